@@ -1,0 +1,1 @@
+//! Runs the programs inside the real Claude Code against a scripted model.

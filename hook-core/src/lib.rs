@@ -1,0 +1,1 @@
+//! Typed events, answers, a runner and a test kit for Claude Code hooks.

@@ -1,0 +1,1 @@
+//! Tells which programs a shell command line would run, without running it.
