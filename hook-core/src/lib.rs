@@ -1,1 +1,5 @@
 //! Typed events, answers, a runner and a test kit for Claude Code hooks.
+
+mod globs;
+
+pub use globs::{GlobError, Globs};
