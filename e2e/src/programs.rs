@@ -1,0 +1,117 @@
+//! Where the programs under test and the pinned host are, built or installed on first use.
+
+use std::env;
+use std::fs::{self, File};
+use std::path::{self, Path, PathBuf};
+use std::process::Command;
+use std::sync::LazyLock;
+
+use serde_json::Value;
+
+/// The version of Claude Code that the tests run in.
+pub const HOST_VERSION: &str = "2.1.358";
+
+/// The directory that holds `hookctl` and the hook programs.
+pub fn programs() -> &'static Path {
+    static PROGRAMS: LazyLock<Result<PathBuf, String>> =
+        LazyLock::new(|| env::var_os("E2E_PROGRAMS").map_or_else(build, |dir| given(dir.as_ref())));
+    PROGRAMS.as_ref().unwrap_or_else(|cause| panic!("{cause}"))
+}
+
+/// The pinned `claude` executable. The first use installs it with npm, under the temp directory.
+pub fn host() -> &'static Path {
+    static HOST: LazyLock<Result<PathBuf, String>> = LazyLock::new(|| {
+        install().map_err(|cause| {
+            format!("cannot install Claude Code {HOST_VERSION}: {cause}\nThese tests need npm, which comes with Node.js.")
+        })
+    });
+    HOST.as_ref().unwrap_or_else(|cause| panic!("{cause}"))
+}
+
+pub(crate) fn executable(name: &str) -> String {
+    format!("{name}{}", env::consts::EXE_SUFFIX)
+}
+
+fn workspace() -> PathBuf {
+    Path::new(env!("CARGO_MANIFEST_DIR")).join("..")
+}
+
+/// Cargo starts tests in the crate's directory, but people write paths from the workspace root.
+fn given(dir: &Path) -> Result<PathBuf, String> {
+    path::absolute(workspace().join(dir))
+        .ok()
+        .filter(|dir| dir.join(executable("hookctl")).is_file())
+        .ok_or_else(|| format!("E2E_PROGRAMS: there is no hookctl in {}", dir.display()))
+}
+
+fn build() -> Result<PathBuf, String> {
+    let built = Command::new(env!("CARGO"))
+        .args(["build", "--workspace", "--bins"])
+        .arg("--message-format=json-render-diagnostics")
+        .current_dir(workspace())
+        .output()
+        .map_err(|error| format!("cannot start cargo: {error}"))?;
+    if !built.status.success() {
+        let errors = String::from_utf8_lossy(&built.stderr);
+        return Err(format!("the programs do not build:\n{errors}"));
+    }
+    serde_json::Deserializer::from_slice(&built.stdout)
+        .into_iter::<Value>()
+        .map_while(Result::ok)
+        .filter(|message| message["target"]["name"] == "hookctl")
+        .find_map(|message| Some(Path::new(message["executable"].as_str()?).parent()?.into()))
+        .ok_or_else(|| "cargo built no hookctl".to_owned())
+}
+
+fn package() -> String {
+    let os = match env::consts::OS {
+        "macos" => "darwin",
+        "windows" => "win32",
+        other => other,
+    };
+    let arch = match env::consts::ARCH {
+        "x86_64" => "x64",
+        "aarch64" => "arm64",
+        other => other,
+    };
+    let libc = if cfg!(target_env = "musl") {
+        "-musl"
+    } else {
+        ""
+    };
+    format!("@anthropic-ai/claude-code-{os}-{arch}{libc}")
+}
+
+fn install() -> Result<PathBuf, Box<dyn std::error::Error>> {
+    let temp = env::temp_dir();
+    let prefix = temp.join(format!("claude-host-{HOST_VERSION}"));
+    let binary = prefix
+        .join("node_modules")
+        .join(package())
+        .join(executable("claude"));
+    if binary.is_file() {
+        return Ok(binary);
+    }
+
+    let lock = File::create(temp.join(format!("claude-host-{HOST_VERSION}.lock")))?;
+    lock.lock()?;
+    if binary.is_file() {
+        return Ok(binary);
+    }
+
+    // The rename keeps a run that does not hold the lock from starting a half-written executable.
+    let staging = tempfile::tempdir_in(&temp)?;
+    let npm = Command::new(if cfg!(windows) { "npm.cmd" } else { "npm" })
+        .args(["install", "--no-audit", "--no-fund", "--prefix"])
+        .arg(staging.path())
+        .arg(format!("{}@{HOST_VERSION}", package()))
+        .output()?;
+    if !npm.status.success() {
+        return Err(String::from_utf8_lossy(&npm.stderr).into());
+    }
+    if prefix.exists() {
+        fs::remove_dir_all(&prefix)?;
+    }
+    fs::rename(staging.path(), &prefix)?;
+    Ok(binary)
+}

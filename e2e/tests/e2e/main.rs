@@ -1,0 +1,7 @@
+//! The built programs, with and without the real host. One module per topic.
+//!
+//! The tests script their hooks and checks in `sh`, so they run on Unix.
+#![cfg(unix)]
+
+mod harness;
+mod transcripts;
