@@ -1,1 +1,32 @@
 //! Stock policies for Claude Code hooks: guard, format, verify, context, learning and skills.
+
+mod environment;
+
+// What `hookctl` shares with the policies. None of it is covered by the compatibility promise.
+#[doc(hidden)]
+pub mod config;
+#[doc(hidden)]
+pub mod excerpt;
+#[doc(hidden)]
+pub mod git;
+#[doc(hidden)]
+pub mod log;
+#[doc(hidden)]
+pub mod mask;
+#[doc(hidden)]
+pub mod paths;
+#[doc(hidden)]
+pub mod process;
+#[doc(hidden)]
+pub mod project;
+#[doc(hidden)]
+pub mod state;
+#[doc(hidden)]
+pub mod trust;
+
+mod stand_down;
+
+#[cfg(test)]
+mod scratch;
+
+pub use environment::{Environment, Install};

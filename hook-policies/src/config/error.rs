@@ -1,0 +1,51 @@
+//! Saying what is wrong with a `hooks.toml`.
+
+use super::Origin;
+
+/// A fault in a `hooks.toml`. Displays as `file:line: cause`.
+#[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
+#[error("{origin}: {cause}")]
+pub struct ConfigError {
+    /// Where it is.
+    pub origin: Origin,
+    /// What is wrong, and where possible what to write instead.
+    pub cause: String,
+}
+
+/// Puts one of serde's messages into the words of a TOML file, with a guess at what was meant.
+pub(super) fn reword(message: &str) -> String {
+    let message = message.trim();
+    let mut quoted = message.split('`').skip(1).step_by(2);
+    let unknown = [("unknown field", "key"), ("unknown variant", "value")];
+    if let Some((_, noun)) = unknown.iter().find(|(start, _)| message.starts_with(start))
+        && let Some(written) = quoted.next()
+    {
+        let known: Vec<_> = quoted.collect();
+        return match closest(written, known.iter().copied()) {
+            Some(meant) => format!("unknown {noun} `{written}`; did you mean `{meant}`?"),
+            None => format!(
+                "unknown {noun} `{written}`; use one of `{}`",
+                known.join("`, `")
+            ),
+        };
+    }
+    message
+        .replace("missing field", "missing key")
+        .replace(
+            "map, expected a sequence",
+            "one table, expected a list of them: write [[name]]",
+        )
+        .replace("expected a sequence", "expected a list in [ ]")
+}
+
+/// The known word that `written` is most likely a misspelling of.
+pub fn closest<'a>(written: &str, known: impl IntoIterator<Item = &'a str>) -> Option<&'a str> {
+    let written = written.to_lowercase();
+    let scored = known
+        .into_iter()
+        .map(|word| (strsim::jaro_winkler(&written, word), word));
+    scored
+        .filter(|(score, _)| *score > 0.8)
+        .max_by(|a, b| a.0.total_cmp(&b.0))
+        .map(|(_, word)| word)
+}

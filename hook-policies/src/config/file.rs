@@ -1,0 +1,170 @@
+//! From one file on disk to its entries.
+
+use std::io::{ErrorKind, Read};
+use std::path::Path;
+use std::sync::Arc;
+
+use serde::Deserialize;
+use toml::Spanned;
+
+use super::error::reword;
+use super::{
+    Check, Config, ConfigError, ContextEntry, Entry, FileTool, GuardTable, LearningTable, Origin,
+    Rule, Skill, VERSION,
+};
+
+const LARGEST_FILE: u64 = 1 << 20;
+
+/// A table whose keys can be wrong together although each is right by itself.
+pub(super) trait Table {
+    fn check(&self) -> Result<(), String>;
+}
+
+#[derive(Default, Deserialize)]
+#[serde(default, deny_unknown_fields)]
+struct File {
+    version: Option<Spanned<u32>>,
+    guard: Option<Spanned<GuardTable>>,
+    rule: Vec<Spanned<Rule>>,
+    format: Vec<Spanned<FileTool>>,
+    lint: Vec<Spanned<FileTool>>,
+    check: Vec<Spanned<Check>>,
+    context: Vec<Spanned<ContextEntry>>,
+    skill: Vec<Spanned<Skill>>,
+    learning: Option<Spanned<LearningTable>>,
+}
+
+#[derive(Deserialize)]
+struct VersionOnly {
+    version: Spanned<u32>,
+}
+
+/// The text of a file, `None` if there is no such file, or why it cannot be read.
+pub(super) fn read(path: &Path) -> Result<Option<String>, String> {
+    let mut bytes = Vec::with_capacity(4096);
+    match std::fs::File::open(path)
+        .and_then(|file| file.take(LARGEST_FILE + 1).read_to_end(&mut bytes))
+    {
+        Err(error) if matches!(error.kind(), ErrorKind::NotFound | ErrorKind::NotADirectory) => {
+            Ok(None)
+        }
+        Err(error) => Err(format!("cannot read the file: {error}")),
+        Ok(length) if length as u64 > LARGEST_FILE => Err("the file is larger than 1 MiB".into()),
+        Ok(_) => String::from_utf8(bytes)
+            .ok()
+            .filter(|text| !text.contains('\0'))
+            .map(Some)
+            .ok_or_else(|| {
+                "the file is not UTF-8, perhaps UTF-16 or a Windows code page; save it as UTF-8"
+                    .into()
+            }),
+    }
+}
+
+/// Adds all of a file's entries, or none.
+pub(super) fn add_to(config: &mut Config, start: Origin, text: &str) -> Result<(), ConfigError> {
+    let source = Source {
+        start,
+        text: text.trim_start_matches('\u{feff}').into(),
+    };
+    let file: File = toml::from_str(&source.text).map_err(|error| source.explain(&error))?;
+    if let Some(version) = &file.version {
+        source.check_version(version)?;
+    }
+    let guard = source.entries(file.guard)?;
+    let rules = source.entries(file.rule)?;
+    let formatters = source.entries(file.format)?;
+    let linters = source.entries(file.lint)?;
+    let checks = source.entries(file.check)?;
+    let contexts = source.entries(file.context)?;
+    let skills = source.entries(file.skill)?;
+    let learning = source.entries(file.learning)?;
+
+    config.guard.tables.extend(guard);
+    config.rules.extend(rules);
+    config.formatters.extend(formatters);
+    config.linters.extend(linters);
+    config.checks.extend(checks);
+    config.contexts.extend(contexts);
+    config.skills.extend(skills);
+    config.learning.extend(learning);
+    Ok(())
+}
+
+struct Source {
+    start: Origin,
+    text: Arc<str>,
+}
+
+impl Source {
+    fn origin(&self, offset: usize) -> Origin {
+        let before = &self.text.as_bytes()[..offset.min(self.text.len())];
+        let line = 1 + before.iter().filter(|byte| **byte == b'\n').count();
+        Origin {
+            line,
+            ..self.start.clone()
+        }
+    }
+
+    fn entries<T: Table>(
+        &self,
+        tables: impl IntoIterator<Item = Spanned<T>>,
+    ) -> Result<Vec<Entry<T>>, ConfigError> {
+        let entry = |table: Spanned<T>| {
+            let origin = self.origin(table.span().start);
+            let entry = Entry {
+                origin,
+                value: table.into_inner(),
+                text: Arc::clone(&self.text),
+            };
+            entry.check().map_err(|cause| entry.error(cause))?;
+            Ok(entry)
+        };
+        tables.into_iter().map(entry).collect()
+    }
+
+    fn check_version(&self, version: &Spanned<u32>) -> Result<(), ConfigError> {
+        let cause = match *version.get_ref() {
+            1..=VERSION => return Ok(()),
+            0 => format!("there is no version 0; write `version = {VERSION}`"),
+            newer => format!(
+                "the file is version {newer}, and these hooks read up to version {VERSION}; upgrade them"
+            ),
+        };
+        Err(ConfigError {
+            origin: self.origin(version.span().start),
+            cause,
+        })
+    }
+
+    fn explain(&self, error: &toml::de::Error) -> ConfigError {
+        // A newer file has keys that are unknown here, and then the version is the real cause.
+        let versioned = toml::from_str::<VersionOnly>(&self.text).ok();
+        versioned
+            .and_then(|file| self.check_version(&file.version).err())
+            .unwrap_or_else(|| ConfigError {
+                origin: self.origin(error.span().map_or(0, |span| span.start)),
+                cause: reword(error.message()),
+            })
+    }
+}
+
+/// Fails with `fault` unless the condition holds.
+pub(super) fn require(condition: bool, fault: &str) -> Result<(), String> {
+    if condition {
+        Ok(())
+    } else {
+        Err(fault.to_owned())
+    }
+}
+
+/// Fails if a key is present with nothing in it.
+pub(super) fn require_text<'a>(
+    key: &str,
+    value: impl Into<Option<&'a String>>,
+) -> Result<(), String> {
+    match value.into() {
+        Some(text) if text.trim().is_empty() => Err(format!("`{key}` is empty")),
+        _ => Ok(()),
+    }
+}

@@ -1,0 +1,88 @@
+//! A throwaway home and project for unit tests.
+
+use std::fs;
+use std::path::{Path, PathBuf};
+use std::process::Command;
+use std::sync::Arc;
+
+use tempfile::TempDir;
+
+use crate::Environment;
+use crate::project::Project;
+
+pub(crate) struct Scratch {
+    home: PathBuf,
+    root: PathBuf,
+    _dir: TempDir,
+}
+
+impl Scratch {
+    pub(crate) fn new() -> Self {
+        let dir = TempDir::new().unwrap();
+        let real = dunce::canonicalize(dir.path()).unwrap();
+        let (home, root) = (real.join("home"), real.join("Jo's project"));
+        fs::create_dir(&home).unwrap();
+        fs::create_dir(&root).unwrap();
+        Self {
+            home,
+            root,
+            _dir: dir,
+        }
+    }
+
+    pub(crate) fn with_config(hooks_toml: &str) -> Self {
+        let scratch = Self::new();
+        scratch.write(".claude/hooks.toml", hooks_toml);
+        scratch
+    }
+
+    pub(crate) fn home(&self) -> &Path {
+        &self.home
+    }
+
+    pub(crate) fn root(&self) -> &Path {
+        &self.root
+    }
+
+    /// A fresh environment, which sees the files as they are now.
+    pub(crate) fn environment(&self) -> Environment {
+        Environment::new(&self.home).with_project_dir(&self.root)
+    }
+
+    pub(crate) fn project(&self) -> Arc<Project> {
+        self.environment().project(&self.root)
+    }
+
+    /// Writes a file, absolute or relative to the root, and returns its absolute path.
+    pub(crate) fn write(&self, path: impl AsRef<Path>, content: impl AsRef<[u8]>) -> PathBuf {
+        let path = self.root.join(path);
+        fs::create_dir_all(path.parent().unwrap()).unwrap();
+        fs::write(&path, content).unwrap();
+        path
+    }
+
+    /// Runs git in the root and returns its output.
+    pub(crate) fn git(&self, arguments: &[&str]) -> String {
+        let output = Command::new("git")
+            .args(["-c", "user.name=Test", "-c", "user.email=test@example.com"])
+            .args(arguments)
+            .current_dir(&self.root)
+            .env("HOME", &self.home)
+            .env("GIT_CONFIG_NOSYSTEM", "1")
+            .output()
+            .expect("these tests need git on PATH");
+        assert!(
+            output.status.success(),
+            "{}",
+            String::from_utf8_lossy(&output.stderr)
+        );
+        String::from_utf8(output.stdout).unwrap()
+    }
+
+    /// Commits everything, first making the root a repository on `main` if it is none.
+    pub(crate) fn commit(&self) {
+        self.git(&["init", "--initial-branch=main"]);
+        self.git(&["add", "--all"]);
+        self.git(&["commit", "--allow-empty", "--message=Save"]);
+    }
+}

@@ -1,0 +1,107 @@
+//! With a project, a user-wide and a plugin install together, the host starts each program up to
+//! three times for one event. Each reads the settings to learn whether it is the one to work.
+
+use std::path::Path;
+
+use hook_core::settings::{Action, Settings};
+
+use crate::Install;
+use crate::project::Project;
+
+pub(crate) fn is_outranked(project: &Project, event: &str) -> bool {
+    let environment = project.environment();
+    let own = environment.install();
+    let Some(program) = environment.program().filter(|_| own != Install::Project) else {
+        return false;
+    };
+    // The host reads the settings of the folder where it started, which may lie below the root.
+    let started = environment.project_dir().unwrap_or(project.root());
+    let files = [
+        started.join(".claude/settings.json"),
+        started.join(".claude/settings.local.json"),
+        environment.config_dir().join("settings.json"),
+    ];
+    files
+        .iter()
+        .flat_map(|file| installs(file, event, program))
+        .any(|other| other < own)
+}
+
+/// How a settings file registers `program`. One that does not parse registers nothing.
+fn installs(file: &Path, event: &str, program: &str) -> Vec<Install> {
+    let text = std::fs::read_to_string(file).unwrap_or_default();
+    let mut settings = Settings::parse(&text).unwrap_or_default();
+    let groups = settings.hooks.remove(event).unwrap_or_default();
+    let handlers = groups.iter().flat_map(|group| &group.hooks);
+    handlers
+        .filter_map(|handler| install_of(&handler.action, program))
+        .collect()
+}
+
+fn install_of(action: &Action, program: &str) -> Option<Install> {
+    let Action::Command { command, args, .. } = action else {
+        return None;
+    };
+    let separator = |c: char| c.is_whitespace() || "/\\\"';".contains(c);
+    let texts = std::iter::once(command).chain(args.iter().flatten());
+    let words: Vec<_> = texts.flat_map(|text| text.split(separator)).collect();
+    let starts_it = words
+        .iter()
+        .any(|word| word.trim_end_matches(".exe") == program);
+    starts_it.then(|| Install::from_arguments(words))
+}
+
+#[cfg(test)]
+mod tests {
+    use serde_json::json;
+
+    use super::*;
+    use crate::scratch::Scratch;
+
+    fn settings(command: &str, args: &[&str]) -> String {
+        let handler = json!({"type": "command", "command": command, "args": args});
+        json!({"hooks": {"Stop": [{"hooks": [handler]}]}}).to_string()
+    }
+
+    fn standing_down(scratch: &Scratch, event: &str) -> [bool; 3] {
+        [Install::Project, Install::User, Install::Plugin].map(|install| {
+            let environment = scratch
+                .environment()
+                .with_program("hook-stop")
+                .with_install(install);
+            environment.project("").stands_down(event)
+        })
+    }
+
+    #[test]
+    fn the_project_outranks_the_user_who_outranks_a_plugin() {
+        let scratch = Scratch::new();
+        assert_eq!(standing_down(&scratch, "Stop"), [false, false, false]);
+        scratch.write(
+            scratch.home().join(".claude/settings.json"),
+            settings("hook-stop", &["--user"]),
+        );
+        assert_eq!(standing_down(&scratch, "Stop"), [false, false, true]);
+        scratch.write(
+            ".claude/settings.local.json",
+            settings("${CLAUDE_PROJECT_DIR}/bin/hook-stop.exe", &[]),
+        );
+        assert_eq!(standing_down(&scratch, "Stop"), [false, true, true]);
+        assert_eq!(
+            standing_down(&scratch, "SubagentStop"),
+            [false, false, false]
+        );
+    }
+
+    #[test]
+    fn settings_that_start_nothing_of_ours_outrank_nobody() {
+        let scratch = Scratch::new();
+        for text in [
+            settings("my-hook-stop", &[]),
+            settings("hook-stop", &[]) + ",",
+        ] {
+            scratch.write(".claude/settings.json", text);
+            assert_eq!(standing_down(&scratch, "Stop"), [false, false, false]);
+        }
+    }
+}
