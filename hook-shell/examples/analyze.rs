@@ -1,0 +1,26 @@
+//! Prints what each argument would run: `cargo run --example analyze -- 'sudo rm -rf ~/x'`.
+
+use hook_shell::{Context, analyze};
+
+fn main() -> std::io::Result<()> {
+    let mut context =
+        Context::new(std::env::current_dir()?).with_env(|name| std::env::var(name).ok());
+    if let Some(home) = std::env::home_dir() {
+        context = context.with_home(home);
+    }
+    for line in std::env::args().skip(1) {
+        let analysis = analyze(&line, &context);
+        println!("{line}");
+        for run in &analysis.invocations {
+            match run.place.dir() {
+                Some(dir) => println!("    {run}    # in {}", dir.display()),
+                None if run.place.is_remote() => println!("    {run}    # remote"),
+                None => println!("    {run}    # in an unknown directory"),
+            }
+        }
+        for gap in &analysis.gaps {
+            println!("    gap: {gap}");
+        }
+    }
+    Ok(())
+}

@@ -1,0 +1,201 @@
+//! One small tree for every dialect, and the readers that build it.
+//!
+//! The body of a substitution stays text until the walk reaches it. So it is parsed like any other
+//! script, and one that does not parse is reported instead of being taken for empty.
+
+mod bash;
+mod escapes;
+mod lexer;
+mod plain;
+
+use std::sync::Arc;
+
+pub(crate) use escapes::unescape;
+
+use crate::{Access, Dialect, GapKind};
+
+/// Reads `script`. `depth` is how deep the walk already is, and so how much stack is in use.
+pub(crate) fn parse(script: &str, _dialect: Dialect, depth: usize) -> Node {
+    plain::parse(script).unwrap_or_else(|| bash::parse(script, depth))
+}
+
+#[derive(Debug, PartialEq)]
+pub(crate) enum Node {
+    Simple(Simple),
+    Redirected(Box<Node>, Vec<Redirect>),
+    Sequence(Vec<Node>),
+    /// Commands joined by `&&` and `||`.
+    Chain(Box<Node>, Vec<(Link, Node)>),
+    Pipeline(Vec<Node>),
+    Not(Box<Node>),
+    /// `{ …; }`
+    Group(Box<Node>),
+    Subshell(Box<Node>),
+    Background(Box<Node>),
+    /// Conditions with their bodies, then the `else`.
+    If(Vec<(Node, Node)>, Box<Node>),
+    /// Bodies of which one may run, or none.
+    Case(Vec<Node>),
+    For {
+        name: String,
+        items: Vec<Token>,
+        body: Box<Node>,
+    },
+    /// A condition and a body.
+    While(Box<Node>, Box<Node>),
+    Function(String, Arc<Node>),
+    /// Words that are expanded but not run, as in `[[ … ]]`.
+    Test(Vec<Token>),
+    Unreadable(GapKind, String),
+}
+
+impl Node {
+    fn nothing() -> Self {
+        Self::Sequence(Vec::new())
+    }
+
+    fn sequence(mut nodes: Vec<Node>) -> Self {
+        match nodes.len() {
+            1 => nodes.remove(0),
+            _ => Self::Sequence(nodes),
+        }
+    }
+
+    fn pipeline(mut stages: Vec<Node>) -> Self {
+        match stages.len() {
+            1 => stages.remove(0),
+            _ => Self::Pipeline(stages),
+        }
+    }
+
+    fn chain(first: Node, rest: Vec<(Link, Node)>) -> Self {
+        if rest.is_empty() {
+            first
+        } else {
+            Self::Chain(Box::new(first), rest)
+        }
+    }
+}
+
+#[derive(Debug, Clone, Copy, PartialEq)]
+pub(crate) enum Link {
+    And,
+    Or,
+}
+
+#[derive(Debug, Default, PartialEq)]
+pub(crate) struct Simple {
+    /// Each reads `NAME=value`.
+    pub(crate) assignments: Vec<Token>,
+    pub(crate) words: Vec<Token>,
+    pub(crate) redirects: Vec<Redirect>,
+}
+
+#[derive(Debug, PartialEq)]
+pub(crate) enum Redirect {
+    File {
+        access: Access,
+        target: Token,
+        /// Whether it takes the place of standard input or output, rather than of errors.
+        standard: bool,
+    },
+    /// A here-document or a here-string.
+    Text(Token),
+}
+
+impl Redirect {
+    pub(crate) fn reads(&self) -> bool {
+        matches!(
+            self,
+            Self::File {
+                access: Access::Read,
+                ..
+            }
+        )
+    }
+}
+
+/// A word before expansion.
+#[derive(Debug, Clone, PartialEq)]
+pub(crate) struct Token {
+    pub(crate) source: Arc<str>,
+    pub(crate) parts: Vec<Part>,
+}
+
+impl Token {
+    fn literal(text: &str) -> Self {
+        Self {
+            source: text.into(),
+            parts: vec![Part::Quoted(text.to_owned())],
+        }
+    }
+
+    /// The script, if this is a `<(…)` or `>(…)`.
+    pub(crate) fn process(&self) -> Option<&str> {
+        match &self.parts[..] {
+            [Part::Expansion { kind, .. }] => match &**kind {
+                Expansion::Process(script) => Some(script),
+                _ => None,
+            },
+            _ => None,
+        }
+    }
+
+    /// The `NAME`, `NAME+` or `NAME[index]` before the `=` of an assignment.
+    pub(crate) fn assignment_target(&self) -> Option<&str> {
+        let (target, _) = self.source.split_once('=')?;
+        let name = target.strip_suffix('+').unwrap_or(target);
+        let name = match name.split_once('[') {
+            Some((name, index)) if index.ends_with(']') => name,
+            _ => name,
+        };
+        is_name(name).then_some(target)
+    }
+}
+
+pub(crate) fn is_name(text: &str) -> bool {
+    text.starts_with(|c: char| !c.is_ascii_digit())
+        && text
+            .bytes()
+            .all(|byte| byte.is_ascii_alphanumeric() || byte == b'_')
+}
+
+#[derive(Debug, Clone, PartialEq)]
+pub(crate) enum Part {
+    /// Unquoted text, in which braces, `~` and wildcards act.
+    Bare(String),
+    Quoted(String),
+    Expansion {
+        kind: Arc<Expansion>,
+        shown: Arc<str>,
+        quoted: bool,
+    },
+    /// The `(a b)` of an assignment.
+    Array(Vec<Token>),
+}
+
+#[derive(Debug, PartialEq)]
+pub(crate) enum Expansion {
+    Parameter {
+        name: String,
+        index: Option<Vec<Part>>,
+        operator: Option<Operator>,
+    },
+    Command(String),
+    Process(String),
+    /// A number, with the parts that must be expanded to get it.
+    Number(Vec<Part>),
+    /// A value that is not worked out, with the parts that must be expanded to get it.
+    Opaque(Vec<Part>),
+    Unreadable(GapKind, String),
+}
+
+/// What follows the name in `${name…}`.
+#[derive(Debug, PartialEq)]
+pub(crate) struct Operator {
+    /// Such as `:-` or `%%`.
+    pub(crate) symbol: &'static str,
+    pub(crate) operand: Vec<Part>,
+    /// The `b` of `${name/a/b}`.
+    pub(crate) replacement: Vec<Part>,
+}

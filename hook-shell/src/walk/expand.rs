@@ -1,0 +1,307 @@
+//! From tokens to words: `~`, substitutions, splitting and wildcards.
+
+use std::mem;
+
+use super::{Walk, braces};
+use crate::syntax::{Expansion, Part, Token};
+use crate::{Dialect, Origin, Word, limits};
+
+/// The words that one token has made so far.
+#[derive(Default)]
+struct Fields {
+    done: Vec<Word>,
+    /// `None` until something, if only `""`, starts the next word.
+    open: Option<Word>,
+}
+
+impl Fields {
+    fn push(&mut self, word: Word) {
+        match &mut self.open {
+            Some(open) => open.push(&word),
+            None => self.open = Some(word),
+        }
+    }
+
+    fn end(&mut self) {
+        self.done.extend(self.open.take());
+    }
+}
+
+impl Walk<'_> {
+    /// As [`Self::words`], but the `NAME=value` after `export` and its kin stays whole.
+    pub(super) fn command_words(&mut self, tokens: &[Token]) -> Vec<Word> {
+        let name = tokens.first().map(|name| &*name.source);
+        if !matches!(
+            name,
+            Some("export" | "declare" | "typeset" | "local" | "readonly")
+        ) {
+            return self.words(tokens);
+        }
+        let mut words = Vec::new();
+        for token in tokens {
+            match (token.assignment_target(), token.parts.last()) {
+                (Some(target), Some(Part::Array(_))) => {
+                    self.assignment(token);
+                    words.push(target.trim_end_matches('+').into());
+                }
+                (Some(target), _) => {
+                    let mut word = Word::from(format!("{target}="));
+                    word.push(&self.assigned_value(token));
+                    words.push(word.with_source(&token.source));
+                }
+                (None, _) => self.expand(token, &mut words),
+            }
+        }
+        words
+    }
+
+    pub(super) fn words(&mut self, tokens: &[Token]) -> Vec<Word> {
+        let mut words = Vec::with_capacity(tokens.len());
+        for token in tokens {
+            self.expand(token, &mut words);
+        }
+        words
+    }
+
+    fn expand(&mut self, token: &Token, words: &mut Vec<Word>) {
+        let first = words.len();
+        let mut fields = Fields {
+            done: mem::take(words),
+            open: None,
+        };
+        if self.state.dialect != Dialect::Bash || !braces::present(&token.parts) {
+            self.fields(&token.parts, &mut fields);
+            fields.end();
+        } else if let Some(variants) = braces::expand(&token.parts) {
+            for parts in variants {
+                if self.spend(token.source.len() + limits::WORD_COST) {
+                    self.fields(&parts, &mut fields);
+                    fields.end();
+                }
+            }
+        } else {
+            self.past_limit("brace expansion");
+            self.value(&token.parts);
+            fields.done.push(Word::variable(&token.source));
+        }
+        *words = fields.done;
+        let source = match self.has_stand_ins(&token.source) {
+            true => self.literal(&token.source).text().into(),
+            false => token.source.clone(),
+        };
+        for word in &mut words[first..] {
+            let mut whole = mem::take(word).with_source(&source);
+            if self.state.dialect != Dialect::Bash {
+                whole = whole.into_pattern();
+            }
+            *word = self.disk.mark_temp(whole);
+        }
+    }
+
+    fn fields(&mut self, parts: &[Part], fields: &mut Fields) {
+        for (index, part) in parts.iter().enumerate() {
+            match part {
+                Part::Bare(text) => {
+                    let word = self.bare_text(text, index == 0, parts.len() == 1);
+                    fields.push(word);
+                }
+                Part::Quoted(text) => fields.push(self.literal(text)),
+                Part::Array(tokens) => {
+                    fields.end();
+                    fields.done.extend(self.words(tokens));
+                }
+                Part::Expansion {
+                    kind,
+                    shown,
+                    quoted,
+                } => {
+                    let values = self.expansion(kind, shown, index + 1 == parts.len());
+                    for (index, value) in values.into_iter().enumerate() {
+                        if index > 0 {
+                            fields.end();
+                        }
+                        match quoted {
+                            true => fields.push(value),
+                            false => self.split(&value, fields),
+                        }
+                    }
+                }
+            }
+        }
+    }
+
+    fn split(&mut self, value: &Word, fields: &mut Fields) {
+        let separators = self
+            .state
+            .variables
+            .get("IFS")
+            .and_then(|ifs| ifs.value.first()?.known());
+        let separators = separators.unwrap_or(" \t\n").to_owned();
+        for (index, piece) in value.split(|c| separators.contains(c)).enumerate() {
+            if !self.spend(limits::WORD_COST) {
+                return;
+            }
+            if index > 0 {
+                fields.end();
+            }
+            if !piece.is_empty() {
+                fields.push(piece.into_pattern());
+            }
+        }
+    }
+
+    /// Unquoted text, in which wildcards act, and `~` if it `starts` the word.
+    fn bare_text(&mut self, text: &str, starts: bool, ends: bool) -> Word {
+        // Bash also expands the `~` of an argument that looks like an assignment, as in `of=~/x`.
+        let name = text
+            .split_once("=~")
+            .filter(|(name, _)| crate::syntax::is_name(name));
+        let (before, text) = text.split_at(name.map_or(0, |(name, _)| name.len() + 1));
+        match self.tilde(text, ends).filter(|_| starts) {
+            Some((home, rest)) => {
+                let mut word = Word::from(before);
+                word.push(&home);
+                word.push(&self.literal(rest).into_pattern());
+                word
+            }
+            None if before.is_empty() => self.literal(text).into_pattern(),
+            None => self.literal(&format!("{before}{text}")).into_pattern(),
+        }
+    }
+
+    /// The directory that a leading `~` or `~user` stands for, and the text after it.
+    fn tilde<'t>(&mut self, text: &'t str, ends: bool) -> Option<(Word, &'t str)> {
+        let after = text
+            .strip_prefix('~')
+            .filter(|_| self.state.dialect != Dialect::Cmd)?;
+        let end = after.find(['/', '\\']).or(ends.then_some(after.len()))?;
+        let (user, rest) = after.split_at(end);
+        let name = match user {
+            "" => "HOME",
+            "+" => "PWD",
+            "-" => "OLDPWD",
+            _ if user.contains(|c: char| !c.is_alphanumeric() && !"._-".contains(c)) => {
+                return None;
+            }
+            _ => return Some((self.home_of(user), rest)),
+        };
+        let value = self
+            .variable(name)
+            .and_then(|values| values.first().cloned());
+        Some((value.unwrap_or_else(|| Word::variable(&text[..=end])), rest))
+    }
+
+    /// Another user's home is taken to lie beside this one's, if there is such a directory.
+    fn home_of(&self, user: &str) -> Word {
+        let beside = self.home().map(|home| home.with_file_name(user));
+        let candidates = beside
+            .into_iter()
+            .flat_map(|beside| [beside, std::path::Path::new("/home").join(user)]);
+        let root = (user == "root").then(|| "/root".into());
+        match root
+            .into_iter()
+            .chain(candidates.filter(|dir| dir.is_dir()))
+            .next()
+        {
+            Some(dir) => Word::from_path(&dir),
+            None => Word::variable(&format!("~{user}")),
+        }
+    }
+
+    /// The parts as one word, with no splitting and no wildcards.
+    pub(super) fn value(&mut self, parts: &[Part]) -> Word {
+        self.joined(parts, false)
+    }
+
+    /// The parts as one word, in which unquoted wildcards act if it is a `pattern`.
+    pub(super) fn joined(&mut self, parts: &[Part], pattern: bool) -> Word {
+        let mut word = Word::default();
+        for (index, part) in parts.iter().enumerate() {
+            let (next, quoted) = match part {
+                Part::Quoted(text) => (self.literal(text), true),
+                Part::Bare(text) => match self.tilde(text, parts.len() == 1).filter(|_| index == 0)
+                {
+                    Some((mut home, rest)) => {
+                        home.push(&self.literal(rest));
+                        (home, false)
+                    }
+                    None => (self.literal(text), false),
+                },
+                Part::Array(tokens) => (Word::join(&self.words(tokens), " "), true),
+                Part::Expansion {
+                    kind,
+                    shown,
+                    quoted,
+                } => {
+                    let values = self.expansion(kind, shown, index + 1 == parts.len());
+                    (Word::join(&values, " "), *quoted)
+                }
+            };
+            self.spend(next.text().len());
+            word.push(&if pattern && !quoted {
+                next.into_pattern()
+            } else {
+                next
+            });
+        }
+        word
+    }
+
+    /// The values of one expansion: several or none for an array. It `ends` the word or not.
+    fn expansion(&mut self, kind: &Expansion, shown: &str, ends: bool) -> Vec<Word> {
+        let first = self.next_index();
+        let origin = match kind {
+            Expansion::Parameter {
+                name,
+                index,
+                operator,
+            } => {
+                let (index, operator) = (index.as_deref(), operator.as_ref());
+                match self.deeper(|walk| walk.parameter(name, index, operator, ends)) {
+                    Some(values) => {
+                        let size = values
+                            .iter()
+                            .map(|value| value.text().len() + limits::WORD_COST);
+                        return if self.spend(size.sum()) {
+                            values
+                        } else {
+                            Vec::new()
+                        };
+                    }
+                    None => Origin::Variable,
+                }
+            }
+            Expansion::Command(script) => match self.substitute(script) {
+                Some(text) => return vec![text.slice(0..text.text().trim_end_matches('\n').len())],
+                None => Origin::Output,
+            },
+            Expansion::Process(script) => {
+                if let Some(text) = self.substitute(script) {
+                    self.disk.note_pipe(first..self.next_index(), text);
+                }
+                Origin::Pipe
+            }
+            Expansion::Number(parts) => {
+                self.deeper(|walk| walk.value(parts));
+                Origin::Number
+            }
+            Expansion::Opaque(parts) => {
+                self.deeper(|walk| walk.value(parts));
+                Origin::Variable
+            }
+            Expansion::Unreadable(kind, text) => {
+                let word = self.literal(text);
+                self.gap(*kind, word);
+                Origin::Output
+            }
+        };
+        let shown = self.literal(shown);
+        self.spend(shown.text().len());
+        let producers = Some(first..self.next_index()).filter(|range| !range.is_empty());
+        vec![Word::unknown(
+            shown.text(),
+            origin,
+            producers.unwrap_or_default(),
+        )]
+    }
+}

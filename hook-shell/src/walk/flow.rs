@@ -1,0 +1,256 @@
+//! Lists, pipes, branches and loops.
+
+use std::mem;
+
+use super::state::State;
+use super::{Failure, Input, Walk};
+use crate::syntax::{Link, Node, Token};
+use crate::{Origin, Word, limits};
+
+/// The states that left the innermost loop or function early.
+#[derive(Default)]
+pub(super) struct Jumps {
+    pub(super) from_loop: Failure,
+    pub(super) from_function: Failure,
+}
+
+impl Walk<'_> {
+    pub(super) fn node(&mut self, node: &Node) -> Failure {
+        if !self.spend(limits::WORD_COST) {
+            return None;
+        }
+        match node {
+            Node::Simple(_) | Node::Pipeline(_) | Node::Redirected(..)
+                if !self.state.other_places.is_empty() =>
+            {
+                self.in_each_place(node)
+            }
+            Node::Simple(simple) => self.simple(simple),
+            Node::Sequence(nodes) => self.sequence(nodes),
+            Node::Chain(first, rest) => self.chain(first, rest),
+            _ => self.deeper(|walk| walk.compound(node)),
+        }
+    }
+
+    fn compound(&mut self, node: &Node) -> Failure {
+        match node {
+            Node::Simple(_) | Node::Sequence(_) | Node::Chain(..) => return self.node(node),
+            Node::Group(inner) => return self.node(inner),
+            Node::Redirected(inner, redirects) => return self.redirected(inner, redirects),
+            Node::Not(inner) => {
+                let failure = self.node(inner);
+                return Some(self.switch_to(failure));
+            }
+            Node::Pipeline(stages) => self.pipeline(stages),
+            Node::Subshell(inner) => _ = self.subshell(|walk| walk.node(inner)),
+            Node::Background(inner) => {
+                self.forks += 1;
+                self.subshell(|walk| walk.node(inner));
+                self.forks -= 1;
+            }
+            Node::If(arms, otherwise) => self.perhaps(|walk| walk.branch(arms, otherwise)),
+            Node::Case(arms) => self.perhaps(|walk| walk.case(arms)),
+            Node::For { name, items, body } => self.for_each(name, items, body),
+            Node::While(test, body) => self.perhaps(|walk| walk.repeat(test, body)),
+            Node::Function(name, body) => {
+                let cost = self.state.functions.set(name, body.clone());
+                self.spend(cost);
+                return self.state.never();
+            }
+            Node::Test(tokens) => tokens.iter().for_each(|token| _ = self.value(&token.parts)),
+            Node::Unreadable(kind, text) => {
+                let word = self.literal(text);
+                self.gap(*kind, word);
+            }
+        }
+        None
+    }
+
+    /// Goes on from `other` as well.
+    pub(super) fn merge(&mut self, other: Failure) {
+        if let Some(other) = other {
+            let cost = self.state.join(*other);
+            self.spend(cost);
+        }
+    }
+
+    /// Adds `state` to the ways in which `ends` is reached.
+    pub(super) fn gather(&mut self, ends: &mut Failure, state: Box<State>) {
+        match ends {
+            Some(ends) => _ = self.spend(ends.join(*state)),
+            None => *ends = Some(state),
+        }
+    }
+
+    pub(super) fn snapshot(&self) -> Box<State> {
+        Box::new(self.state.clone())
+    }
+
+    /// Goes on from the failure, and returns the state after success.
+    fn switch_to(&mut self, failure: Failure) -> Box<State> {
+        let mut other = failure.unwrap_or_else(|| self.snapshot());
+        mem::swap(&mut self.state, &mut other);
+        other
+    }
+
+    fn in_each_place(&mut self, node: &Node) -> Failure {
+        let others = mem::take(&mut self.state.other_places);
+        let start = self.snapshot();
+        let (mut successes, mut failures) = (None, None);
+        self.perhaps(|walk| {
+            for mut place in [start.place.clone()].into_iter().chain(others) {
+                place.adopt_links(&start.place);
+                walk.state.clone_from(&start);
+                walk.state.place = place;
+                let failure = walk.node(node);
+                let success = walk.switch_to(failure);
+                walk.gather(&mut successes, success);
+                walk.gather(&mut failures, walk.snapshot());
+            }
+        });
+        self.switch_to(successes);
+        failures
+    }
+
+    fn sequence(&mut self, nodes: &[Node]) -> Failure {
+        let mut failure = None;
+        for node in nodes {
+            self.merge(failure);
+            failure = self.node(node);
+            // `set -e` overlooks a failure on the left of `&&`.
+            if self.state.exits_on_error && matches!(node, Node::Simple(_)) {
+                failure = None;
+            }
+        }
+        failure
+    }
+
+    fn chain(&mut self, first: &Node, rest: &[(Link, Node)]) -> Failure {
+        let mut failure = self.node(first);
+        for (link, node) in rest {
+            if *link == Link::And {
+                failure = failure.or_else(|| Some(self.snapshot()));
+                let next = self.node(node).unwrap_or_else(|| self.snapshot());
+                self.gather(&mut failure, next);
+            } else {
+                let success = self.switch_to(failure);
+                let next = self.perhaps(|walk| walk.node(node));
+                failure = next.or_else(|| Some(self.snapshot()));
+                let recovered = self.switch_to(Some(success));
+                self.merge(Some(recovered));
+            }
+        }
+        failure
+    }
+
+    fn pipeline(&mut self, stages: &[Node]) {
+        let Some((last, earlier)) = stages.split_last() else {
+            return;
+        };
+        let outer = self.input.clone();
+        let start = match &outer.upstream {
+            upstream if !upstream.is_empty() && upstream.end == self.next_index() => upstream.start,
+            _ => self.next_index(),
+        };
+        self.spend(outer.text.as_ref().map_or(0, |text| text.text().len()));
+        self.forks += 1;
+        for stage in earlier {
+            let text = self.captured(|walk| _ = walk.node(stage));
+            let upstream = start..self.next_index();
+            self.input = Input { text, upstream };
+        }
+        self.subshell(|walk| walk.node(last));
+        self.forks -= 1;
+        self.input = outer;
+    }
+
+    fn branch(&mut self, arms: &[(Node, Node)], otherwise: &Node) {
+        let mut ends = None;
+        for (test, body) in arms {
+            let failure = self.condition(test);
+            self.body(body);
+            let end = self.switch_to(Some(failure));
+            self.gather(&mut ends, end);
+        }
+        self.body(otherwise);
+        let last = self.switch_to(ends);
+        self.merge(Some(last));
+    }
+
+    /// Reads a test, which `set -e` lets fail, and returns the state if it does.
+    fn condition(&mut self, test: &Node) -> Box<State> {
+        let exits_on_error = mem::take(&mut self.state.exits_on_error);
+        let mut failure = self.node(test).unwrap_or_else(|| self.snapshot());
+        self.state.exits_on_error = exits_on_error;
+        failure.exits_on_error = exits_on_error;
+        failure
+    }
+
+    /// Reads commands after which the shell goes on whether they fail or not.
+    pub(super) fn body(&mut self, body: &Node) {
+        let failure = self.sequence(std::slice::from_ref(body));
+        self.merge(failure);
+    }
+
+    fn case(&mut self, arms: &[Node]) {
+        let start = self.snapshot();
+        let mut ends = None;
+        for arm in arms {
+            self.body(arm);
+            let end = self.switch_to(Some(start.clone()));
+            self.gather(&mut ends, end);
+        }
+        self.merge(ends);
+    }
+
+    fn for_each(&mut self, name: &str, tokens: &[Token], body: &Node) {
+        /// Up to here a counter is followed exactly, as it may name a disk or a process.
+        const FEW: usize = 8;
+        let mut items = self.words(tokens);
+        let origin = match items.len() {
+            count if count > FEW && items.iter().all(Word::is_number) => Some(Origin::Number),
+            1..=limits::LOOP_ITEMS => None,
+            _ => Some(Origin::Variable),
+        };
+        if let Some(origin) = origin {
+            items = vec![Word::unknown(&format!("${name}"), origin, 0..0)];
+        }
+        for item in items {
+            let several = item.known().is_none();
+            self.assign(name, vec![item]);
+            if several {
+                self.perhaps(|walk| walk.repeat(&Node::Test(Vec::new()), body));
+            } else {
+                self.round(body);
+            }
+        }
+    }
+
+    /// Reads a loop once, and again if the first round changes what the next one starts from.
+    fn repeat(&mut self, test: &Node, body: &Node) {
+        for _ in 0..2 {
+            let done = self.condition(test);
+            let before = self.snapshot();
+            self.round(body);
+            let after = self.switch_to(Some(done));
+            let moved = after.place.pwd() != before.place.pwd();
+            let changed = before.variables.iter().any(|(name, old)| {
+                let counts = |value: &[Word]| matches!(value, [word] if word.is_number());
+                let new = after.variables.get(name);
+                new.is_none_or(|new| new.value != old.value && !counts(&new.value))
+            });
+            self.spend(before.variables.iter().count() * limits::ENTRY_COST);
+            self.merge(Some(after));
+            if !moved && !changed {
+                break;
+            }
+        }
+    }
+
+    fn round(&mut self, body: &Node) {
+        let outer = self.jumps.from_loop.take();
+        self.body(body);
+        let left = mem::replace(&mut self.jumps.from_loop, outer);
+        self.merge(left);
+    }
+}

@@ -1,0 +1,148 @@
+//! Follows a script as a shell would, noting each program instead of starting it.
+
+mod braces;
+mod builtins;
+mod command;
+mod effects;
+mod expand;
+mod flow;
+mod output;
+mod parameter;
+mod script;
+mod state;
+mod variables;
+
+use std::path::PathBuf;
+
+use self::output::Capture;
+use self::state::State;
+use crate::{Analysis, Context, Gap, GapKind, Word, limits};
+
+pub(crate) fn line(line: &str, context: &Context) -> Analysis {
+    let mut walk = Walk {
+        context,
+        found: Analysis::default(),
+        state: State::new(context),
+        input: Input::default(),
+        capture: None,
+        parent: None,
+        depth: 0,
+        work: Some(limits::WORK),
+        forks: 0,
+        calls: Vec::new(),
+        locals: Vec::new(),
+        jumps: flow::Jumps::default(),
+        traps: Vec::new(),
+        stand_ins: Vec::new(),
+        disk: effects::Disk::default(),
+    };
+    if line.len() > limits::LINE {
+        walk.past_limit("length");
+    } else {
+        walk.source(line.trim_start_matches('\u{feff}'));
+        walk.run_traps(0);
+    }
+    walk.found
+}
+
+/// The state in which a command leaves the shell if it fails, where that is not the state after
+/// success. The latter is always [`Walk::state`].
+type Failure = Option<Box<State>>;
+
+/// The standard input of the commands being read.
+#[derive(Clone, Default)]
+struct Input {
+    text: Option<Word>,
+    upstream: std::ops::Range<usize>,
+}
+
+struct Walk<'a> {
+    context: &'a Context,
+    found: Analysis,
+    state: State,
+    input: Input,
+    /// Standard output, while a pipe or a substitution takes it.
+    capture: Option<Capture>,
+    /// The wrapper whose command is being read.
+    parent: Option<usize>,
+    depth: usize,
+    /// What is left of [`limits::WORK`]. `None` once it is spent, which ends the walk.
+    work: Option<usize>,
+    /// How many pipes and background jobs enclose the command being read.
+    forks: usize,
+    /// The functions and aliases being read, each with `forks` at its start.
+    calls: Vec<(String, usize)>,
+    /// The variables that those functions have declared as their own.
+    locals: Vec<String>,
+    jumps: flow::Jumps,
+    traps: Vec<Word>,
+    /// The unknown parts of scripts. See [`Walk::script`].
+    stand_ins: Vec<Word>,
+    disk: effects::Disk,
+}
+
+impl Walk<'_> {
+    fn gap(&mut self, kind: GapKind, word: Word) {
+        let gap = Gap { kind, word };
+        if self.found.gaps.last() != Some(&gap) && self.spend(gap.word.text().len()) {
+            self.found.gaps.push(gap);
+        }
+    }
+
+    fn past_limit(&mut self, limit: &str) {
+        self.gap(GapKind::Limit, limit.into());
+    }
+
+    /// Whether the walk can afford `cost`.
+    fn spend(&mut self, cost: usize) -> bool {
+        let Some(left) = self.work else {
+            return false;
+        };
+        self.work = left.checked_sub(cost);
+        if self.work.is_none() {
+            let (kind, word) = (GapKind::Limit, "expanded size".into());
+            self.found.gaps.push(Gap { kind, word });
+        }
+        self.work.is_some()
+    }
+
+    /// Runs `inner` one level down, if there is room for that.
+    fn deeper<T: Default>(&mut self, inner: impl FnOnce(&mut Self) -> T) -> T {
+        if self.depth >= limits::DEPTH {
+            self.past_limit("nesting");
+            return T::default();
+        }
+        self.depth += 1;
+        let result = inner(self);
+        self.depth -= 1;
+        result
+    }
+
+    /// Runs `inner` in a process of its own, whose changes are lost except for those on disk.
+    fn subshell<T>(&mut self, inner: impl FnOnce(&mut Self) -> T) -> T {
+        let outer = Box::new(self.state.clone());
+        let jumps = std::mem::take(&mut self.jumps);
+        let traps = self.traps.len();
+        let result = inner(self);
+        self.run_traps(traps);
+        self.jumps = jumps;
+        self.state.return_to(*outer);
+        result
+    }
+
+    /// Reads the traps from the `first` on. They fire last, when their variables have been set.
+    fn run_traps(&mut self, first: usize) {
+        for action in self.traps.split_off(first) {
+            self.deeper(|walk| walk.subshell(|walk| walk.script(&action)));
+        }
+    }
+
+    fn home(&self) -> Option<PathBuf> {
+        let local = !self.state.place.is_remote();
+        self.context.home.clone().filter(|_| local)
+    }
+
+    fn next_index(&self) -> usize {
+        self.found.invocations.len()
+    }
+}
