@@ -1,1 +1,10 @@
-fn main() {}
+//! Keeps a change to the settings from switching the hooks off in a running session.
+
+use std::process::ExitCode;
+
+use hook_core::Hook;
+use hook_core::event::ConfigChange;
+
+fn main() -> ExitCode {
+    Hook::<ConfigChange>::new().run()
+}

@@ -1,1 +1,10 @@
-fn main() {}
+//! Formats and lints each file that a tool has written.
+
+use std::process::ExitCode;
+
+use hook_core::Hook;
+use hook_core::event::PostToolUse;
+
+fn main() -> ExitCode {
+    Hook::<PostToolUse>::new().run()
+}

@@ -1,1 +1,10 @@
-fn main() {}
+//! Gives a session its context, its lessons, and the hand-over after a compaction.
+
+use std::process::ExitCode;
+
+use hook_core::Hook;
+use hook_core::event::SessionStart;
+
+fn main() -> ExitCode {
+    Hook::<SessionStart>::new().run()
+}

@@ -1,1 +1,10 @@
-fn main() {}
+//! Holds the agent and its subagents until the project's checks pass.
+
+use std::process::ExitCode;
+
+use hook_core::Hook;
+use hook_core::event::{Stop, SubagentStop};
+
+fn main() -> ExitCode {
+    Hook::<Stop>::new().or(Hook::<SubagentStop>::new()).run()
+}

@@ -1,1 +1,10 @@
-fn main() {}
+//! Gives a subagent its lessons, and notes the tree that it starts from.
+
+use std::process::ExitCode;
+
+use hook_core::Hook;
+use hook_core::event::SubagentStart;
+
+fn main() -> ExitCode {
+    Hook::<SubagentStart>::new().run()
+}
