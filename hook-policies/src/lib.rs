@@ -1,6 +1,8 @@
 //! Stock policies for Claude Code hooks: guard, format, verify, context, learning and skills.
 
+mod context;
 mod environment;
+mod format;
 
 // What `hookctl` shares with the policies. None of it is covered by the compatibility promise.
 #[doc(hidden)]
@@ -24,9 +26,12 @@ pub mod state;
 #[doc(hidden)]
 pub mod trust;
 
+mod notice;
 mod stand_down;
 
 #[cfg(test)]
 mod scratch;
 
+pub use context::Context;
 pub use environment::{Environment, Install};
+pub use format::Format;

@@ -152,24 +152,30 @@ impl Project {
         })
     }
 
-    /// The project's stored records. All worktrees of a repository share them.
-    pub fn state(&self) -> State {
+    /// The root's counterpart in the repository's main checkout.
+    pub fn main_tree(&self) -> PathBuf {
         let main = self
             .root_repository
             .as_ref()
             .and_then(Repository::main_checkout);
-        let main = main.and_then(|top| self.root_in(top));
-        State::new(
-            self.environment.config_dir(),
-            main.as_deref().unwrap_or(&self.root),
-        )
+        main.and_then(|top| self.root_in(top))
+            .unwrap_or_else(|| self.root.clone())
+    }
+
+    /// The project's stored records. All worktrees of a repository share them.
+    pub fn state(&self) -> State {
+        State::new(self.environment.config_dir(), &self.main_tree())
+    }
+
+    /// Whether the project's own code may run, by its own settings or by `hookctl trust`.
+    pub fn is_trusted(&self) -> bool {
+        self.environment.install() == Install::Project
+            || *self.trusted.get_or_init(|| trust::is_granted(self))
     }
 
     /// Whether an entry from there may run a command or spend tokens. Ask before every `run`.
     pub fn trusts(&self, origin: &Origin) -> bool {
-        origin.scope == Scope::User
-            || self.environment.install() == Install::Project
-            || *self.trusted.get_or_init(|| trust::is_granted(self))
+        origin.scope == Scope::User || self.is_trusted()
     }
 
     /// Whether another install answers this event too and takes precedence. A policy that does

@@ -1,8 +1,11 @@
 //! The person's consent to a project's commands, which a user-wide install waits for.
 
+use std::path::{Component, Path};
+
 use serde::{Deserialize, Serialize};
 
 use crate::config::{Config, Origin, Scope};
+use crate::paths;
 use crate::project::Project;
 use crate::state::{Record, StateError};
 
@@ -13,7 +16,7 @@ const KEY: &str = "project";
 pub struct Request {
     /// The table that asks: `format`, `lint`, `check`, `context` or `learning`.
     pub table: String,
-    /// The command line, the file to read, or the learning settings.
+    /// The command line, the file outside the project to read, or the learning settings.
     pub action: String,
     /// The folder in which it runs, if the entry names one.
     pub dir: Option<String>,
@@ -50,7 +53,11 @@ pub fn requests(config: &Config) -> Vec<(&Origin, Request)> {
         all.push((&check.origin, request("check", &check.run, &check.dir)));
     }
     for entry in &config.contexts {
-        let reading = entry.file.as_ref().map(|file| format!("read {file}"));
+        let outside = entry
+            .file
+            .as_ref()
+            .filter(|file| leaves_project(entry.dir.as_deref(), file));
+        let reading = outside.map(|file| format!("read {file}"));
         if let Some(action) = entry.run.as_ref().or(reading.as_ref()) {
             all.push((&entry.origin, request("context", action, &entry.dir)));
         }
@@ -64,21 +71,24 @@ pub fn requests(config: &Config) -> Vec<(&Origin, Request)> {
     all
 }
 
-/// What the person last accepted.
-pub fn accepted(project: &Project) -> Vec<Request> {
+fn leaves_project(dir: Option<&str>, file: &str) -> bool {
+    let path = paths::normalize(&Path::new(dir.unwrap_or_default()).join(file));
+    file.starts_with("~/") || !matches!(path.components().next(), Some(Component::Normal(_)))
+}
+
+/// What the person last accepted, if they have trusted the project.
+pub fn accepted(project: &Project) -> Option<Vec<Request>> {
     project
         .state()
         .load::<Consent>(KEY)
         .map(|consent| consent.requests)
-        .unwrap_or_default()
 }
 
-/// Whether the person has accepted everything that the project now asks for.
+/// Whether the person has trusted the project with everything that it now asks for.
 pub fn is_granted(project: &Project) -> bool {
-    let accepted = accepted(project);
-    requests(project.config())
-        .iter()
-        .all(|(_, request)| accepted.contains(request))
+    let asked = requests(project.config());
+    accepted(project)
+        .is_some_and(|accepted| asked.iter().all(|(_, request)| accepted.contains(request)))
 }
 
 /// Accepts what the project now asks for, in place of what was accepted before.
@@ -124,6 +134,8 @@ mod tests {
         for (addition, still_trusted) in [
             ("# a comment", true),
             ("[guard]\nstrict = true", true),
+            ("[[context]]\nfile = 'NOTES.md'", true),
+            ("[[context]]\nfile = '../NOTES.md'", false),
             ("dir = 'vendor'", false),
             ("[learning]\nenabled = true", false),
             ("[[context]]\nrun = 'date'", false),

@@ -4,7 +4,8 @@ use std::process::ExitCode;
 
 use hook_core::Hook;
 use hook_core::event::PostToolUse;
+use hook_policies::Format;
 
 fn main() -> ExitCode {
-    Hook::<PostToolUse>::new().run()
+    Hook::<PostToolUse>::new().with(Format::default()).run()
 }

@@ -4,7 +4,8 @@ use std::process::ExitCode;
 
 use hook_core::Hook;
 use hook_core::event::SessionStart;
+use hook_policies::Context;
 
 fn main() -> ExitCode {
-    Hook::<SessionStart>::new().run()
+    Hook::<SessionStart>::new().with(Context::default()).run()
 }

@@ -4,7 +4,10 @@ use std::process::ExitCode;
 
 use hook_core::Hook;
 use hook_core::event::UserPromptSubmit;
+use hook_policies::Context;
 
 fn main() -> ExitCode {
-    Hook::<UserPromptSubmit>::new().run()
+    Hook::<UserPromptSubmit>::new()
+        .with(Context::default())
+        .run()
 }

@@ -1,6 +1,7 @@
 //! Sets up Claude Code hooks and proves that they work.
 
 mod report;
+mod trust;
 
 use std::process::ExitCode;
 
@@ -23,6 +24,8 @@ struct Cli {
 
 #[derive(Subcommand)]
 enum Command {
+    /// Let a user-wide install run this project's `run` lines
+    Trust(trust::Args),
     /// Print a completion script for a shell
     Completions {
         /// The shell
@@ -32,6 +35,7 @@ enum Command {
 
 fn run(command: Command, output: Output) -> Result<ExitCode> {
     match command {
+        Command::Trust(args) => output.print(&trust::run(&args)?),
         Command::Completions { shell } => {
             let mut script = Vec::new();
             clap_complete::generate(shell, &mut Cli::command(), "hookctl", &mut script);

@@ -11,7 +11,7 @@ use std::path::Path;
 use std::process::{Command, ExitStatus, Stdio};
 use std::time::{Duration, Instant};
 
-use capture::Capture;
+use capture::{Capture, Keep};
 use tree::Tree;
 
 /// How long output may still arrive after the exit. A server left running in the background keeps
@@ -19,14 +19,15 @@ use tree::Tree;
 const LINGER: Duration = Duration::from_millis(200);
 const LONGEST_PAUSE: Duration = Duration::from_millis(20);
 
-/// A process to run. By default it has a minute, no input, and keeps 64 KiB of each stream.
+/// A process to run. By default it has a minute, no input, and keeps the last 64 KiB of each
+/// stream.
 #[derive(Debug)]
 #[must_use]
 pub struct Process {
     command: Command,
     input: Option<Vec<u8>>,
     timeout: Duration,
-    keep: usize,
+    keep: Keep,
     merged: bool,
 }
 
@@ -44,11 +45,11 @@ pub enum Ending {
 pub struct Output {
     /// How it ended.
     pub ending: Ending,
-    /// The end of its standard output, and of its errors too if they were merged.
+    /// What was kept of its standard output, and of its errors too if they were merged.
     pub stdout: Vec<u8>,
-    /// The end of its errors.
+    /// What was kept of its errors.
     pub stderr: Vec<u8>,
-    /// Whether the start of either stream was dropped.
+    /// Whether a part of either stream was dropped.
     pub cut: bool,
     /// How long it ran.
     pub duration: Duration,
@@ -73,12 +74,12 @@ impl Process {
     /// A command line, run by `sh`, or on Windows by Git Bash or else `cmd`. Errors are merged
     /// into the standard output, in the order in which they were written.
     pub fn shell(line: &str) -> Self {
-        Self::from(shell::command(line, None)).merge_errors(true)
+        Self::shell_with(line, &[])
     }
 
-    /// As [`Self::shell`], with `{file}` standing for `file` as one argument.
-    pub fn shell_with_file(line: &str, file: &Path) -> Self {
-        Self::from(shell::command(line, Some(file))).merge_errors(true)
+    /// As [`Self::shell`], with each `{name}` in the line standing for its value as one argument.
+    pub fn shell_with(line: &str, values: &[(&str, &OsStr)]) -> Self {
+        Self::from(shell::command(line, values)).merge_errors(true)
     }
 
     /// Adds arguments.
@@ -121,7 +122,15 @@ impl Process {
     /// Sets how many bytes to keep from the end of each stream.
     pub fn keep(self, bytes: usize) -> Self {
         Self {
-            keep: bytes,
+            keep: Keep::End(bytes),
+            ..self
+        }
+    }
+
+    /// Sets how many bytes to keep from the start of each stream, in place of its end.
+    pub fn keep_start(self, bytes: usize) -> Self {
+        Self {
+            keep: Keep::Start(bytes),
             ..self
         }
     }
@@ -195,7 +204,7 @@ impl From<Command> for Process {
             command,
             input: None,
             timeout: Duration::from_secs(60),
-            keep: 64 << 10,
+            keep: Keep::End(64 << 10),
             merged: false,
         }
     }

@@ -1,36 +1,34 @@
 //! Handing a command line to the system's shell.
 //!
-//! A file name never becomes part of the line. It travels in a variable, and `{file}` turns into
-//! a reference to that variable, quoted to suit the place where it stands.
+//! A value such as a file name never becomes part of the line. It travels in a variable, and its
+//! placeholder turns into a reference to that variable, quoted to suit the place where it stands.
 
-use std::path::{Path, PathBuf};
+use std::ffi::OsStr;
+use std::path::PathBuf;
 use std::process::Command;
 
-const PLACEHOLDER: &str = "{file}";
-const VARIABLE: &str = "HOOK_FILE";
-
-pub(super) fn command(line: &str, file: Option<&Path>) -> Command {
+pub(super) fn command(line: &str, values: &[(&str, &OsStr)]) -> Command {
+    let slots: Vec<_> = values.iter().map(|(name, _)| Slot::new(name)).collect();
     let mut command = match posix_shell() {
         Some(shell) => {
             let mut command = Command::new(shell);
-            command
-                .arg("-c")
-                .arg(file.map_or_else(|| line.to_owned(), |_| refer_in_sh(line)));
+            command.arg("-c").arg(
+                slots
+                    .iter()
+                    .fold(line.to_owned(), |line, slot| slot.fill_for_sh(&line)),
+            );
             command
         }
-        None => cmd(&file.map_or_else(|| line.to_owned(), |_| refer_in_cmd(line))),
+        None => cmd(&slots
+            .iter()
+            .fold(line.to_owned(), |line, slot| slot.fill_for_cmd(&line))),
     };
-    if let Some(file) = file {
-        let looks_like_a_flag = file.as_os_str().as_encoded_bytes().starts_with(b"-");
-        command.env(
-            VARIABLE,
-            if looks_like_a_flag {
-                Path::new(".").join(file)
-            } else {
-                file.into()
-            },
-        );
-    }
+    command.envs(
+        slots
+            .iter()
+            .zip(values)
+            .map(|(slot, (_, value))| (&slot.variable, value)),
+    );
     command.env("NO_COLOR", "1");
     command
 }
@@ -62,52 +60,121 @@ fn cmd(line: &str) -> Command {
     command
 }
 
-fn refer_in_sh(line: &str) -> String {
-    let mut result = String::new();
-    // The quotes and brackets that are open, innermost last.
-    let mut open = Vec::new();
-    let mut rest = line;
-    while let Some(character) = rest.chars().next() {
-        let inside = open.last().copied();
-        if let Some(after) = rest.strip_prefix(PLACEHOLDER) {
-            result += &match inside {
-                Some('"') => format!("${{{VARIABLE}}}"),
-                Some('\'') => format!("'\"${VARIABLE}\"'"),
-                _ => format!("\"${VARIABLE}\""),
-            };
-            rest = after;
-            continue;
-        }
-        let mut length = character.len_utf8();
-        match (inside, character) {
-            (Some('\''), '\'') | (Some('"'), '"') | (Some('`'), '`') | (Some('('), ')') => {
-                open.pop();
-            }
-            (Some('\''), _) => {}
-            (_, '\\') => length += rest[1..].chars().next().map_or(0, char::len_utf8),
-            (_, '$') if rest.starts_with("$(") => {
-                open.push('(');
-                length = 2;
-            }
-            (_, '"' | '`') => open.push(character),
-            (Some('"'), _) => {}
-            (_, '\'' | '(') => open.push(character),
-            _ => {}
-        }
-        result += &rest[..length];
-        rest = &rest[length..];
-    }
-    result
+/// A placeholder such as `{file}`, and the variable that carries its value.
+struct Slot {
+    placeholder: String,
+    variable: String,
 }
 
-/// `cmd` expands a variable once, and a Windows file name cannot hold the `"` that ends a quote.
-fn refer_in_cmd(line: &str) -> String {
-    let line = line.replace("'{file}'", PLACEHOLDER);
-    let parts = line.split('"').enumerate().map(|(index, part)| {
-        let quote = if index % 2 == 0 { "\"" } else { "" };
-        part.replace(PLACEHOLDER, &format!("{quote}%{VARIABLE}%{quote}"))
-    });
-    parts.collect::<Vec<_>>().join("\"")
+impl Slot {
+    fn new(name: &str) -> Self {
+        Self {
+            placeholder: format!("{{{name}}}"),
+            variable: format!("HOOK_{}", name.to_uppercase()),
+        }
+    }
+
+    fn fill_for_sh(&self, line: &str) -> String {
+        let variable = &self.variable;
+        let mut filled = String::new();
+        // The quotes and brackets that are open, innermost last.
+        let mut open = Vec::new();
+        let mut rest = line;
+        while let Some(character) = rest.chars().next() {
+            let inside = open.last().copied();
+            if let Some(after) = rest.strip_prefix(&self.placeholder) {
+                filled += &match inside {
+                    Some('"') => format!("${{{variable}}}"),
+                    Some('\'') => format!("'\"${variable}\"'"),
+                    _ => format!("\"${variable}\""),
+                };
+                rest = after;
+                continue;
+            }
+            if !matches!(inside, Some('"' | '\''))
+                && matches!(character, '"' | '\'')
+                && expects_script(&filled)
+                && let Some((script, after)) = self.fill_script(rest)
+            {
+                filled += &script;
+                rest = after;
+                continue;
+            }
+            let mut length = character.len_utf8();
+            match (inside, character) {
+                (Some('\''), '\'') | (Some('"'), '"') | (Some('`'), '`') | (Some('('), ')') => {
+                    open.pop();
+                }
+                (Some('\''), _) => {}
+                (_, '\\') => length += rest[1..].chars().next().map_or(0, char::len_utf8),
+                (_, '$') if rest.starts_with("$(") => {
+                    open.push('(');
+                    length = 2;
+                }
+                (_, '"' | '`') => open.push(character),
+                (Some('"'), _) => {}
+                (_, '\'' | '(') => open.push(character),
+                _ => {}
+            }
+            filled += &rest[..length];
+            rest = &rest[length..];
+        }
+        filled
+    }
+
+    /// Fills the quoted script at the start of `text` and returns it with what follows. The inner
+    /// shell must be the one to expand the variable, or it would read the value as code.
+    fn fill_script<'a>(&self, text: &'a str) -> Option<(String, &'a str)> {
+        if let Some(text) = text.strip_prefix('\'') {
+            let (script, after) = text.split_once('\'')?;
+            return Some((
+                format!("'{}'", self.fill_for_sh(script).replace('\'', r"'\''")),
+                after,
+            ));
+        }
+        let end = text.replace(r"\\", "  ").replace(r#"\""#, "  ")[1..].find('"')? + 1;
+        let script = self
+            .fill_for_sh(&text[1..end].replace(r#"\""#, "\""))
+            .replace('"', r#"\""#);
+        let escaped = [
+            format!("${}", self.variable),
+            format!("${{{}}}", self.variable),
+        ]
+        .iter()
+        .fold(script, |script, reference| {
+            script.replace(reference, &format!("\\{reference}"))
+        });
+        Some((format!("\"{escaped}\""), &text[end + 1..]))
+    }
+
+    /// `cmd` expands a variable once, and a Windows file name cannot hold the `"` that ends a quote.
+    fn fill_for_cmd(&self, line: &str) -> String {
+        let line = line.replace(&format!("'{}'", self.placeholder), &self.placeholder);
+        let parts = line.split('"').enumerate().map(|(index, part)| {
+            let quote = if index % 2 == 0 { "\"" } else { "" };
+            part.replace(
+                &self.placeholder,
+                &format!("{quote}%{}%{quote}", self.variable),
+            )
+        });
+        parts.collect::<Vec<_>>().join("\"")
+    }
+}
+
+/// Whether the line so far ends in `eval`, or in a shell and its `-c`.
+fn expects_script(line: &str) -> bool {
+    let mut words = line.split_whitespace().rev();
+    let is_shell = |word: &str| {
+        matches!(
+            word.rsplit(['/', '(', ';']).next(),
+            Some("sh" | "bash" | "zsh" | "dash" | "ksh")
+        )
+    };
+    match words.next() {
+        Some("eval") => true,
+        Some(flag) if flag.starts_with('-') && flag.contains('c') => words.take(4).any(is_shell),
+        _ => false,
+    }
 }
 
 #[cfg(test)]
@@ -117,7 +184,7 @@ mod tests {
     #[test]
     fn cmd_gets_one_pair_of_quotes() {
         for line in ["fmt {file}", "fmt \"{file}\"", "fmt '{file}'"] {
-            assert_eq!(refer_in_cmd(line), "fmt \"%HOOK_FILE%\"");
+            assert_eq!(Slot::new("file").fill_for_cmd(line), "fmt \"%HOOK_FILE%\"");
         }
     }
 }

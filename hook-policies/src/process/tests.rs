@@ -47,9 +47,10 @@ fn a_background_child_that_holds_the_pipe_is_not_waited_for() {
 }
 
 #[test]
-fn a_timeout_kills_the_whole_tree() {
+fn a_timeout_kills_the_whole_tree_and_orphans_in_other_groups() {
     let scratch = Scratch::new();
-    let line = "(sleep 1; touch survived) & sleep 30";
+    let line =
+        "(sleep 1; touch survived) & bash -c 'set -m; (sleep 1; touch survived) &'; sleep 30";
     let process = Process::shell(line)
         .dir(scratch.root())
         .timeout(Duration::from_millis(100));
@@ -70,24 +71,22 @@ fn the_file_is_one_argument_however_it_is_quoted() {
     ] {
         for line in [
             "printf '<%s>' {file}",
+            r#"sh -c 'printf "<%s>" {file}'"#,
+            r#"sh -ec "printf '<%s>' {file}""#,
+            r#"sh -c "printf '<%s>' '{file}'""#,
+            r#"sh -c "printf '<%s>' \"{file}\"""#,
+            r#"sh -c 'printf "<%s>" "$1"' sh '{file}'"#,
+            r#"eval "printf '<%s>' {file}""#,
             "printf '<%s>' \"{file}\"",
             "printf '<%s>' '{file}'",
             "printf %s \"$(printf '<%s>' {file})\"",
             "true \\' \"it's\"; printf %s '<{file}>'",
         ] {
-            let output = Process::shell_with_file(line, Path::new(name))
+            let output = Process::shell_with(line, &[("file", name.as_ref())])
                 .dir(scratch.root())
                 .run();
             assert_eq!(output.unwrap().stdout_text(), format!("<{name}>"), "{line}");
         }
     }
     assert!(!scratch.root().join("x").exists());
-}
-
-#[test]
-fn a_file_never_reads_as_a_flag() {
-    let output = Process::shell_with_file("printf %s {file}", Path::new("-n.ts"))
-        .run()
-        .unwrap();
-    assert_eq!(Path::new(&*output.stdout_text()), Path::new("./-n.ts"));
 }

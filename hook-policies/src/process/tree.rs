@@ -5,28 +5,115 @@ use std::process::{Command, ExitStatus};
 
 use process_wrap::std::{ChildWrapper, CommandWrap};
 
-pub(super) struct Tree(Box<dyn ChildWrapper>);
+pub(super) struct Tree {
+    child: Box<dyn ChildWrapper>,
+    #[cfg(unix)]
+    mark: strays::Mark,
+}
 
 impl Tree {
     /// Takes the command, so that its copies of the pipes close once the child has its own.
     pub(super) fn spawn(command: Command) -> io::Result<Self> {
         let mut command = CommandWrap::from(command);
         #[cfg(unix)]
+        let mark = strays::Mark::put_on(command.command_mut());
+        #[cfg(unix)]
         command.wrap(process_wrap::std::ProcessGroup::leader());
         #[cfg(windows)]
         command.wrap(process_wrap::std::JobObject);
-        command.spawn().map(Self)
+        Ok(Self {
+            child: command.spawn()?,
+            #[cfg(unix)]
+            mark,
+        })
     }
 
     /// Asks after the first process only: what it leaves running is not waited for.
     pub(super) fn try_wait(&mut self) -> io::Result<Option<ExitStatus>> {
-        self.0.inner_mut().try_wait()
+        self.child.inner_mut().try_wait()
     }
 
     pub(super) fn kill(&mut self) {
-        // This fails only if the tree has ended by itself in the meantime.
-        if self.0.start_kill().is_ok() {
-            let _ = self.0.inner_mut().wait();
+        // This fails only if the group has ended by itself in the meantime.
+        if self.child.start_kill().is_ok() {
+            let _ = self.child.inner_mut().wait();
         }
+        #[cfg(unix)]
+        self.mark.kill_bearers();
+    }
+}
+
+/// `timeout`, test runners and daemons leave their process group, and may outlive their parent.
+/// They are found by a variable that they inherit. A Windows job needs no such help.
+#[cfg(unix)]
+mod strays {
+    use std::process::Command;
+    use std::sync::atomic::{AtomicU32, Ordering};
+    use std::time::UNIX_EPOCH;
+
+    use nix::sys::signal::{Signal, kill};
+    use nix::unistd::Pid;
+
+    const VARIABLE: &str = "HOOK_PROCESS_TREE";
+
+    /// The variable as it stands in an environment, with a value that no other tree has.
+    pub(super) struct Mark(String);
+
+    impl Mark {
+        pub(super) fn put_on(command: &mut Command) -> Self {
+            static STARTED: AtomicU32 = AtomicU32::new(0);
+            let count = STARTED.fetch_add(1, Ordering::Relaxed);
+            let now = UNIX_EPOCH.elapsed().unwrap_or_default().as_nanos();
+            let value = format!("{}-{count}-{now}", std::process::id());
+            command.env(VARIABLE, &value);
+            Self(format!("{VARIABLE}={value}"))
+        }
+
+        pub(super) fn kill_bearers(&self) {
+            // More than one round, because a process may fork between being seen and being killed.
+            for _ in 0..3 {
+                let bearers =
+                    environments().filter(|(_, environment)| environment.contains(&self.0));
+                if bearers
+                    .filter(|(id, _)| kill(Pid::from_raw(*id), Signal::SIGKILL).is_ok())
+                    .count()
+                    == 0
+                {
+                    break;
+                }
+            }
+        }
+    }
+
+    #[cfg(target_os = "linux")]
+    fn environments() -> impl Iterator<Item = (i32, String)> {
+        std::fs::read_dir("/proc")
+            .into_iter()
+            .flatten()
+            .flatten()
+            .filter_map(|entry| {
+                let id = entry.file_name().to_str()?.parse().ok()?;
+                let environment = std::fs::read(entry.path().join("environ")).ok()?;
+                Some((id, String::from_utf8_lossy(&environment).into_owned()))
+            })
+    }
+
+    #[cfg(not(target_os = "linux"))]
+    fn environments() -> impl Iterator<Item = (i32, String)> {
+        let listing = Command::new("/bin/ps")
+            .args(["-xEww", "-o", "pid=,command="])
+            .output();
+        let listing = listing.map(|listing| listing.stdout).unwrap_or_default();
+        let row = |line: &str| {
+            Some((
+                line.split_whitespace().next()?.parse().ok()?,
+                line.to_owned(),
+            ))
+        };
+        String::from_utf8_lossy(&listing)
+            .lines()
+            .filter_map(row)
+            .collect::<Vec<_>>()
+            .into_iter()
     }
 }

@@ -1,0 +1,80 @@
+//! Recognising a `run` line that does nothing but call one program on the file.
+
+use std::path::Path;
+
+/// A program and its arguments, with no other shell syntax than quotes around `{file}`.
+pub(super) struct PlainCall<'a> {
+    pub(super) program: &'a str,
+    arguments: Vec<&'a str>,
+}
+
+impl<'a> PlainCall<'a> {
+    pub(super) fn parse(line: &'a str) -> Option<Self> {
+        let unquoted = |word| {
+            if matches!(word, "\"{file}\"" | "'{file}'") {
+                "{file}"
+            } else {
+                word
+            }
+        };
+        let mut words = line
+            .split([' ', '\t'])
+            .filter(|word| !word.is_empty())
+            .map(unquoted);
+        let call = Self {
+            program: words.next()?,
+            arguments: words.collect(),
+        };
+        let is_plain = |word: &str| !word.contains(|c| "|&;<>()$`#'\"\n".contains(c));
+        (call.has("{file}")
+            && is_plain(call.program)
+            && call.arguments.iter().all(|word| is_plain(word)))
+        .then_some(call)
+    }
+
+    /// The program's name without its folder or extension.
+    pub(super) fn name(&self) -> &str {
+        Path::new(self.program)
+            .file_stem()
+            .and_then(|stem| stem.to_str())
+            .unwrap_or_default()
+    }
+
+    /// Whether it has this word, or this option with `=` and a value.
+    pub(super) fn has(&self, word: &str) -> bool {
+        self.arguments
+            .iter()
+            .any(|argument| argument.split('=').next() == Some(word))
+    }
+
+    /// Whether it names something by a path from `dir`, and so would break in another folder.
+    pub(super) fn depends_on(&self, dir: &Path) -> bool {
+        // The first argument may be a subcommand that shares its name with a folder.
+        let values = self
+            .arguments
+            .iter()
+            .enumerate()
+            .filter(|(index, word)| *index > 0 || word.starts_with('-'));
+        let mut paths = values
+            .filter_map(|(_, word)| word.rsplit('=').next())
+            .map(Path::new);
+        let program = Path::new(self.program);
+        (program.is_relative() && program.components().count() > 1)
+            || paths.any(|path| path.is_relative() && dir.join(path).exists())
+    }
+
+    /// The line with further options ahead of the file. They are shell text.
+    pub(super) fn with_options(&self, options: &str) -> String {
+        self.replacing_file(&format!("{options} {{file}}"))
+    }
+
+    /// The line with other shell text in place of the file.
+    pub(super) fn replacing_file(&self, text: &str) -> String {
+        let arguments = self.arguments.iter().filter(|word| **word != "--");
+        let arguments = arguments.map(|word| if *word == "{file}" { text } else { word });
+        std::iter::once(self.program)
+            .chain(arguments)
+            .collect::<Vec<_>>()
+            .join(" ")
+    }
+}

@@ -1,0 +1,57 @@
+//! Telling the person about a fault of the set-up once a session, not after every tool call.
+
+use std::collections::BTreeSet;
+
+use hook_core::{Answer, Event};
+use serde::{Deserialize, Serialize};
+
+use crate::project::Project;
+use crate::state::{Record, digest};
+
+/// What a user-wide install says when it leaves out a project's commands.
+pub(crate) const UNTRUSTED: &str = "This project's hooks.toml has commands that are not run until \
+    you trust them. Review and accept them with `hookctl trust`.";
+
+/// The digests of the messages that a session has had.
+#[derive(Default, Serialize, Deserialize)]
+struct Told(BTreeSet<String>);
+
+impl Record for Told {
+    const KIND: &'static str = "told";
+    const VERSION: u32 = 1;
+}
+
+/// The message, unless this session has had it. If that cannot be stored, it is repeated.
+pub(crate) fn once<E: Event>(project: &Project, session: &str, message: &str) -> Answer<E> {
+    once_about(project, session, message, message)
+}
+
+/// As [`once`], for a message whose wording varies while its `topic` stays the same.
+pub(crate) fn once_about<E: Event>(
+    project: &Project,
+    session: &str,
+    topic: &str,
+    message: &str,
+) -> Answer<E> {
+    match project
+        .state()
+        .update(session, |told: &mut Told| told.0.insert(digest(topic)))
+    {
+        Ok(false) => Answer::no_opinion(),
+        Ok(true) | Err(_) => Answer::message(message),
+    }
+}
+
+/// One message for each `hooks.toml` that did not load.
+pub(crate) fn broken_files<E: Event>(project: &Project, session: &str) -> Answer<E> {
+    let errors = project.config().errors.iter();
+    errors
+        .map(|error| {
+            once(
+                project,
+                session,
+                &format!("{error}\nNothing in that file runs until this is fixed."),
+            )
+        })
+        .collect()
+}

@@ -1,0 +1,123 @@
+//! `hookctl trust`: lets a user-wide install run a project's commands.
+
+use std::path::PathBuf;
+
+use anyhow::{Result, bail, ensure};
+use console::style;
+use hook_policies::Environment;
+use hook_policies::config::Scope;
+use hook_policies::trust::{self, Request};
+use serde::Serialize;
+
+use crate::report::{Page, Report, inline};
+
+#[derive(clap::Args)]
+pub struct Args {
+    /// A folder of the project
+    #[arg(default_value = ".")]
+    dir: PathBuf,
+
+    /// Show what would be accepted, and change nothing
+    #[arg(long)]
+    dry_run: bool,
+
+    /// Withdraw the trust
+    #[arg(long, conflicts_with = "dry_run")]
+    revoke: bool,
+}
+
+#[derive(Serialize)]
+pub struct Trust {
+    project: PathBuf,
+    trusted: bool,
+    requests: Vec<Listed>,
+}
+
+#[derive(Serialize)]
+struct Listed {
+    #[serde(flatten)]
+    request: Request,
+    file: PathBuf,
+    line: usize,
+    /// Whether it had not been accepted before this run.
+    new: bool,
+}
+
+pub fn run(args: &Args) -> Result<Trust> {
+    ensure!(args.dir.is_dir(), "{} is not a folder", args.dir.display());
+    // The folder decides, even inside a session that has another project's `CLAUDE_PROJECT_DIR`.
+    let process = Environment::default();
+    let environment = Environment::new(process.home()).with_config_dir(process.config_dir());
+    let project = environment.project(&args.dir);
+    let accepted = trust::accepted(&project).unwrap_or_default();
+
+    let mut errors = project.config().errors.iter();
+    if args.revoke {
+        trust::revoke(&project)?;
+    } else if let Some(error) = errors.find(|error| error.origin.scope != Scope::User) {
+        bail!(
+            "{}\nNothing was trusted. Fix the file and run this again.",
+            inline(error)
+        );
+    } else if !args.dry_run {
+        trust::grant(&project)?;
+    }
+
+    let requests = trust::requests(project.config())
+        .into_iter()
+        .map(|(origin, request)| Listed {
+            new: !accepted.contains(&request),
+            request,
+            file: origin.file.to_path_buf(),
+            line: origin.line,
+        });
+    Ok(Trust {
+        project: project.root().to_owned(),
+        trusted: trust::is_granted(&project),
+        requests: requests.collect(),
+    })
+}
+
+impl Report for Trust {
+    fn render(&self, page: &mut Page) {
+        let status = if self.trusted {
+            style("Trusted").green()
+        } else {
+            style("Not trusted").yellow()
+        };
+        page.line(format!("{status}: {}", inline(self.project.display())));
+        page.gap();
+        // Never cut to the terminal's width: the person has to see all that they accept.
+        page.table(&[], self.requests.iter().map(Listed::row));
+        page.gap();
+        page.line(match (self.trusted, self.requests.is_empty()) {
+            (true, true) => "It has no commands yet. Any that it gains need `hookctl trust` again.",
+            (true, false) => {
+                "A user-wide install now runs these. A change to them needs `hookctl trust` again."
+            }
+            (false, _) => "A user-wide install runs none of its commands until `hookctl trust`.",
+        });
+    }
+}
+
+impl Listed {
+    fn row(&self) -> Vec<String> {
+        let Request { table, action, dir } = &self.request;
+        let place = dir
+            .as_ref()
+            .map(|dir| format!("  (in {})", inline(dir)))
+            .unwrap_or_default();
+        vec![
+            style(if self.new { "new" } else { "" })
+                .yellow()
+                .to_string(),
+            format!(
+                "{}:{}",
+                self.file.file_name().unwrap_or_default().display(),
+                self.line
+            ),
+            table.clone(),
+            inline(action) + &place,
+        ]
+    }
+}
