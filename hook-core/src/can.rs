@@ -64,6 +64,9 @@ abilities! {
     /// The event takes [`Answer::context`](crate::Answer::context).
     AddContext: "the host ignores context from `{Self}`",
         "to carry text across a compaction, save it and return it from `SessionStart`";
+    /// The event takes [`Answer::halt`](crate::Answer::halt).
+    Halt: "the host ignores a halt from `{Self}`",
+        "any event takes `Answer::message`";
     /// The event takes [`Answer::with_session_title`](crate::Answer::with_session_title).
     SetTitle: "the host ignores a session title from `{Self}`",
         "`SessionStart` and `UserPromptSubmit` can set it";

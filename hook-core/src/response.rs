@@ -26,11 +26,19 @@ pub struct Response {
 }
 
 impl Response {
-    pub(crate) fn new(kind: Option<EventKind>, answer: Parts) -> Self {
+    pub(crate) fn new(kind: Option<EventKind>, mut answer: Parts) -> Self {
+        let veto = kind.map_or(Veto::None, EventKind::veto);
+        // Left to itself, the host runs the call first and halts afterwards.
+        if let Some(reason) = &answer.halt
+            && veto == Veto::Gate
+            && answer.decision != Some(Decision::Deny)
+        {
+            answer.decision = Some(Decision::Deny);
+            answer.reason.clone_from(reason);
+        }
         let reason = clip(&answer.reason, TEXT_LIMIT);
         let mut output = Fields::new();
         let mut specific = answer.specific;
-        let veto = kind.map_or(Veto::None, EventKind::veto);
 
         if let Some(decision) = answer.decision {
             let mut details = answer.with_decision;

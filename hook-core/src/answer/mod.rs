@@ -122,8 +122,11 @@ impl<E: Event> Answer<E> {
         Self::no_opinion().with_message(text)
     }
 
-    /// Ends the agent's work altogether, and shows the person `reason`.
-    pub fn halt(reason: impl Into<String>) -> Self {
+    /// Ends the agent's turn, and shows the person `reason`. A call that was about to run is denied.
+    pub fn halt(reason: impl Into<String>) -> Self
+    where
+        E: can::Halt,
+    {
         Self::from_parts(Parts {
             halt: Some(reason.into()),
             ..Parts::default()

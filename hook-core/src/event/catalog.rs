@@ -10,7 +10,7 @@ use super::values::*;
 
 events! {
     /// A tool is about to run.
-    PreToolUse can(Deny, Ask, Allow, AddContext) veto(Gate) matches(tool_name) {
+    PreToolUse can(Deny, Ask, Allow, AddContext, Halt) veto(Gate) matches(tool_name) {
         /// The tool's name, as the host spells it.
         tool_name: String,
         /// The tool's arguments. [`tool`](Self::tool) gives them typed.
@@ -22,7 +22,7 @@ events! {
     }
 
     /// A skill's inline ``!`command` `` is about to run. [`PreToolUse`] never sees these.
-    PreSkillShellCommand can(Deny, Ask) veto(Gate) matches(tool_name) {
+    PreSkillShellCommand can(Deny, Ask, Halt) veto(Gate) matches(tool_name) {
         /// The shell: `Bash` or `PowerShell`.
         tool_name: String,
         /// The command. [`tool`](Self::tool) gives it typed.
@@ -64,7 +64,7 @@ events! {
     }
 
     /// A tool has run. A block undoes nothing: it is feedback for the agent.
-    PostToolUse can(Block, AddContext) veto(Feedback) matches(tool_name) {
+    PostToolUse can(Block, AddContext, Halt) veto(Feedback) matches(tool_name) {
         /// The tool's name.
         tool_name: String,
         /// The tool's arguments. [`tool`](Self::tool) gives them typed.
@@ -98,7 +98,7 @@ events! {
     }
 
     /// All calls of one model reply have finished. A block ends the agent's loop.
-    PostToolBatch can(Block, AddContext) veto(Block) {
+    PostToolBatch can(Block, AddContext, Halt) veto(Block) {
         /// The calls.
         tool_calls: Vec<BatchedCall>,
     }
@@ -106,7 +106,7 @@ events! {
     /// A prompt is about to reach the model. A block erases it.
     ///
     /// It also fires for task notifications, which no person typed.
-    UserPromptSubmit can(Block, AddContext, SetTitle, HidePrompt) veto(Block) {
+    UserPromptSubmit can(Block, AddContext, SetTitle, HidePrompt, Halt) veto(Block) {
         /// The prompt.
         prompt: String,
         /// Where it came from.
@@ -118,7 +118,7 @@ events! {
     }
 
     /// A slash command or an MCP prompt is about to be expanded.
-    UserPromptExpansion can(Block, AddContext, HidePrompt) veto(Block) matches(command_name) {
+    UserPromptExpansion can(Block, AddContext, HidePrompt, Halt) veto(Block) matches(command_name) {
         /// What is expanded.
         expansion_type: ExpansionType,
         /// The command's name, without the slash.
@@ -134,7 +134,7 @@ events! {
     /// The agent wants to finish its turn. A block sends it back to work, and so does context.
     ///
     /// Any tool call resets the host's own limit on blocks, so a gate needs a limit of its own.
-    Stop can(Block, AddContext) veto(Feedback) {
+    Stop can(Block, AddContext, Halt) veto(Feedback) {
         /// Whether a hook has already blocked this turn.
         stop_hook_active: bool,
         /// The agent's last words, which the transcript may not hold yet.
@@ -146,7 +146,7 @@ events! {
     }
 
     /// A subagent wants to finish. A block sends it back to work, and so does context.
-    SubagentStop can(Block, AddContext) veto(Feedback) matches(agent_type) {
+    SubagentStop can(Block, AddContext, Halt) veto(Feedback) matches(agent_type) {
         /// Whether a hook has already blocked this subagent.
         stop_hook_active: bool,
         /// The subagent's own transcript.
@@ -211,7 +211,7 @@ events! {
     }
 
     /// A teammate is about to go idle. A block keeps it working.
-    TeammateIdle can(Block) veto(ExitCode) {
+    TeammateIdle can(Block, Halt) veto(ExitCode) {
         /// The teammate.
         teammate_name: String,
         /// Its team.
@@ -268,7 +268,9 @@ events! {
     }
 
     /// The host was started with `--init`, `--init-only` or `--maintenance`.
-    Setup can(AddContext) veto(None) matches(trigger) {
+    ///
+    /// The host accepts context here and then drops it, so give that at [`SessionStart`].
+    Setup can() veto(None) matches(trigger) {
         /// Which of them.
         trigger: SetupTrigger,
     }
@@ -318,7 +320,9 @@ events! {
     }
 
     /// The host notifies the person.
-    Notification can(AddContext) veto(None) matches(notification_type) {
+    ///
+    /// It accepts context here and then drops it.
+    Notification can() veto(None) matches(notification_type) {
         /// The text.
         message: String,
         /// Its heading.
