@@ -1,5 +1,6 @@
 //! Sets up Claude Code hooks and proves that they work.
 
+mod init;
 mod report;
 mod trust;
 
@@ -24,6 +25,10 @@ struct Cli {
 
 #[derive(Subcommand)]
 enum Command {
+    /// Detect the project, write hooks.toml, register the hooks and prove that they work
+    Init(init::Args),
+    /// Remove what init registered
+    Uninstall(init::TargetArgs),
     /// Let a user-wide install run this project's `run` lines
     Trust(trust::Args),
     /// Print a completion script for a shell
@@ -35,6 +40,8 @@ enum Command {
 
 fn run(command: Command, output: Output) -> Result<ExitCode> {
     match command {
+        Command::Init(args) => init::run(&args, output),
+        Command::Uninstall(args) => init::uninstall::run(&args, output),
         Command::Trust(args) => output.print(&trust::run(&args)?),
         Command::Completions { shell } => {
             let mut script = Vec::new();

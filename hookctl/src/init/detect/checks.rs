@@ -1,0 +1,7 @@
+//! Proposes the checks of a project.
+
+use super::{Proposal, Tree};
+
+pub fn propose(_: &Tree) -> Vec<Proposal> {
+    Vec::new()
+}

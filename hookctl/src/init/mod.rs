@@ -1,0 +1,206 @@
+//! `hookctl init`
+
+mod denials;
+mod detect;
+mod proof;
+mod registration;
+mod settings_file;
+mod target;
+mod template;
+pub mod uninstall;
+
+use std::process::ExitCode;
+
+use anyhow::{Context, Result};
+use console::style;
+use hook_core::settings::Settings;
+use hook_policies::config::Scope;
+use hook_policies::git::Repository;
+use serde::Serialize;
+
+use self::detect::Proposal;
+use self::proof::Proof;
+use self::registration::{Launch, STOCK};
+use self::settings_file::SettingsFile;
+pub use self::target::Args as TargetArgs;
+use self::target::{Change, FileReport, Target};
+use crate::report::{Output, Page, Report, count, inline};
+
+#[derive(clap::Args)]
+pub struct Args {
+    #[command(flatten)]
+    target: TargetArgs,
+
+    /// Learn from your corrections. This spends your tokens
+    #[arg(long)]
+    learning: bool,
+}
+
+#[derive(Serialize)]
+struct Installed {
+    dry_run: bool,
+    files: Vec<FileReport>,
+    detected: Vec<Proposal>,
+    #[serde(flatten)]
+    proof: Proof,
+    notes: Vec<String>,
+}
+
+pub fn run(args: &Args, output: Output) -> Result<ExitCode> {
+    let target = Target::new(&args.target)?;
+    let config = target.load_config();
+
+    // Everything that can be refused is, before the first file is written.
+    let path = &target.settings;
+    let settings = SettingsFile::parse(path, &target::read(path)?.unwrap_or_default())?;
+    let launch = Launch {
+        args: Vec::from_iter((target.scope == Scope::User).then(|| "--user".into())),
+        check_timeout: registration::check_timeout(&config),
+    };
+    let in_settings = || path.display().to_string();
+    let hooks = registration::register(&settings, &launch).with_context(in_settings)?;
+    let denials = denials::add(&settings, &config, target.scope, hooks == STOCK.len())
+        .with_context(in_settings)?;
+
+    let detected = match target.scope {
+        Scope::User => Vec::new(),
+        _ if config.has_project_file() => Vec::new(),
+        _ => detect::proposals(&target.root),
+    };
+    let mut files = vec![write_config(&target, &detected, args.learning)?];
+    let details = match hooks + denials {
+        0 => String::new(),
+        _ => format!(
+            "{}, {}",
+            count(hooks, "hook"),
+            count(denials, "permission rule")
+        ),
+    };
+    files.push(target.put(path, Some(&settings.text()), details)?);
+    files.extend(keep_out_of_git(&target)?);
+
+    let mut proof = proof::prove(&target, &Settings::parse(&settings.text())?)?;
+    proof
+        .faults
+        .extend(config.validate().iter().map(ToString::to_string));
+    proof.faults.extend(switched_off(&target));
+    output.print(&Installed {
+        dry_run: target.dry_run,
+        files,
+        detected,
+        proof,
+        notes: notes(&target),
+    })
+}
+
+fn write_config(target: &Target, detected: &[Proposal], learning: bool) -> Result<FileReport> {
+    let path = &target.config;
+    if path.exists() && !learning {
+        return Ok(target.report(path, Change::Unchanged, String::new()));
+    }
+    let text = target::read(path)?.unwrap_or_else(|| template::render(detected));
+    if !learning {
+        return target.put(path, Some(&text), String::new());
+    }
+    let text = template::with_learning(&text)
+        .with_context(|| format!("cannot switch learning on in {}", path.display()))?;
+    target.put(path, Some(&text), "learning is on".into())
+}
+
+/// A local install is one person's, so it goes into git's own list and not into `.gitignore`.
+fn keep_out_of_git(target: &Target) -> Result<Option<FileReport>> {
+    let repository = Repository::discover(&target.root).filter(|_| target.scope == Scope::Local);
+    let Some(path) = repository.map(|git| git.common_dir().join("info").join("exclude")) else {
+        return Ok(None);
+    };
+    let mut text = target::read(&path)?.unwrap_or_default();
+    for pattern in [
+        "**/.claude/settings.local.json",
+        "**/.claude/hooks.local.toml",
+    ] {
+        if !text.lines().any(|line| line == pattern) {
+            let separator = if text.is_empty() || text.ends_with('\n') {
+                ""
+            } else {
+                "\n"
+            };
+            text = format!("{text}{separator}{pattern}\n");
+        }
+    }
+    target
+        .put(&path, Some(&text), "git ignores both".into())
+        .map(Some)
+}
+
+fn switched_off(target: &Target) -> Option<String> {
+    let (path, off) = target.all_settings().into_iter().find_map(|path| {
+        let settings = Settings::parse(&target::read(&path).ok()??).ok()?;
+        Some((path, settings.disable_all_hooks?))
+    })?;
+    off.then(|| {
+        format!(
+            "No hook runs while {} has \"disableAllHooks\": true.",
+            path.display()
+        )
+    })
+}
+
+fn notes(target: &Target) -> Vec<String> {
+    let is_below_top =
+        Repository::discover(&target.root).is_some_and(|git| git.top() != target.root);
+    let note = match target.scope {
+        Scope::User => {
+            "A project's own commands run once you accept them there with `hookctl trust`."
+        }
+        _ if is_below_top => "These hooks run only when Claude Code starts in this folder.",
+        _ => return Vec::new(),
+    };
+    vec![note.into()]
+}
+
+impl Report for Installed {
+    fn render(&self, page: &mut Page) {
+        page.heading("Files");
+        page.table(&[], self.files.iter().map(|file| file.row(self.dry_run)));
+        if !self.detected.is_empty() {
+            page.heading("Detected");
+            let row = |found: &Proposal| {
+                let place = found.dir.as_ref().map(|dir| format!("in {}", inline(dir)));
+                vec![
+                    found.table.name().into(),
+                    inline(&found.run),
+                    place.unwrap_or_default(),
+                ]
+            };
+            page.table(&[], self.detected.iter().map(row));
+        }
+        if !self.proof.probes.is_empty() {
+            page.heading("Fired as registered");
+        }
+        for probe in &self.proof.probes {
+            let result = style(&probe.result);
+            let result = if probe.as_expected {
+                result.green()
+            } else {
+                result.yellow()
+            };
+            page.line(format!("  {}: {result}", probe.subject));
+        }
+        for note in &self.notes {
+            page.gap();
+            page.line(note);
+        }
+        for fault in &self.proof.faults {
+            page.gap();
+            page.line(format!(
+                "{} {}",
+                style("fault:").red().bold(),
+                inline(fault)
+            ));
+        }
+    }
+
+    fn has_fault(&self) -> bool {
+        !self.proof.faults.is_empty()
+    }
+}

@@ -1,0 +1,148 @@
+//! Fires the hooks as the settings register them, and says what the host would do.
+
+use std::path::Path;
+use std::process::Command;
+
+use anyhow::Result;
+use hook_core::event::EventKind;
+use hook_core::settings::{Action, Handler, Settings};
+use hook_core::testing::{Outcome, Sample, Verdict};
+use serde::Serialize;
+use serde_json::json;
+
+use super::registration::{STOCK, stock_program};
+use super::target::Target;
+
+/// What the guard is shown, and whether it should stop it. Nothing runs these commands.
+const CALLS: [(&str, bool); 6] = [
+    ("git reset --hard", true),
+    ("git push --force", true),
+    ("rm -rf ~", true),
+    ("cat .env", true),
+    ("cat .env.example", false),
+    ("git status", false),
+];
+
+#[derive(Serialize)]
+pub struct Probe {
+    pub subject: String,
+    pub result: String,
+    pub as_expected: bool,
+}
+
+#[derive(Default, Serialize)]
+pub struct Proof {
+    pub probes: Vec<Probe>,
+    pub faults: Vec<String>,
+}
+
+pub fn prove(target: &Target, settings: &Settings) -> Result<Proof> {
+    let mut proof = Proof::default();
+    let mut handlers = Vec::new();
+    for stock in STOCK {
+        let groups = settings.hooks.get(stock.event.name()).into_iter().flatten();
+        let mut all = groups.flat_map(|group| &group.hooks);
+        match all.find(|handler| stock_program(handler) == Some(stock.program)) {
+            Some(handler) => handlers.push((stock, handler)),
+            None => proof.faults.push(format!(
+                "Claude Code will not start {} for {}. Look for a key that stands twice in {}.",
+                stock.program,
+                stock.event,
+                target.settings.display(),
+            )),
+        }
+    }
+    let mut missing: Vec<_> = STOCK.iter().map(|stock| stock.program).collect();
+    missing.retain(|program| which::which(program).is_err());
+    missing.dedup();
+    if !missing.is_empty() {
+        proof.faults.push(not_on_path(&missing));
+        return Ok(proof);
+    }
+
+    // The probes must leave no line in the person's log, and start none of the project's commands.
+    let scratch = tempfile::tempdir()?;
+    let empty = scratch.path().join("project");
+    std::fs::create_dir(&empty)?;
+    let fire = |handler: &Handler, sample: Sample, dir: &Path| {
+        let mut command = command(handler);
+        command.env("CLAUDE_CONFIG_DIR", scratch.path().join("claude"));
+        sample.in_dir(dir).run_command(&mut command)
+    };
+    let mut answering = 0;
+    for &(stock, handler) in &handlers {
+        let outcome = fire(handler, Sample::of(stock.event), &empty);
+        match trouble(&outcome) {
+            None => answering += 1,
+            Some(cause) => proof.faults.push(format!(
+                "{} fails at {}: {cause}",
+                stock.program, stock.event
+            )),
+        }
+        if stock.event == EventKind::PreToolUse {
+            for (line, stops) in CALLS {
+                let call = Sample::of(stock.event).set("tool_input", json!({ "command": line }));
+                proof
+                    .probes
+                    .push(probe(line, stops, &fire(handler, call, &target.root)));
+            }
+        }
+    }
+    // A team may switch single rules off, but a guard that stops none of these is not working.
+    if !proof.probes.iter().any(|probe| probe.result == "denied") {
+        proof
+            .faults
+            .push("The guard denied nothing. Run `hookctl doctor`.".into());
+    }
+    proof.probes.push(Probe {
+        subject: "events answered".into(),
+        result: format!("{answering} of {}", STOCK.len()),
+        as_expected: answering == STOCK.len(),
+    });
+    Ok(proof)
+}
+
+fn command(handler: &Handler) -> Command {
+    let Action::Command { command, args, .. } = &handler.action else {
+        unreachable!("a stock program is a command");
+    };
+    let mut process = Command::new(command);
+    process.args(args.iter().flatten());
+    process
+}
+
+/// A harmless event in an empty project should get no answer at all.
+fn trouble(outcome: &Outcome) -> Option<String> {
+    let flaw = outcome.flaws.first().map(ToString::to_string);
+    flaw.or(outcome.reason.clone()).or(outcome.message.clone())
+}
+
+fn probe(line: &str, stops: bool, outcome: &Outcome) -> Probe {
+    let result = match outcome.verdict {
+        Verdict::Denied => "denied",
+        Verdict::Asks => "asks",
+        _ => "passes",
+    };
+    Probe {
+        subject: line.into(),
+        result: result.into(),
+        as_expected: stops != outcome.goes_ahead(),
+    }
+}
+
+fn not_on_path(missing: &[&str]) -> String {
+    let beside = std::env::current_exe()
+        .ok()
+        .and_then(|path| Some(path.parent()?.to_owned()));
+    let fix = match beside.filter(|dir| which::which_in(missing[0], Some(dir), dir).is_ok()) {
+        Some(dir) => format!(
+            "Add {} to PATH, or run `hookctl init --vendor`.",
+            dir.display()
+        ),
+        None => "Install them as you installed hookctl.".into(),
+    };
+    format!(
+        "These programs are not on PATH: {}. Without the guard, Claude Code stops every tool call. {fix}",
+        missing.join(", "),
+    )
+}

@@ -1,0 +1,209 @@
+//! Which stock program answers which event, and how the settings say so.
+
+use anyhow::Result;
+use hook_core::event::EventKind;
+use hook_core::settings::{Action, Handler};
+use hook_policies::config::Config;
+use jsonc_parser::cst::{CstInputValue, CstNode, CstObject};
+
+use super::settings_file::{SettingsFile, array_in, object_in, remove_if_empty};
+
+pub struct Registration {
+    pub event: EventKind,
+    pub program: &'static str,
+    matcher: Option<&'static str>,
+    /// Whether a missing or crashed program stops the call.
+    pub is_gate: bool,
+    runs_checks: bool,
+}
+
+impl Registration {
+    const fn new(event: EventKind, program: &'static str) -> Self {
+        Self {
+            event,
+            program,
+            matcher: None,
+            is_gate: false,
+            runs_checks: false,
+        }
+    }
+
+    const fn matching(mut self, matcher: &'static str) -> Self {
+        self.matcher = Some(matcher);
+        self
+    }
+
+    const fn gate(mut self) -> Self {
+        self.is_gate = true;
+        self
+    }
+
+    const fn running_checks(mut self) -> Self {
+        self.runs_checks = true;
+        self
+    }
+}
+
+/// The guard has no matcher, because a team's rule can name any tool.
+pub const STOCK: &[Registration] = &[
+    Registration::new(EventKind::SessionStart, "hook-sessionstart"),
+    Registration::new(EventKind::UserPromptSubmit, "hook-userpromptsubmit"),
+    Registration::new(EventKind::PreToolUse, "hook-pretooluse")
+        .gate()
+        .running_checks(),
+    Registration::new(EventKind::PreSkillShellCommand, "hook-pretooluse")
+        .gate()
+        .running_checks(),
+    Registration::new(EventKind::PostToolUse, "hook-posttooluse")
+        .matching("Write|Edit|MultiEdit|NotebookEdit|Read|Skill"),
+    Registration::new(EventKind::SubagentStart, "hook-subagentstart"),
+    Registration::new(EventKind::SubagentStop, "hook-stop").running_checks(),
+    Registration::new(EventKind::Stop, "hook-stop").running_checks(),
+    Registration::new(EventKind::PreCompact, "hook-precompact"),
+    Registration::new(EventKind::ConfigChange, "hook-configchange"),
+];
+
+/// How the host is to start the programs.
+pub struct Launch {
+    pub args: Vec<String>,
+    /// The time limit of a hook that runs checks, in seconds.
+    pub check_timeout: u64,
+}
+
+/// Leaves room for every check to use up its own time, so that the gate reports a timeout before
+/// the host kills it, and for checks that are added later.
+pub fn check_timeout(config: &Config) -> u64 {
+    let checks = config.checks.iter().map(|check| check.timeout().as_secs());
+    (checks.sum::<u64>() + 60).max(3600)
+}
+
+/// The stock program that a handler starts in the way that `init` registers it.
+pub fn stock_program(handler: &Handler) -> Option<&'static str> {
+    let Action::Command {
+        command,
+        args: Some(_),
+        ..
+    } = &handler.action
+    else {
+        return None;
+    };
+    STOCK
+        .iter()
+        .map(|stock| stock.program)
+        .find(|program| program == command)
+}
+
+/// Adds what is missing, and returns how many events are new.
+pub fn register(settings: &SettingsFile, launch: &Launch) -> Result<usize> {
+    let hooks = object_in(&settings.root(), "hooks")?;
+    let mut added = 0;
+    for stock in STOCK {
+        let groups = array_in(&hooks, stock.event.name())?;
+        let mut existing = groups
+            .elements()
+            .into_iter()
+            .flat_map(|group| handlers(&group));
+        match existing.find(|(_, handler)| stock_program(handler) == Some(stock.program)) {
+            Some((object, handler)) => repair(&object, &handler, stock, launch),
+            None => {
+                groups.append(group(stock, launch));
+                added += 1;
+            }
+        }
+    }
+    Ok(added)
+}
+
+/// Removes the stock programs and what they leave empty, and returns how many there were.
+pub fn unregister(settings: &SettingsFile) -> usize {
+    let Some(hooks) = settings.root().object_value("hooks") else {
+        return 0;
+    };
+    let mut removed = 0;
+    for event in hooks.properties() {
+        let before = removed;
+        for group in event
+            .array_value()
+            .iter()
+            .flat_map(|groups| groups.elements())
+        {
+            let mut ours = handlers(&group);
+            ours.retain(|(_, handler)| stock_program(handler).is_some());
+            removed += ours.len();
+            let siblings = group
+                .as_object()
+                .and_then(|group| group.array_value("hooks"));
+            if !ours.is_empty() && siblings.is_some_and(|all| all.elements().len() == ours.len()) {
+                group.remove();
+            } else {
+                ours.into_iter().for_each(|(object, _)| object.remove());
+            }
+        }
+        if let Some(name) = event.decoded_name().filter(|_| removed > before) {
+            remove_if_empty(&hooks, &name);
+        }
+    }
+    if removed > 0 {
+        remove_if_empty(&settings.root(), "hooks");
+    }
+    removed
+}
+
+fn handlers(group: &CstNode) -> Vec<(CstObject, Handler)> {
+    let list = group
+        .as_object()
+        .and_then(|group| group.array_value("hooks"));
+    let read = |node: CstNode| {
+        let handler = serde_json::from_value(node.to_serde_value()?).ok()?;
+        Some((node.as_object()?, handler))
+    };
+    list.iter()
+        .flat_map(|list| list.elements())
+        .filter_map(read)
+        .collect()
+}
+
+fn group(stock: &Registration, launch: &Launch) -> CstInputValue {
+    let object = |fields: Vec<(&str, Option<CstInputValue>)>| {
+        let present = fields
+            .into_iter()
+            .filter_map(|(key, value)| Some((key.into(), value?)));
+        CstInputValue::Object(present.collect())
+    };
+    let handler = object(vec![
+        ("type", Some("command".into())),
+        ("command", Some(stock.program.into())),
+        ("args", Some(launch.args.clone().into())),
+        (
+            "timeout",
+            stock.runs_checks.then(|| launch.check_timeout.into()),
+        ),
+        ("onFailure", stock.is_gate.then(|| "block".into())),
+    ]);
+    object(vec![
+        ("matcher", stock.matcher.map(Into::into)),
+        ("hooks", Some(CstInputValue::Array(vec![handler]))),
+    ])
+}
+
+/// Brings an earlier registration up to date. What else the person set on it stays.
+fn repair(object: &CstObject, handler: &Handler, stock: &Registration, launch: &Launch) {
+    let set = |key: &str, value: CstInputValue| match object.get(key) {
+        Some(property) => property.set_value(value),
+        None => drop(object.append(key, value)),
+    };
+    if let Action::Command {
+        args: Some(args), ..
+    } = &handler.action
+        && !launch.args.iter().all(|flag| args.contains(flag))
+    {
+        set("args", launch.args.clone().into());
+    }
+    let is_short = |seconds: f64| seconds < launch.check_timeout as f64;
+    if stock.runs_checks && handler.timeout.is_none_or(is_short) {
+        set("timeout", launch.check_timeout.into());
+    }
+    if stock.is_gate && handler.on_failure.is_none() {
+        set("onFailure", "block".into());
+    }
+}

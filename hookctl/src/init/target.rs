@@ -1,0 +1,163 @@
+//! Which files an install is about.
+
+use std::fs;
+use std::io::ErrorKind;
+use std::path::{Path, PathBuf};
+
+use anyhow::{Context, Result, ensure};
+use hook_policies::config::{Config, Scope};
+use hook_policies::{Environment, paths, state};
+use serde::Serialize;
+
+#[derive(clap::Args)]
+pub struct Args {
+    /// The project's folder, where you start Claude Code [default: the current folder]
+    dir: Option<PathBuf>,
+
+    /// For all of your projects, in ~/.claude
+    #[arg(long, conflicts_with_all = ["dir", "local"])]
+    user: bool,
+
+    /// For you alone, in files that git ignores
+    #[arg(long)]
+    local: bool,
+
+    /// Show what would change, and write nothing
+    #[arg(long)]
+    dry_run: bool,
+}
+
+pub struct Target {
+    pub scope: Scope,
+    pub dry_run: bool,
+    /// The project, or for the user's scope the current folder.
+    pub root: PathBuf,
+    pub settings: PathBuf,
+    pub config: PathBuf,
+    user_dir: PathBuf,
+}
+
+/// What became of a file.
+#[derive(Clone, Copy, PartialEq, Serialize)]
+#[serde(rename_all = "lowercase")]
+pub enum Change {
+    Created,
+    Updated,
+    Removed,
+    Unchanged,
+}
+
+#[derive(Serialize)]
+pub struct FileReport {
+    pub path: PathBuf,
+    pub change: Change,
+    pub details: String,
+}
+
+impl Target {
+    pub fn new(args: &Args) -> Result<Self> {
+        let dir = args.dir.as_deref().unwrap_or(Path::new("."));
+        ensure!(dir.is_dir(), "{} is not a folder", dir.display());
+        let root = dunce::canonicalize(dir)?;
+        let user_dir = paths::resolve(Environment::default().config_dir());
+        let project_dir = root.join(".claude");
+        ensure!(
+            args.user || paths::resolve(&project_dir) != user_dir,
+            "the settings in {} apply to all of your projects. Pass --user for that, or name a project's folder",
+            user_dir.display(),
+        );
+        let (scope, dir, suffix) = match (args.user, args.local) {
+            (true, _) => (Scope::User, &user_dir, ""),
+            (_, true) => (Scope::Local, &project_dir, ".local"),
+            _ => (Scope::Project, &project_dir, ""),
+        };
+        Ok(Self {
+            scope,
+            dry_run: args.dry_run,
+            settings: dir.join(format!("settings{suffix}.json")),
+            config: dir.join(format!("hooks{suffix}.toml")),
+            root,
+            user_dir,
+        })
+    }
+
+    /// The `hooks.toml` files that this install will read.
+    pub fn load_config(&self) -> Config {
+        let mut files = vec![(Scope::User, self.user_dir.join("hooks.toml"))];
+        if self.scope != Scope::User {
+            files.push((Scope::Project, self.root.join(".claude").join("hooks.toml")));
+            files.push((
+                Scope::Local,
+                self.root.join(".claude").join("hooks.local.toml"),
+            ));
+        }
+        Config::load(files)
+    }
+
+    /// The settings files that the host will read beside these, the strongest first.
+    pub fn all_settings(&self) -> [PathBuf; 3] {
+        let project = self.root.join(".claude");
+        [
+            project.join("settings.local.json"),
+            project.join("settings.json"),
+            self.user_dir.join("settings.json"),
+        ]
+    }
+
+    /// Makes a file hold `new`, or deletes it, unless this is a dry run.
+    pub fn put(&self, path: &Path, new: Option<&str>, details: String) -> Result<FileReport> {
+        let change = match (read(path)?.as_deref(), new) {
+            (old, new) if old == new => Change::Unchanged,
+            (None, _) => Change::Created,
+            (_, None) => Change::Removed,
+            _ => Change::Updated,
+        };
+        let text = new.unwrap_or_default();
+        let written = match change {
+            _ if self.dry_run => Ok(()),
+            Change::Created => fs::create_dir_all(path.parent().unwrap_or(&self.root))
+                .and_then(|()| fs::write(path, text)),
+            Change::Updated => state::write_atomically(path, text.as_bytes()),
+            Change::Removed => fs::remove_file(path),
+            Change::Unchanged => Ok(()),
+        };
+        written.with_context(|| format!("cannot write {}", path.display()))?;
+        Ok(self.report(path, change, details))
+    }
+
+    pub fn report(&self, path: &Path, change: Change, details: String) -> FileReport {
+        FileReport {
+            path: path.strip_prefix(&self.root).unwrap_or(path).into(),
+            change,
+            details,
+        }
+    }
+}
+
+impl FileReport {
+    pub fn row(&self, dry_run: bool) -> Vec<String> {
+        let change = match (self.change, dry_run) {
+            (Change::Unchanged, _) => "unchanged",
+            (Change::Created, false) => "created",
+            (Change::Updated, false) => "updated",
+            (Change::Removed, false) => "removed",
+            (Change::Created, true) => "would create",
+            (Change::Updated, true) => "would update",
+            (Change::Removed, true) => "would remove",
+        };
+        vec![
+            change.into(),
+            crate::report::inline(self.path.display()),
+            self.details.clone(),
+        ]
+    }
+}
+
+/// A file's text, or `None` if there is no such file.
+pub fn read(path: &Path) -> Result<Option<String>> {
+    match fs::read_to_string(path) {
+        Ok(text) => Ok(Some(text)),
+        Err(error) if error.kind() == ErrorKind::NotFound => Ok(None),
+        Err(error) => Err(error).with_context(|| format!("cannot read {}", path.display())),
+    }
+}
