@@ -12,6 +12,8 @@ pub mod excerpt;
 #[doc(hidden)]
 pub mod git;
 #[doc(hidden)]
+pub mod guard;
+#[doc(hidden)]
 pub mod log;
 #[doc(hidden)]
 pub mod mask;
@@ -35,3 +37,4 @@ mod scratch;
 pub use context::Context;
 pub use environment::{Environment, Install};
 pub use format::Format;
+pub use guard::Guard;

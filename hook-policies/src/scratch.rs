@@ -61,6 +61,18 @@ impl Scratch {
         path
     }
 
+    /// Makes a symbolic link in the root. On Windows that takes developer mode.
+    pub(crate) fn link(&self, target: impl AsRef<Path>, link: &str) {
+        let (target, link) = (self.root.join(target), self.root.join(link));
+        #[cfg(unix)]
+        std::os::unix::fs::symlink(target, link).unwrap();
+        #[cfg(windows)]
+        match target.is_dir() {
+            true => std::os::windows::fs::symlink_dir(target, link).unwrap(),
+            false => std::os::windows::fs::symlink_file(target, link).unwrap(),
+        }
+    }
+
     /// Runs git in the root and returns its output.
     pub(crate) fn git(&self, arguments: &[&str]) -> String {
         let output = Command::new("git")

@@ -4,9 +4,11 @@ use std::process::ExitCode;
 
 use hook_core::Hook;
 use hook_core::event::{PreSkillShellCommand, PreToolUse};
+use hook_policies::Guard;
 
 fn main() -> ExitCode {
     Hook::<PreToolUse>::new()
-        .or(Hook::<PreSkillShellCommand>::new())
+        .with(Guard::default())
+        .or(Hook::<PreSkillShellCommand>::new().with(Guard::default()))
         .run()
 }

@@ -1,0 +1,123 @@
+//! The guard: judges a tool call by its consequences before it runs.
+//!
+//! [`judge`] reads the call once into a `Call`: the programs that it would run and the paths that
+//! it would touch. Every [`Family`] then looks at that and adds its findings.
+
+mod broken_config;
+mod call;
+mod finding;
+mod gaps;
+mod read_only;
+mod rule;
+mod touch;
+
+use std::time::Instant;
+
+use hook_core::event::{Common, PreSkillShellCommand, PreToolUse};
+use hook_core::{Answer, Policy, Result, Tool};
+
+use crate::Environment;
+use crate::log::{self, Decision};
+use call::Call;
+use finding::Findings;
+pub use finding::{Finding, Judgement, Verdict};
+pub use rule::{Family, Rule, example_call};
+
+use crate::project::Project;
+
+/// Every family of built-in rules. Of two findings with one verdict, the earlier is told first.
+pub static FAMILIES: &[&Family] = &[&read_only::FAMILY, &gaps::FAMILY];
+
+/// Every built-in rule.
+pub fn rules() -> impl Iterator<Item = &'static Rule> {
+    FAMILIES.iter().flat_map(|family| family.rules).copied()
+}
+
+/// Judges a call by the main agent, or by a subagent of this type. It changes and records nothing.
+pub fn judge(project: &Project, tool: Tool<'_>, agent: Option<&str>) -> Judgement {
+    let analysis = call::analyze(project, tool);
+    let call = Call::new(project, tool, agent, &analysis);
+    let mut findings = Findings::new(&project.config().guard);
+    for family in FAMILIES {
+        (family.check)(&call, &mut findings);
+    }
+    let findings = broken_config::settle(&call, findings);
+    Judgement { findings, analysis }
+}
+
+/// Stops destructive commands, keeps secrets from the model, and applies a team's `[[rule]]`s.
+///
+/// It answers deny, ask or nothing, and never allow, so the person's own permission prompts still
+/// appear. It is a safety net against accidents, not a sandbox.
+///
+/// ```no_run
+/// use hook_core::{Hook, event::PreToolUse};
+/// use hook_policies::Guard;
+///
+/// fn main() -> std::process::ExitCode {
+///     Hook::<PreToolUse>::new().with(Guard::default()).run()
+/// }
+/// ```
+#[derive(Clone, Debug, Default)]
+pub struct Guard {
+    environment: Environment,
+}
+
+impl Guard {
+    /// A guard that goes by `environment` instead of the running process.
+    pub fn new(environment: Environment) -> Self {
+        Self { environment }
+    }
+
+    fn judge_and_log(&self, event: &str, common: &Common, tool: Tool<'_>) -> Judgement {
+        let started = Instant::now();
+        let project = self.environment.project(&common.cwd);
+        let judgement = judge(&project, tool, common.agent_type.as_deref());
+        let Some(decisive) = judgement.findings.first() else {
+            return judgement;
+        };
+        let verdict = match decisive.verdict {
+            Verdict::Deny => log::Verdict::Deny,
+            Verdict::Ask => log::Verdict::Ask,
+            Verdict::Note => return judgement,
+        };
+        // The command as it was written, which holds no value from the environment.
+        let subject = tool.command().unwrap_or(&decisive.subject);
+        let (session, took) = (&common.session_id, started.elapsed());
+        let decision = Decision::new(session, event, verdict, &decisive.rule, subject, took);
+        log::append(&project.state(), &decision);
+        judgement
+    }
+}
+
+impl Policy<PreToolUse> for Guard {
+    fn evaluate(&self, call: &PreToolUse) -> Result<Answer<PreToolUse>> {
+        let judgement = self.judge_and_log("PreToolUse", &call.common, call.tool());
+        let answer = match judgement.verdict() {
+            Some(Verdict::Deny) => Answer::deny(judgement.told(Verdict::Deny)),
+            Some(Verdict::Ask) => Answer::ask(judgement.told(Verdict::Ask)),
+            Some(Verdict::Note) | None => Answer::no_opinion(),
+        };
+        let notes = judgement.told(Verdict::Note);
+        Ok(if notes.is_empty() {
+            answer
+        } else {
+            answer.with_context(notes)
+        })
+    }
+}
+
+impl Policy<PreSkillShellCommand> for Guard {
+    fn evaluate(&self, call: &PreSkillShellCommand) -> Result<Answer<PreSkillShellCommand>> {
+        let judgement = self.judge_and_log("PreSkillShellCommand", &call.common, call.tool());
+        Ok(match judgement.verdict() {
+            Some(Verdict::Deny) => Answer::deny(judgement.told(Verdict::Deny)),
+            Some(Verdict::Ask) => Answer::ask(judgement.told(Verdict::Ask)),
+            // This event cannot carry a note.
+            Some(Verdict::Note) | None => Answer::no_opinion(),
+        })
+    }
+}
+
+#[cfg(test)]
+mod tests;

@@ -1,0 +1,45 @@
+//! `[guard] read_only`: files that are never written, by a tool or by the shell.
+
+use super::{Call, Family, Findings, Rule, Verdict};
+use crate::paths;
+
+pub(super) static FAMILY: Family = Family {
+    name: "Read-only files",
+    rules: &[&READ_ONLY],
+    check,
+};
+
+static READ_ONLY: Rule = Rule {
+    id: "read-only",
+    verdict: Verdict::Deny,
+    reason: "This changes a file that `read_only` in hooks.toml protects.",
+    instead: "Leave it as it is, and tell the person if it has to change.",
+    stops: &[
+        "Edit: frozen/001.sql",
+        "sed -i s/a/b/ frozen/001.sql",
+        "echo x > frozen/002.sql",
+        "mv frozen thawed",
+    ],
+    passes: &["cat frozen/001.sql", "cp frozen/001.sql draft.sql"],
+};
+
+fn check(call: &Call, findings: &mut Findings) {
+    let settings = call.settings();
+    if settings
+        .tables
+        .iter()
+        .all(|table| table.read_only.is_empty())
+    {
+        return;
+    }
+    for touch in call.touches.iter().filter(|touch| touch.effect.changes()) {
+        let protected = touch.reached().find_map(|path| {
+            let relative = call.project.relative(path)?;
+            Some((settings.read_only(&relative)?, relative))
+        });
+        if let Some((origin, relative)) = protected {
+            let detail = format!("It is {}.", paths::with_slashes(&relative));
+            findings.add_with(&READ_ONLY, touch, &detail, Some(origin));
+        }
+    }
+}

@@ -1,0 +1,116 @@
+//! Runs every rule's examples and every case in `fixtures/guard` against the sample project.
+
+mod sample;
+
+use std::collections::BTreeSet;
+use std::fs;
+use std::path::Path;
+
+use serde::Deserialize;
+use serde_json::Value;
+
+use super::{Verdict, example_call, rules};
+pub(super) use sample::Sample;
+
+#[derive(Deserialize)]
+#[serde(deny_unknown_fields)]
+struct Case {
+    #[serde(default = "bash")]
+    tool: String,
+    /// The tool's input, in which `{project}` and `{home}` stand for those folders.
+    input: Value,
+    expect: Expected,
+    #[serde(default)]
+    why: String,
+}
+
+fn bash() -> String {
+    "Bash".to_owned()
+}
+
+#[derive(Clone, Copy, Debug, Deserialize)]
+#[serde(rename_all = "lowercase")]
+enum Expected {
+    Deny,
+    Ask,
+    /// A deny or an ask.
+    Stop,
+    Pass,
+}
+
+fn assert_none(faults: &[String]) {
+    assert!(
+        faults.is_empty(),
+        "{} wrong:\n{}",
+        faults.len(),
+        faults.join("\n")
+    );
+}
+
+#[test]
+fn every_fixture_gets_its_verdict() {
+    let sample = Sample::new();
+    let folder = Path::new(env!("CARGO_MANIFEST_DIR")).join("../fixtures/guard");
+    let files = fs::read_dir(folder)
+        .unwrap()
+        .map(|entry| entry.unwrap().path());
+    let (mut faults, mut cases) = (Vec::new(), 0);
+    for file in files.filter(|file| file.extension().is_some_and(|end| end == "jsonl")) {
+        for line in fs::read_to_string(&file).unwrap().lines() {
+            let case: Case = serde_json::from_str(&sample.fill(line)).expect(line);
+            let judgement = sample.judge(&case.tool, &case.input);
+            let right = matches!(
+                (case.expect, judgement.verdict()),
+                (Expected::Deny | Expected::Stop, Some(Verdict::Deny))
+                    | (Expected::Ask | Expected::Stop, Some(Verdict::Ask))
+                    | (Expected::Pass, None)
+            );
+            if !right {
+                let found: Vec<_> = judgement.findings.iter().map(|found| &found.rule).collect();
+                let Case {
+                    input, expect, why, ..
+                } = case;
+                faults.push(format!(
+                    "{input}: expected {expect:?} ({why}), found {found:?}"
+                ));
+            }
+            cases += 1;
+        }
+    }
+    assert!(cases > 0);
+    assert_none(&faults);
+}
+
+#[test]
+fn every_rule_stops_its_examples_and_passes_its_look_alikes() {
+    let sample = Sample::new();
+    let mut faults = Vec::new();
+    for rule in rules() {
+        assert!(
+            !rule.stops.is_empty() && !rule.passes.is_empty(),
+            "{} needs examples",
+            rule.id
+        );
+        for example in rule.stops.iter().chain(rule.passes) {
+            let (tool, input) = example_call(example);
+            let findings = sample.judge(tool, &input).findings;
+            let found: Vec<_> = findings.iter().map(|found| &*found.rule).collect();
+            let right = match rule.stops.contains(example) {
+                true => found.contains(&rule.id),
+                false => found.is_empty(),
+            };
+            if !right {
+                faults.push(format!("{}: `{example}` gave {found:?}", rule.id));
+            }
+        }
+    }
+    assert_none(&faults);
+}
+
+#[test]
+fn no_two_rules_share_an_id() {
+    let mut ids = BTreeSet::new();
+    for rule in rules() {
+        assert!(ids.insert(rule.id), "{} is used twice", rule.id);
+    }
+}

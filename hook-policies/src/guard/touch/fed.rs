@@ -1,0 +1,87 @@
+//! The files behind a word that another program fills in, as in `find … | xargs rm`.
+
+use std::rc::Rc;
+
+use hook_shell::{Analysis, Invocation, Options, Word};
+
+use super::{Effect, Filter, Touch};
+
+/// What the program that makes `word` lists. `None` if the guard cannot tell.
+pub(super) fn listed<'a>(
+    analysis: &Analysis,
+    word: &Word,
+    effect: Effect,
+) -> Option<Vec<Touch<'a>>> {
+    let (lister, later) = analysis.producers(word).split_first()?;
+    let is_whole = word.prefix().is_empty() && matches!(word.suffix(), "" | "/" | "/*");
+    if !is_whole || !later.iter().all(only_narrows) {
+        return None;
+    }
+    selected(lister, effect)
+}
+
+/// What a `find`, an `fd` or an `ls` lists.
+pub(super) fn selected<'a>(lister: &Invocation, effect: Effect) -> Option<Vec<Touch<'a>>> {
+    let (roots, filter) = match &*lister.program {
+        "find" | "gfind" => (lister.search_roots()?, Some(Filter::find(&lister.args))),
+        "fd" | "fdfind" => (lister.search_roots()?, Some(fd(lister))),
+        "ls" => {
+            let operands = Options::new("").read(&lister.args).operands;
+            let by_glob = !operands.is_empty() && operands.iter().all(Word::is_glob);
+            match operands.is_empty() {
+                true => (
+                    vec![".".into()],
+                    Some(Filter::find(&VISIBLE.map(Word::from))),
+                ),
+                false => (by_glob.then_some(operands)?, None),
+            }
+        }
+        _ => return None,
+    };
+    let filter = filter.map(Rc::new);
+    let touch = |root| {
+        let mut touch = Touch::new(effect, root, lister.place.clone());
+        touch.filter = filter.clone();
+        touch
+    };
+    Some(roots.into_iter().map(touch).collect())
+}
+
+/// What a bare `ls` lists, in the words of `find`.
+const VISIBLE: [&str; 7] = ["-mindepth", "1", "-maxdepth", "1", "!", "-name", ".*"];
+
+fn fd(run: &Invocation) -> Filter {
+    const FD: Options =
+        Options::new("e,extension= t,type= E,exclude= d,max-depth= g,glob H,hidden,u");
+    let runs = |word: &Word| matches!(word.known(), Some("-x" | "-X" | "--exec" | "--exec-batch"));
+    let read = FD.read(run.args.split(runs).next().unwrap_or_default());
+    let mut tests = vec!["-mindepth".to_owned(), "1".to_owned()];
+    if !read.has("hidden") {
+        tests.extend(["!", "-path", "*/.*"].map(String::from));
+    }
+    let plain = read
+        .operands
+        .first()
+        .map(|pattern| pattern.text().trim_matches(['^', '$']).replace(r"\.", "."));
+    if let Some(name) = plain.filter(|name| {
+        name != "." && !name.contains(['|', '(', '[', '+', '\\']) && !name.contains(".*")
+    }) {
+        tests.extend(["-iname".to_owned(), format!("*{}*", name.trim_matches('*'))]);
+    }
+    let extensions: Vec<_> = read.values("extension").map(Word::text).collect();
+    if !extensions.is_empty() {
+        tests.extend([
+            "-iname".to_owned(),
+            format!("*.{{{}}}", extensions.join(",")),
+        ]);
+    }
+    Filter::find(&tests.into_iter().map(Word::from).collect::<Vec<_>>())
+}
+
+/// Whether it passes on some of the names that it is given, and no others.
+fn only_narrows(run: &Invocation) -> bool {
+    matches!(
+        &*run.program,
+        "grep" | "egrep" | "sort" | "uniq" | "head" | "tail" | "tee" | "tr" | "cat"
+    )
+}

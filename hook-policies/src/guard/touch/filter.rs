@@ -1,0 +1,298 @@
+//! Which of the paths below a folder a program takes: the tests of `find`, or a list of globs.
+
+use std::cell::OnceCell;
+use std::iter::Peekable;
+use std::path::Path;
+use std::slice;
+
+use globset::{GlobBuilder, GlobMatcher};
+use hook_shell::Word;
+
+use super::Target;
+use crate::paths;
+
+/// A `find` expression. A test that cannot be decided, such as `-mtime`, may go either way.
+#[derive(Debug)]
+pub(in crate::guard) struct Filter {
+    test: Test,
+    min_depth: usize,
+    max_depth: usize,
+}
+
+#[derive(Debug)]
+enum Test {
+    All(Vec<Test>),
+    Any(Vec<Test>),
+    Not(Box<Test>),
+    Name(Pattern),
+    Path(Pattern),
+    Regex(Option<regex_lite::Regex>),
+    /// The letters of `-type`.
+    Kind(String),
+    Empty,
+    Prune,
+    /// `-delete`, `-exec` or `-print`: the path is taken.
+    Action,
+    Undecided,
+}
+
+#[derive(Debug)]
+struct Pattern {
+    text: String,
+    any_case: bool,
+    compiled: OnceCell<Option<GlobMatcher>>,
+}
+
+impl Pattern {
+    fn new(text: &str, any_case: bool) -> Self {
+        let (text, compiled) = (text.to_owned(), OnceCell::new());
+        Self {
+            text,
+            any_case,
+            compiled,
+        }
+    }
+
+    fn matches(&self, text: &str) -> Option<bool> {
+        let compile = || {
+            let glob = GlobBuilder::new(&self.text)
+                .case_insensitive(self.any_case)
+                .build();
+            Some(glob.ok()?.compile_matcher())
+        };
+        Some(self.compiled.get_or_init(compile).as_ref()?.is_match(text))
+    }
+}
+
+/// One path on the way down from the folder that is searched.
+struct Visit<'a> {
+    path: &'a Path,
+    shown: &'a str,
+    taken: bool,
+    pruned: bool,
+}
+
+impl Filter {
+    fn new(test: Test) -> Self {
+        Self {
+            test,
+            min_depth: 0,
+            max_depth: usize::MAX,
+        }
+    }
+
+    /// The expression among the arguments of `find`.
+    pub(super) fn find(args: &[Word]) -> Self {
+        let starts = |word: &Word| {
+            word.text().len() > 2 && word.text().starts_with('-') || word == "(" || word == "!"
+        };
+        let expression = &args[args.iter().position(starts).unwrap_or(args.len())..];
+        let mut parser = Parser {
+            words: expression.iter().peekable(),
+            filter: Self::new(Test::Undecided),
+            has_action: false,
+        };
+        let test = parser.any(0);
+        parser.filter.test = match parser.has_action {
+            true => test,
+            false => Test::All(vec![test, Test::Action]),
+        };
+        parser.filter
+    }
+
+    /// Files that match one of the globs, if there are any, and none of those that start with `!`.
+    pub(super) fn globs<'a>(globs: impl IntoIterator<Item = &'a str>) -> Self {
+        let test = |glob: &str| match glob.trim_start_matches("**/").trim_matches('/') {
+            path if path.contains('/') => Test::Path(Pattern::new(&format!("**/{path}"), false)),
+            name => Test::Name(Pattern::new(name, false)),
+        };
+        let (mut wanted, mut unwanted) = (Vec::new(), Vec::new());
+        for glob in globs {
+            match glob.strip_prefix('!') {
+                Some(glob) => unwanted.push(test(glob)),
+                None => wanted.push(test(glob)),
+            }
+        }
+        let mut taken = vec![Test::Kind("f,l".into())];
+        taken.extend((!wanted.is_empty()).then_some(Test::Any(wanted)));
+        taken.push(Test::Action);
+        let skipped = Test::All(vec![Test::Any(unwanted), Test::Prune]);
+        Self::new(Test::Any(vec![skipped, Test::All(taken)]))
+    }
+
+    /// Whether a search from `root` may take `path`, or with `whole_folders` a folder above it.
+    pub(super) fn selects(&self, root: &Target, path: &Path, whole_folders: bool) -> bool {
+        let Ok(relative) = path.strip_prefix(&root.path) else {
+            return false;
+        };
+        let mut names = relative.iter();
+        let (mut current, mut shown) = (root.path.clone(), root.word.text().to_owned());
+        for depth in 0..=self.max_depth {
+            let mut visit = Visit {
+                path: &current,
+                shown: &shown,
+                taken: false,
+                pruned: false,
+            };
+            if depth >= self.min_depth {
+                self.test.holds(&mut visit, true);
+            }
+            let next = names.next();
+            if visit.taken && (whole_folders || next.is_none()) {
+                return true;
+            }
+            let Some(name) = next.filter(|_| !visit.pruned) else {
+                break;
+            };
+            current.push(name);
+            shown = format!(
+                "{}/{}",
+                shown.trim_end_matches('/'),
+                paths::with_slashes(name.as_ref())
+            );
+        }
+        false
+    }
+}
+
+impl Test {
+    /// `None` if it may go either way. `certain` says whether `find` is sure to get this far.
+    fn holds(&self, visit: &mut Visit, mut certain: bool) -> Option<bool> {
+        match self {
+            Self::All(tests) | Self::Any(tests) => {
+                let decisive = matches!(self, Self::Any(_));
+                let mut outcome = Some(!decisive);
+                for test in tests {
+                    match test.holds(visit, certain) {
+                        Some(held) if held == decisive => return Some(decisive),
+                        Some(_) => {}
+                        None => (outcome, certain) = (None, false),
+                    }
+                }
+                outcome
+            }
+            Self::Not(test) => test.holds(visit, certain).map(|held| !held),
+            Self::Name(pattern) => {
+                let name = visit.shown.trim_end_matches('/').rsplit('/').next();
+                pattern.matches(name.unwrap_or_default())
+            }
+            Self::Path(pattern) => pattern.matches(visit.shown),
+            Self::Regex(regex) => Some(regex.as_ref()?.is_match(visit.shown)),
+            Self::Kind(letters) => {
+                let kind = visit.path.symlink_metadata().ok()?.file_type();
+                let letter = if kind.is_dir() {
+                    'd'
+                } else if kind.is_symlink() {
+                    'l'
+                } else {
+                    'f'
+                };
+                Some(letters.contains(letter))
+            }
+            // What is empty holds nothing to lose or to show.
+            Self::Empty => Some(false),
+            Self::Prune => {
+                visit.pruned |= certain;
+                Some(true)
+            }
+            Self::Action => {
+                visit.taken = true;
+                Some(true)
+            }
+            Self::Undecided => None,
+        }
+    }
+}
+
+struct Parser<'a> {
+    words: Peekable<slice::Iter<'a, Word>>,
+    filter: Filter,
+    has_action: bool,
+}
+
+impl Parser<'_> {
+    fn any(&mut self, depth: usize) -> Test {
+        let mut options = vec![self.all(depth)];
+        while self
+            .words
+            .next_if(|word| *word != ")" || depth == 0)
+            .is_some()
+        {
+            options.push(self.all(depth));
+        }
+        Test::Any(options)
+    }
+
+    fn all(&mut self, depth: usize) -> Test {
+        let ends = |word: &&Word| matches!(word.known(), Some("-o" | "-or" | "," | ")"));
+        let (mut tests, mut negated) = (Vec::new(), false);
+        while let Some(word) = self.words.next_if(|word| !ends(word)) {
+            if word == "!" || word == "-not" {
+                negated = !negated;
+            } else if let Some(test) = self.test(word.text(), depth) {
+                let negate = std::mem::take(&mut negated);
+                tests.push(if negate { Test::Not(test.into()) } else { test });
+            }
+        }
+        Test::All(tests)
+    }
+
+    /// `None` for an option, which always holds.
+    fn test(&mut self, name: &str, depth: usize) -> Option<Test> {
+        const DEEPEST: usize = 32;
+        Some(match name {
+            "(" if depth < DEEPEST => {
+                let group = self.any(depth + 1);
+                self.words.next();
+                group
+            }
+            "-name" | "-iname" => {
+                self.with_value(|text| Test::Name(Pattern::new(text, name == "-iname")))
+            }
+            "-path" | "-wholename" | "-ipath" | "-iwholename" => {
+                self.with_value(|text| Test::Path(Pattern::new(text, name.starts_with("-i"))))
+            }
+            "-regex" => self.with_value(|text| {
+                let modern = text
+                    .replace(r"\(", "(")
+                    .replace(r"\)", ")")
+                    .replace(r"\|", "|");
+                Test::Regex(regex_lite::Regex::new(&format!("^(?:{modern})$")).ok())
+            }),
+            "-type" => self.with_value(|letters| Test::Kind(letters.to_owned())),
+            "-xtype" => self.with_value(|letters| Test::Kind(letters.to_owned())),
+            "-size" => self.with_value(|size| {
+                if matches!(size, "0" | "0c") {
+                    Test::Empty
+                } else {
+                    Test::Undecided
+                }
+            }),
+            "-empty" => Test::Empty,
+            "-prune" => Test::Prune,
+            "-maxdepth" | "-mindepth" => {
+                let limit = self.words.next()?.known()?.parse().ok()?;
+                match name {
+                    "-maxdepth" => self.filter.max_depth = limit,
+                    _ => self.filter.min_depth = limit,
+                }
+                return None;
+            }
+            "-a" | "-and" | "-depth" | "-xdev" | "-mount" | "-follow" | "-true" => return None,
+            "-delete" | "-print" | "-print0" | "-printf" | "-exec" | "-execdir" | "-ok"
+            | "-okdir" => {
+                if name.starts_with("-exec") || name.starts_with("-ok") {
+                    self.words.find(|word| *word == ";" || *word == "+");
+                }
+                self.has_action = true;
+                Test::Action
+            }
+            _ => Test::Undecided,
+        })
+    }
+
+    fn with_value(&mut self, test: impl FnOnce(&str) -> Test) -> Test {
+        let value = self.words.next().filter(|word| word.origin().is_none());
+        value.map_or(Test::Undecided, |word| test(word.text()))
+    }
+}
