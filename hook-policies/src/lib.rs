@@ -24,6 +24,8 @@ pub mod process;
 #[doc(hidden)]
 pub mod project;
 #[doc(hidden)]
+pub mod skills;
+#[doc(hidden)]
 pub mod state;
 #[doc(hidden)]
 pub mod trust;
