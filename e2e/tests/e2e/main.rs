@@ -4,4 +4,5 @@
 #![cfg(unix)]
 
 mod harness;
+mod init;
 mod transcripts;
