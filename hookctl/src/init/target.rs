@@ -10,6 +10,7 @@ use hook_policies::{Environment, paths, state};
 use serde::Serialize;
 
 #[derive(clap::Args)]
+#[group(skip)]
 pub struct Args {
     /// The project's folder, where you start Claude Code [default: the current folder]
     dir: Option<PathBuf>,
