@@ -1,5 +1,6 @@
 //! The crate as its users see it.
 
+mod docs;
 mod input;
 mod output;
 mod runner;
