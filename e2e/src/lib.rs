@@ -21,6 +21,7 @@
 //!
 //! Everything here panics when it cannot do its job, which fails the test that called it.
 
+pub mod formatters;
 mod model;
 mod output;
 mod programs;

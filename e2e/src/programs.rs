@@ -1,6 +1,7 @@
 //! Where the programs under test and the pinned host are, built or installed on first use.
 
 use std::env;
+use std::error::Error;
 use std::fs::{self, File};
 use std::path::{self, Path, PathBuf};
 use std::process::Command;
@@ -82,36 +83,50 @@ fn package() -> String {
     format!("@anthropic-ai/claude-code-{os}-{arch}{libc}")
 }
 
-fn install() -> Result<PathBuf, Box<dyn std::error::Error>> {
+fn install() -> Result<PathBuf, Box<dyn Error>> {
+    let binary = format!("node_modules/{}/{}", package(), executable("claude"));
+    let prefix = install_once(&format!("claude-host-{HOST_VERSION}"), &binary, |dir| {
+        npm_install(&format!("{}@{HOST_VERSION}", package()), dir)
+    })?;
+    Ok(prefix.join(binary))
+}
+
+pub(crate) fn npm_install(package: &str, dir: &Path) -> Command {
+    let mut npm = Command::new(if cfg!(windows) { "npm.cmd" } else { "npm" });
+    npm.args(["install", "--no-audit", "--no-fund", package, "--prefix"])
+        .arg(dir);
+    npm
+}
+
+/// The directory `name` under the temp directory. Unless it holds the file `proof`, it is first
+/// made by the installer, which is given the directory to fill.
+pub(crate) fn install_once(
+    name: &str,
+    proof: &str,
+    installer: impl FnOnce(&Path) -> Command,
+) -> Result<PathBuf, Box<dyn Error>> {
     let temp = env::temp_dir();
-    let prefix = temp.join(format!("claude-host-{HOST_VERSION}"));
-    let binary = prefix
-        .join("node_modules")
-        .join(package())
-        .join(executable("claude"));
-    if binary.is_file() {
-        return Ok(binary);
+    let prefix = temp.join(name);
+    if prefix.join(proof).is_file() {
+        return Ok(prefix);
     }
 
-    let lock = File::create(temp.join(format!("claude-host-{HOST_VERSION}.lock")))?;
+    let lock = File::create(temp.join(format!("{name}.lock")))?;
     lock.lock()?;
-    if binary.is_file() {
-        return Ok(binary);
+    if prefix.join(proof).is_file() {
+        return Ok(prefix);
     }
 
     // The rename keeps a run that does not hold the lock from starting a half-written executable.
     let staging = tempfile::tempdir_in(&temp)?;
-    let npm = Command::new(if cfg!(windows) { "npm.cmd" } else { "npm" })
-        .args(["install", "--no-audit", "--no-fund", "--prefix"])
-        .arg(staging.path())
-        .arg(format!("{}@{HOST_VERSION}", package()))
-        .output()?;
-    if !npm.status.success() {
-        return Err(String::from_utf8_lossy(&npm.stderr).into());
+    let staged = staging.path().join("install");
+    let installed = installer(&staged).output()?;
+    if !installed.status.success() {
+        return Err(String::from_utf8_lossy(&installed.stderr).into());
     }
     if prefix.exists() {
         fs::remove_dir_all(&prefix)?;
     }
-    fs::rename(staging.path(), &prefix)?;
-    Ok(binary)
+    fs::rename(staged, &prefix)?;
+    Ok(prefix)
 }

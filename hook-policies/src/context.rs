@@ -10,7 +10,7 @@ use hook_core::{Answer, Event, Policy, Result, TEXT_LIMIT, can};
 use crate::config::{ConfigError, ContextEntry, Entry, SessionSource};
 use crate::process::{Ending, Process};
 use crate::project::Project;
-use crate::{Environment, excerpt, notice, paths, trust};
+use crate::{Environment, excerpt, notice, paths};
 
 /// More than the host takes, even if every character has four bytes.
 const MOST_BYTES: usize = 4 * TEXT_LIMIT + 4;
@@ -57,10 +57,10 @@ impl Policy<SessionStart> for Context {
             _ => SessionSource::Startup,
         };
         let session = &start.common.session_id;
-        let mut answer = notice::broken_files(&project, session);
-        if !project.is_trusted() && !trust::requests(project.config()).is_empty() {
-            answer = answer.merge(notice::once(&project, session, notice::UNTRUSTED));
-        }
+        let answer = match source {
+            SessionSource::Compact => Answer::no_opinion(),
+            _ => notice::at_start(&project),
+        };
         Ok(answer.merge(gather(&project, session, |entry| {
             Ok(entry
                 .on
@@ -131,6 +131,8 @@ fn gather<E: Event + can::AddContext>(
         match result {
             Ok(text) if text.is_empty() || texts.contains(&text) => {}
             Ok(text) => texts.push(text),
+            // A session's start has a notice of its own.
+            Err(Skipped::Untrusted) if E::KIND == SessionStart::KIND => {}
             Err(Skipped::Untrusted) => {
                 answer = answer.merge(notice::once(project, session, notice::UNTRUSTED))
             }
@@ -245,8 +247,8 @@ fn fit(texts: &[String], limit: usize) -> String {
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::Install;
     use crate::scratch::Scratch;
+    use crate::{Install, trust};
 
     fn at_start(environment: Environment, source: &str) -> Answer<SessionStart> {
         let mut start = SessionStart::default();

@@ -2,11 +2,14 @@
 
 use std::collections::BTreeSet;
 
+use hook_core::event::SessionStart;
 use hook_core::{Answer, Event};
 use serde::{Deserialize, Serialize};
 
+use crate::config::ConfigError;
 use crate::project::Project;
 use crate::state::{Record, digest};
+use crate::trust;
 
 /// What a user-wide install says when it leaves out a project's commands.
 pub(crate) const UNTRUSTED: &str = "This project's hooks.toml has commands that are not run until \
@@ -42,16 +45,27 @@ pub(crate) fn once_about<E: Event>(
     }
 }
 
-/// One message for each `hooks.toml` that did not load.
+/// One message for each `hooks.toml` that did not load, unless this session has had it.
 pub(crate) fn broken_files<E: Event>(project: &Project, session: &str) -> Answer<E> {
     let errors = project.config().errors.iter();
     errors
-        .map(|error| {
-            once(
-                project,
-                session,
-                &format!("{error}\nNothing in that file runs until this is fixed."),
-            )
-        })
+        .map(|error| once(project, session, &broken(error)))
         .collect()
+}
+
+/// What keeps the project's entries from running. It does not count as told, because `claude -p`
+/// shows no message from SessionStart.
+pub(crate) fn at_start(project: &Project) -> Answer<SessionStart> {
+    let config = project.config();
+    let waits_for_trust = !project.is_trusted() && !trust::requests(config).is_empty();
+    let messages = config
+        .errors
+        .iter()
+        .map(broken)
+        .chain(waits_for_trust.then(|| UNTRUSTED.into()));
+    messages.map(Answer::message).collect()
+}
+
+fn broken(error: &ConfigError) -> String {
+    format!("{error}\nNothing in that file runs until this is fixed.")
 }

@@ -3,6 +3,9 @@
 //! The tests script their hooks and checks in `sh`, so they run on Unix.
 #![cfg(unix)]
 
+mod context;
+mod format;
 mod harness;
 mod init;
 mod transcripts;
+mod trust;

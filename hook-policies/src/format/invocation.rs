@@ -192,15 +192,18 @@ fn black_exclusions(located: &Located) -> Option<String> {
         manifest.get("tool")?.get("black")?.as_table().cloned()
     })?;
     let exclusions = settings.iter().filter(|(key, _)| key.ends_with("exclude"));
-    let regexes: Vec<_> = exclusions
+    let regexes = exclusions
         .filter_map(|(_, regex)| regex.as_str())
-        .filter(|regex| !regex.is_empty())
-        .collect();
-    // A regex of several lines is a verbose one, and its last line may be a comment.
-    let separator = if regexes.iter().any(|regex| regex.contains('\n')) {
-        "\n|"
-    } else {
-        "|"
+        .filter(|regex| !regex.is_empty());
+    // To black, a regex of several lines is a verbose one, which may end in a comment.
+    let verbose = |regex: &str| {
+        if regex.contains('\n') {
+            regex.to_owned()
+        } else {
+            format!("(?-x:{regex})")
+        }
     };
-    (!regexes.is_empty()).then(|| regexes.join(separator))
+    regexes
+        .map(verbose)
+        .reduce(|all, regex| format!("{all}\n|{regex}"))
 }
