@@ -7,5 +7,6 @@ mod context;
 mod format;
 mod harness;
 mod init;
+mod manual;
 mod transcripts;
 mod trust;
