@@ -56,17 +56,16 @@ impl Policy<SessionStart> for Context {
             // Other hosts have their own words for a new session.
             _ => SessionSource::Startup,
         };
-        let session = &start.common.session_id;
-        let answer = match source {
-            SessionSource::Compact => Answer::no_opinion(),
-            _ => notice::at_start(&project),
-        };
-        Ok(answer.merge(gather(&project, session, |entry| {
+        let (answer, held_back) = gather(&project, &start.common.session_id, |entry| {
             Ok(entry
                 .on
                 .as_ref()
                 .map_or(entry.prompt.is_none(), |on| on.contains(&source)))
-        })))
+        });
+        Ok(match source {
+            SessionSource::Compact => answer,
+            _ => answer.merge(notice::at_start(&project, held_back)),
+        })
     }
 }
 
@@ -76,11 +75,17 @@ impl Policy<UserPromptSubmit> for Context {
         if submit.is_task_notification() || project.stands_down("UserPromptSubmit") {
             return Ok(Answer::no_opinion());
         }
-        Ok(gather(&project, &submit.common.session_id, |entry| {
+        let session = &submit.common.session_id;
+        let (answer, held_back) = gather(&project, session, |entry| {
             entry.prompt.as_ref().map_or(Ok(false), |prompt| {
                 entry.matches_text(prompt, &submit.prompt)
             })
-        }))
+        });
+        Ok(if held_back {
+            answer.merge(notice::once(&project, session, notice::UNTRUSTED))
+        } else {
+            answer
+        })
     }
 }
 
@@ -96,11 +101,12 @@ impl From<ConfigError> for Skipped {
     }
 }
 
+/// The entries that apply, and whether one of them waits for trust.
 fn gather<E: Event + can::AddContext>(
     project: &Project,
     session: &str,
     applies: impl Fn(&Entry<ContextEntry>) -> Result<bool, ConfigError>,
-) -> Answer<E> {
+) -> (Answer<E>, bool) {
     // Side by side, so that the commands' timeouts do not add up to the hook's own.
     let results: Vec<_> = std::thread::scope(|threads| {
         let entries = project.config().contexts.iter();
@@ -127,15 +133,12 @@ fn gather<E: Event + can::AddContext>(
     });
     let mut answer = Answer::no_opinion();
     let mut texts = Vec::new();
+    let mut held_back = false;
     for result in results {
         match result {
             Ok(text) if text.is_empty() || texts.contains(&text) => {}
             Ok(text) => texts.push(text),
-            // A session's start has a notice of its own.
-            Err(Skipped::Untrusted) if E::KIND == SessionStart::KIND => {}
-            Err(Skipped::Untrusted) => {
-                answer = answer.merge(notice::once(project, session, notice::UNTRUSTED))
-            }
+            Err(Skipped::Untrusted) => held_back = true,
             Err(Skipped::Fault(error)) => {
                 let message = format!("A [[context]] entry was left out. {error}");
                 answer = answer.merge(notice::once_about(
@@ -147,7 +150,7 @@ fn gather<E: Event + can::AddContext>(
             }
         }
     }
-    answer.with_context(fit(&texts, TEXT_LIMIT))
+    (answer.with_context(fit(&texts, TEXT_LIMIT)), held_back)
 }
 
 fn text_of(project: &Project, entry: &Entry<ContextEntry>) -> Result<String, Skipped> {

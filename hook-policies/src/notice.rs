@@ -55,9 +55,10 @@ pub(crate) fn broken_files<E: Event>(project: &Project, session: &str) -> Answer
 
 /// What keeps the project's entries from running. It does not count as told, because `claude -p`
 /// shows no message from SessionStart.
-pub(crate) fn at_start(project: &Project) -> Answer<SessionStart> {
+pub(crate) fn at_start(project: &Project, held_back: bool) -> Answer<SessionStart> {
     let config = project.config();
-    let waits_for_trust = !project.is_trusted() && !trust::requests(config).is_empty();
+    let waits_for_trust =
+        held_back || !(project.is_trusted() || trust::requests(config).is_empty());
     let messages = config
         .errors
         .iter()
