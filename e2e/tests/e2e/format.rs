@@ -231,6 +231,49 @@ fn gofmt_formats_the_one_file() {
 }
 
 #[test]
+fn init_sets_up_each_package_of_a_monorepo() {
+    let sandbox = Sandbox::named("Jo's project");
+    sandbox.write(".gitignore", "node_modules\n.venv\n");
+    sandbox.write(
+        "web/package.json",
+        r#"{"devDependencies": {"prettier": "3"}}"#,
+    );
+    sandbox.write("admin/biome.json", "{}");
+    sandbox.write("api/pyproject.toml", "[tool.ruff]");
+    sandbox.write(
+        "core/Cargo.toml",
+        "[package]\nname = 'core'\nedition = '2021'",
+    );
+    sandbox.write("proxy/go.mod", "module proxy");
+    link(
+        &sandbox,
+        "web/node_modules/.bin/prettier",
+        &formatters::prettier(),
+    );
+    link(
+        &sandbox,
+        "admin/node_modules/.bin/biome",
+        &formatters::biome(),
+    );
+    link(&sandbox, "api/.venv/bin/ruff", &formatters::ruff());
+    link(&sandbox, "../bin/gofmt", &formatters::gofmt());
+    let init = sandbox.hookctl(&["init"]);
+    assert!(init.says("Detected"), "{init}");
+
+    for (path, draft, expected) in [
+        ("web/src/a.ts", "if(a){b()}", "if (a) {\n  b();\n}\n"),
+        ("web/src/no-plugin.svelte", "<p  />", "<p  />"),
+        ("admin/a.ts", "if(a){b()}", "if (a) {\n\tb();\n}\n"),
+        ("api/a.py", "a=1", "a = 1\n"),
+        ("core/src/lib.rs", "async  fn f(){}", "async fn f() {}\n"),
+        ("proxy/a.go", "package  a", "package a\n"),
+        ("scripts/a.ts", "let a=1", "let a=1"),
+    ] {
+        assert_becomes(&sandbox, path, draft, expected);
+    }
+}
+
+#[test]
 fn in_the_host_edits_are_formatted_and_faults_reach_the_right_reader() {
     let sandbox = Sandbox::named("Jo's project");
     link(&sandbox, ".venv/bin/ruff", &formatters::ruff());

@@ -63,9 +63,12 @@ pub(super) fn read(path: &Path) -> Result<Option<String>, String> {
 
 /// Adds all of a file's entries, or none.
 pub(super) fn add_to(config: &mut Config, start: Origin, text: &str) -> Result<(), ConfigError> {
+    let text = text.trim_start_matches('\u{feff}');
+    let line_ends = text.match_indices('\n').map(|(offset, _)| offset).collect();
     let source = Source {
         start,
-        text: text.trim_start_matches('\u{feff}').into(),
+        text: text.into(),
+        line_ends,
     };
     let file: File = toml::from_str(&source.text).map_err(|error| source.explain(&error))?;
     if let Some(version) = &file.version {
@@ -94,12 +97,12 @@ pub(super) fn add_to(config: &mut Config, start: Origin, text: &str) -> Result<(
 struct Source {
     start: Origin,
     text: Arc<str>,
+    line_ends: Vec<usize>,
 }
 
 impl Source {
     fn origin(&self, offset: usize) -> Origin {
-        let before = &self.text.as_bytes()[..offset.min(self.text.len())];
-        let line = 1 + before.iter().filter(|byte| **byte == b'\n').count();
+        let line = 1 + self.line_ends.partition_point(|end| *end < offset);
         Origin {
             line,
             ..self.start.clone()

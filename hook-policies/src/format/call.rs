@@ -32,12 +32,27 @@ impl<'a> PlainCall<'a> {
         .then_some(call)
     }
 
-    /// The program's name without its folder or extension.
+    /// The program's name without its folder. A script such as `rustfmt.sh` is not rustfmt.
     pub(super) fn name(&self) -> &str {
-        Path::new(self.program)
-            .file_stem()
-            .and_then(|stem| stem.to_str())
-            .unwrap_or_default()
+        let name = self
+            .program
+            .rsplit(['/', '\\'])
+            .next()
+            .unwrap_or(self.program);
+        name.trim_end_matches(".exe").trim_end_matches(".cmd")
+    }
+
+    /// Whether each of its options is one of these.
+    pub(super) fn has_only(&self, options: &[&str]) -> bool {
+        let mut given = self
+            .arguments
+            .iter()
+            .filter(|word| word.starts_with('-') && **word != "--");
+        given.all(|word| {
+            word.split('=')
+                .next()
+                .is_some_and(|name| options.contains(&name))
+        })
     }
 
     /// Whether it has this word, or this option with `=` and a value.

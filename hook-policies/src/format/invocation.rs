@@ -86,7 +86,7 @@ impl Invocation {
                 }
             }
             // Given a path, it also rewrites the file's child modules.
-            "rustfmt" if !call.has("--check") => {
+            "rustfmt" if call.has_only(&rustfmt::STYLE_OPTIONS) => {
                 let edition = rustfmt::edition(&self.file).filter(|_| !call.has("--edition"));
                 self.line = call.replacing_file(
                     &edition

@@ -172,7 +172,7 @@ impl Written<'_> {
                 };
                 tell(format!(
                     "did not start, so files are left as written: {}\n{remedy}",
-                    excerpt::start(&cause, 300)
+                    excerpt::start(cause.lines().next().unwrap_or_default(), 300)
                 ))
             }
             Outcome::TimedOut => tell(format!(

@@ -1,8 +1,20 @@
-//! The edition of a Rust file, which `cargo fmt` knows and `rustfmt` does not.
+//! What it takes to run `rustfmt` on one file as `cargo fmt` would.
 
 use std::path::Path;
 
 use toml::{Table, Value};
+
+/// The options with which rustfmt still prints the formatted text and nothing else.
+pub(super) const STYLE_OPTIONS: [&str; 8] = [
+    "--edition",
+    "--style-edition",
+    "--config",
+    "--config-path",
+    "--unstable-features",
+    "--color",
+    "--quiet",
+    "-q",
+];
 
 /// The edition to pass for a file, or `None` if only a `rustfmt.toml` can know it.
 pub(super) fn edition(file: &Path) -> Option<u16> {

@@ -143,6 +143,31 @@ fn the_nearest_copy_of_a_tool_runs_and_a_worktree_borrows_it() {
 
 #[cfg(unix)]
 #[test]
+fn what_rustfmt_prints_is_the_new_file_only_in_a_plain_call() {
+    for (run, expected) in [
+        ("rustfmt --edition=2021 '{file}'", "printed"),
+        ("rustfmt --verbose {file}", "draft"),
+        ("rustfmt.sh {file}", "draft"),
+        ("rustfmt {file} && true", "draft"),
+    ] {
+        let scratch = Scratch::with_config(&format!("[[format]]\nfiles = ['*']\nrun = {run:?}"));
+        for program in ["rustfmt", "rustfmt.sh"] {
+            install(
+                &scratch,
+                &format!("node_modules/.bin/{program}"),
+                "printf printed",
+            );
+        }
+        assert_eq!(
+            write(&scratch, "a.rs"),
+            (Answer::no_opinion(), expected.into()),
+            "{run}"
+        );
+    }
+}
+
+#[cfg(unix)]
+#[test]
 fn dotnet_gets_a_relative_path() {
     let scratch = Scratch::with_config(
         "[[format]]\nfiles = ['*']\ndir = 'src'\nrun = 'dotnet format --include {file}'",
