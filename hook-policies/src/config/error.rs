@@ -1,6 +1,8 @@
 //! Saying what is wrong with a `hooks.toml`.
 
 use super::Origin;
+use crate::excerpt;
+use crate::mask::mask;
 
 /// A fault in a `hooks.toml`. Displays as `file:line: cause`.
 #[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
@@ -36,6 +38,27 @@ pub(super) fn reword(message: &str) -> String {
             "one table, expected a list of them: write [[name]]",
         )
         .replace("expected a sequence", "expected a list in [ ]")
+}
+
+/// Quotes the line of a syntax error. What an editor does not show, such as a no-break space that
+/// was pasted in, is spelt out.
+pub(super) fn with_line(cause: &str, line: &str) -> String {
+    let visible = |c: char| {
+        if c.is_ascii_graphic() {
+            c.to_string()
+        } else {
+            c.escape_debug().to_string()
+        }
+    };
+    let line: String = excerpt::start(&mask(&excerpt::start(line, 500)), 80)
+        .chars()
+        .map(visible)
+        .collect();
+    if line.trim().is_empty() {
+        cause.to_owned()
+    } else {
+        format!("{cause}, in `{line}`")
+    }
 }
 
 /// The known word that `written` is most likely a misspelling of.

@@ -7,7 +7,7 @@ use std::sync::Arc;
 use serde::Deserialize;
 use toml::Spanned;
 
-use super::error::reword;
+use super::error::{reword, with_line};
 use super::{
     Check, Config, ConfigError, ContextEntry, Entry, FileTool, GuardTable, LearningTable, Origin,
     Rule, Skill, VERSION,
@@ -141,14 +141,16 @@ impl Source {
     }
 
     fn explain(&self, error: &toml::de::Error) -> ConfigError {
+        let origin = self.origin(error.span().map_or(0, |span| span.start));
+        let mut cause = reword(error.message());
+        if self.text.parse::<toml::Table>().is_err() {
+            let line = self.text.lines().nth(origin.line - 1).unwrap_or_default();
+            cause = with_line(&cause, line);
+        }
         // A newer file has keys that are unknown here, and then the version is the real cause.
         let versioned = toml::from_str::<VersionOnly>(&self.text).ok();
-        versioned
-            .and_then(|file| self.check_version(&file.version).err())
-            .unwrap_or_else(|| ConfigError {
-                origin: self.origin(error.span().map_or(0, |span| span.start)),
-                cause: reword(error.message()),
-            })
+        let too_new = versioned.and_then(|file| self.check_version(&file.version).err());
+        too_new.unwrap_or(ConfigError { origin, cause })
     }
 }
 

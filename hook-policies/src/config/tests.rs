@@ -39,6 +39,7 @@ fn a_fault_names_the_line_and_the_cause() {
             "\n[[context]]\ntext = 'x'\nrun = 'y'",
             ":2: a [[context]] needs exactly one of",
         ),
+        ("version\u{a0}= 1", r"in `version\u{a0}= 1`"),
         ("version = 2\n[future]", ":1: the file is version 2"),
         (RULE, ":1: the rule matches nothing"),
         (
