@@ -74,12 +74,19 @@ fn take_stdout() -> io::Result<File> {
     use std::os::windows::io::{AsHandle, AsRawHandle, RawHandle};
 
     const STD_OUTPUT_HANDLE: u32 = -11i32 as u32;
+    const HANDLE_FLAG_INHERIT: u32 = 1;
 
     #[link(name = "kernel32")]
     unsafe extern "system" {
         fn SetStdHandle(stream: u32, handle: RawHandle) -> i32;
+        fn SetHandleInformation(handle: RawHandle, mask: u32, flags: u32) -> i32;
     }
 
+    // Every child would hold the host's pipes open, and the host would wait for a detached one.
+    for handle in [io::stdout().as_raw_handle(), io::stderr().as_raw_handle()] {
+        // SAFETY: the call takes no pointer, and fails cleanly on a handle that is not valid.
+        unsafe { SetHandleInformation(handle, HANDLE_FLAG_INHERIT, 0) };
+    }
     let stdout = io::stdout().as_handle().try_clone_to_owned()?;
     // SAFETY: the handle of standard error lives as long as the process.
     unsafe { SetStdHandle(STD_OUTPUT_HANDLE, io::stderr().as_raw_handle()) };

@@ -14,6 +14,8 @@ pub mod git;
 #[doc(hidden)]
 pub mod guard;
 #[doc(hidden)]
+pub mod learning;
+#[doc(hidden)]
 pub mod log;
 #[doc(hidden)]
 pub mod mask;
@@ -40,3 +42,5 @@ pub use context::Context;
 pub use environment::{Environment, Install};
 pub use format::Format;
 pub use guard::Guard;
+#[doc(inline)]
+pub use learning::Learning;

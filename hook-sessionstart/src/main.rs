@@ -4,8 +4,11 @@ use std::process::ExitCode;
 
 use hook_core::Hook;
 use hook_core::event::SessionStart;
-use hook_policies::Context;
+use hook_policies::{Context, Learning};
 
 fn main() -> ExitCode {
-    Hook::<SessionStart>::new().with(Context::default()).run()
+    Hook::<SessionStart>::new()
+        .with(Context::default())
+        .with(Learning::default())
+        .run()
 }

@@ -4,7 +4,11 @@ use std::process::ExitCode;
 
 use hook_core::Hook;
 use hook_core::event::{Stop, SubagentStop};
+use hook_policies::Learning;
 
 fn main() -> ExitCode {
-    Hook::<Stop>::new().or(Hook::<SubagentStop>::new()).run()
+    Hook::<Stop>::new()
+        .with(Learning::default())
+        .or(Hook::<SubagentStop>::new())
+        .run()
 }

@@ -4,7 +4,8 @@ use std::process::ExitCode;
 
 use hook_core::Hook;
 use hook_core::event::SubagentStart;
+use hook_policies::Learning;
 
 fn main() -> ExitCode {
-    Hook::<SubagentStart>::new().run()
+    Hook::<SubagentStart>::new().with(Learning::default()).run()
 }

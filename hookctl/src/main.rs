@@ -1,6 +1,7 @@
 //! Sets up Claude Code hooks and proves that they work.
 
 mod init;
+mod learn;
 mod report;
 mod trust;
 
@@ -31,6 +32,8 @@ enum Command {
     Uninstall(init::TargetArgs),
     /// Let a user-wide install run this project's `run` lines
     Trust(trust::Args),
+    /// Run the learning worker, and review its lessons
+    Learn(learn::Args),
     /// Print a completion script for a shell
     Completions {
         /// The shell
@@ -43,6 +46,7 @@ fn run(command: Command, output: Output) -> Result<ExitCode> {
         Command::Init(args) => init::run(&args, output),
         Command::Uninstall(args) => init::uninstall::run(&args, output),
         Command::Trust(args) => output.print(&trust::run(&args)?),
+        Command::Learn(args) => learn::run(&args, output),
         Command::Completions { shell } => {
             let mut script = Vec::new();
             clap_complete::generate(shell, &mut Cli::command(), "hookctl", &mut script);

@@ -7,6 +7,7 @@ mod context;
 mod format;
 mod harness;
 mod init;
+mod learning;
 mod manual;
 mod transcripts;
 mod trust;

@@ -1,6 +1,7 @@
 //! Running a program or a shell line, within a time limit and with bounded output.
 
 mod capture;
+mod detach;
 mod shell;
 mod tree;
 
@@ -12,6 +13,7 @@ use std::process::{Command, ExitStatus, Stdio};
 use std::time::{Duration, Instant};
 
 use capture::{Capture, Keep};
+pub(crate) use detach::detach;
 use tree::Tree;
 
 /// How long output may still arrive after the exit. A server left running in the background keeps

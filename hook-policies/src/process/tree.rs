@@ -19,6 +19,9 @@ impl Tree {
         let mark = strays::Mark::put_on(command.command_mut());
         #[cfg(unix)]
         command.wrap(process_wrap::std::ProcessGroup::leader());
+        // In a group of its own it would outlive a Ctrl-C or a kill, with no time limit left.
+        #[cfg(target_os = "linux")]
+        command.wrap(process_wrap::std::PropagateThreadDeath::default());
         #[cfg(windows)]
         command.wrap(process_wrap::std::JobObject);
         Ok(Self {

@@ -1,0 +1,190 @@
+//! `hookctl learn list`, `undo` and `promote`.
+
+use std::fs;
+
+use e2e::Sandbox;
+use serde_json::{Value, json};
+
+use super::{ENABLED, RULE, WRITER_FILE, learn, list, observe, observed, prompts, proposal};
+
+fn learned() -> Sandbox {
+    let sandbox = observed();
+    learn(
+        &sandbox,
+        json!({"lessons": [proposal(RULE, "agent:post-writer")]}),
+    );
+    sandbox
+}
+
+fn lesson(sandbox: &Sandbox) -> Value {
+    list(sandbox)["lessons"][0].take()
+}
+
+#[test]
+fn repeats_are_counted_once_each_and_outlive_their_observations() {
+    let sandbox = learned();
+    let listed = sandbox.hookctl(&["learn", "list"]);
+    for part in [
+        RULE,
+        "\"still has em-dashes\"",
+        "learned 20",
+        "repeated 0 times",
+    ] {
+        assert!(listed.says(part), "{listed}");
+    }
+    observe(&sandbox, "d", "no em-dashes please, I said");
+    observe(&sandbox, "e", "those long hyphens are back");
+    observe(&sandbox, "f", "the post is fine");
+    assert_eq!(lesson(&sandbox)["repeats"], 1);
+
+    let quotes = [
+        "long hyphens are back",
+        "no em-dashes please",
+        "never typed this",
+    ];
+    let repeated = json!([{"id": lesson(&sandbox)["id"], "quotes": quotes}]);
+    learn(&sandbox, json!({"lessons": [], "repeated": repeated}));
+    fs::remove_dir_all(sandbox.path(".claude/learning/sessions")).unwrap();
+    assert_eq!(lesson(&sandbox)["repeats"], 2);
+}
+
+#[test]
+fn undo_restores_the_file_and_the_lesson_never_returns() {
+    let sandbox = observed();
+    let (skill, theirs) = (
+        ".claude/skills/posts/SKILL.md",
+        "---\r\ndescription: d\r\n---\r\n- Be warm.",
+    );
+    sandbox.write(skill, theirs);
+    learn(
+        &sandbox,
+        json!({"lessons": [proposal(RULE, "skill:posts")]}),
+    );
+    assert!(
+        sandbox
+            .read(skill)
+            .starts_with(&format!("{theirs}\r\n- {RULE} <!-- dream "))
+    );
+
+    assert_eq!(
+        sandbox.hookctl(&["learn", "undo", "no such lesson"]).code,
+        1
+    );
+    let id = lesson(&sandbox)["id"].take();
+    sandbox
+        .hookctl(&["learn", "undo", id.as_str().unwrap()])
+        .assert_success();
+    assert_eq!(sandbox.read(skill), theirs);
+
+    let again = [
+        proposal(RULE, "global"),
+        proposal("Leave dashes out of posts.", "skill:posts"),
+    ];
+    assert_eq!(
+        learn(&sandbox, json!({"lessons": again}))["learned"],
+        json!([])
+    );
+    assert_eq!(prompts(&sandbox)[1]["undone"], json!([RULE]));
+}
+
+#[test]
+fn undo_leaves_a_persons_line_and_does_not_guess() {
+    let sandbox = learned();
+    sandbox.write(".claude/learning/global.md", "- Never use emoji.\n");
+    assert!(
+        sandbox
+            .hookctl(&["learn", "undo", "never use"])
+            .says("several lessons")
+    );
+    assert!(
+        sandbox
+            .hookctl(&["learn", "undo", "emoji"])
+            .says("global.md:1")
+    );
+    assert_eq!(list(&sandbox)["lessons"].as_array().unwrap().len(), 2);
+}
+
+#[test]
+fn a_contradicted_lesson_is_shown_for_removal_and_stays_until_then() {
+    let by_remark = |id: &Value, quote: &str| json!({"lessons": [], "contradicted": [{"id": id, "quotes": [quote]}]});
+    let reversal = json!({"rule": "Always use em-dashes.", "target": "global", "quotes": ["I like em-dashes"]});
+    for is_remark in [true, false] {
+        let sandbox = learned();
+        let id = lesson(&sandbox)["id"].take();
+        for unfounded in ["em-dashes are great", "still has em-dashes"] {
+            assert_eq!(
+                learn(&sandbox, by_remark(&id, unfounded))["contradicted"],
+                json!([])
+            );
+        }
+        observe(&sandbox, "d", "I like em-dashes now");
+        observe(&sandbox, "e", "as I said, I like em-dashes");
+        let answer = if is_remark {
+            by_remark(&id, "I like em-dashes")
+        } else {
+            json!({"lessons": [reversal]})
+        };
+        assert_eq!(learn(&sandbox, answer)["contradicted"][0]["repeats"], 0);
+
+        let start = json!({"hook_event_name": "SessionStart", "source": "startup"});
+        assert!(
+            sandbox
+                .fire("hook-sessionstart", &start)
+                .says("Consider removing")
+        );
+        let advice = format!("hookctl learn undo {}", id.as_str().unwrap());
+        assert!(sandbox.hookctl(&["learn", "list"]).says(&advice));
+        assert!(sandbox.read(WRITER_FILE).contains(RULE));
+    }
+}
+
+#[test]
+fn promote_shows_the_rule_and_writes_it_only_when_told() {
+    let sandbox = learned();
+    assert!(
+        sandbox
+            .hookctl(&["learn", "promote"])
+            .says("no lesson is being ignored")
+    );
+    observe(&sandbox, "d", "again an em-dash");
+    let shown = sandbox.hookctl(&["learn", "promote"]).assert_success();
+    assert!(
+        shown.says("content = \"—\"") && shown.says("--yes"),
+        "{shown}"
+    );
+    assert!(
+        sandbox
+            .hookctl(&["learn", "promote", "--yes", "--content", "("])
+            .says("not a valid regex")
+    );
+    assert_eq!(sandbox.read(".claude/hooks.toml"), ENABLED);
+
+    sandbox
+        .hookctl(&["learn", "promote", "em-dashes", "--yes"])
+        .assert_success();
+    assert!(
+        sandbox
+            .read(".claude/hooks.toml")
+            .starts_with(&format!("{ENABLED}\n[[rule]]\n"))
+    );
+    assert!(
+        sandbox
+            .hookctl(&["learn", "promote", "em-dashes", "--yes"])
+            .says("already")
+    );
+    for (agent, content, denied) in [
+        ("blog:Post-Writer", "a — b", true),
+        ("post-writer", "a, b", false),
+        ("other", "a — b", false),
+    ] {
+        let write = json!({
+            "hook_event_name": "PreToolUse", "agent_type": agent, "tool_name": "Write",
+            "tool_input": {"file_path": sandbox.path("post.md"), "content": content},
+        });
+        assert_eq!(
+            sandbox.fire("hook-pretooluse", &write).says(RULE),
+            denied,
+            "{agent}"
+        );
+    }
+}

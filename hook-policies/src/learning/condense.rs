@@ -1,0 +1,242 @@
+//! Shortens a long message to what the person said, leaving out what they pasted.
+
+use std::cmp::Reverse;
+use std::collections::HashMap;
+use std::ops::Range;
+
+use super::wording;
+
+const GAP: &str = " … ";
+/// A longer sentence is kept or dropped in parts, so that two of them always fit.
+const PIECE: usize = 140;
+/// This many lines that start alike are a log, however well they read.
+const ALIKE: usize = 4;
+
+/// How much a piece is worth keeping.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+enum Worth {
+    Pasted,
+    Said,
+    Correction,
+}
+
+/// At most `limit` characters of `text`, in its own words and order, with `…` for each gap.
+pub(super) fn condense(text: &str, limit: usize) -> String {
+    if text.chars().nth(limit).is_none() {
+        return text.to_owned();
+    }
+    let pieces = pieces(text);
+    let best = pieces.iter().map(|(_, worth)| *worth).max();
+    let least = best.unwrap_or(Worth::Said).min(Worth::Said);
+
+    // People put their point before a paste or after it, so the ends come before the middle.
+    let mut wanted: Vec<_> = (0..pieces.len())
+        .filter(|&index| pieces[index].1 >= least)
+        .collect();
+    wanted.sort_by_key(|&index| {
+        let from_end = pieces.len() - 1 - index;
+        (Reverse(pieces[index].1), index.min(from_end))
+    });
+    let gap = GAP.chars().count();
+    let (mut kept, mut used) = (Vec::new(), gap);
+    for index in wanted {
+        let cost = text[pieces[index].0.clone()].chars().count() + gap;
+        if used + cost <= limit {
+            used += cost;
+            kept.push(index);
+        }
+    }
+    kept.sort_unstable();
+
+    let (mut short, mut next) = (String::new(), 0);
+    for index in kept {
+        short += if index == next { " " } else { GAP };
+        short += &text[pieces[index].0.clone()];
+        next = index + 1;
+    }
+    short += if next == pieces.len() { "" } else { GAP };
+    short.trim().to_owned()
+}
+
+fn pieces(text: &str) -> Vec<(Range<usize>, Worth)> {
+    let mut openings = HashMap::<_, usize>::new();
+    for opening in text.lines().filter_map(opening) {
+        *openings.entry(opening).or_default() += 1;
+    }
+    let (mut pieces, mut fenced) = (Vec::new(), false);
+    for line in text.lines() {
+        let is_fence = line.matches("```").count() % 2 == 1;
+        let is_log = opening(line).is_some_and(|opening| openings[&opening] >= ALIKE);
+        let is_pasted = if is_fence {
+            line.split_whitespace().nth(1).is_none()
+        } else {
+            fenced || is_log || line.starts_with(['\t', '>', '$']) || line.starts_with("    ")
+        };
+        fenced ^= is_fence;
+        for piece in peel(line).into_iter().flat_map(split) {
+            let start = offset(piece, text);
+            let worth = if is_pasted || !reads_as_prose(piece) {
+                Worth::Pasted
+            } else if wording::corrects(piece) {
+                Worth::Correction
+            } else {
+                Worth::Said
+            };
+            pieces.push((start..start + piece.len(), worth));
+        }
+    }
+    pieces
+}
+
+/// A line's first word without its digits, unless it starts a list item or an instruction.
+fn opening(line: &str) -> Option<String> {
+    let word = line.split_whitespace().next()?;
+    let shape = word.replace(|c: char| c.is_ascii_digit(), "");
+    let is_listed = ["-", "*", "•", ".", ")", "I", "We", "The", "Use", "Do"].contains(&&*shape);
+    (!is_listed && !wording::corrects(word)).then_some(shape)
+}
+
+/// Where a slice of `whole` starts in it.
+fn offset(part: &str, whole: &str) -> usize {
+    part.as_ptr().addr() - whole.as_ptr().addr()
+}
+
+/// Parts a long pasted line from the plain words that were typed before and after it.
+fn peel(line: &str) -> [&str; 3] {
+    if line.len() <= PIECE || reads_as_prose(line) {
+        return ["", line, ""];
+    }
+    let mut odd = line.split_whitespace().filter(|word| !is_plain(word));
+    let first = odd.next().unwrap_or(line);
+    let last = odd.next_back().unwrap_or(first);
+    let is_remark = |part: &str| part.split_whitespace().nth(2).is_some();
+    let start = Some(offset(first, line)).filter(|start| is_remark(&line[..*start]));
+    let end = Some(offset(last, line) + last.len()).filter(|end| is_remark(&line[*end..]));
+    let (start, end) = (start.unwrap_or(0), end.unwrap_or(line.len()));
+    [&line[..start], &line[start..end], &line[end..]]
+}
+
+/// A line's sentences, each in parts of at most [`PIECE`] characters.
+fn split(line: &str) -> impl Iterator<Item = &str> {
+    let mut rest = line.trim();
+    std::iter::from_fn(move || {
+        let beyond = rest.char_indices().nth(PIECE).map(|(at, _)| at);
+        let window = &rest[..beyond.unwrap_or(rest.len())];
+        let sentence_end = window.char_indices().find_map(|(at, mark)| {
+            let end = at + mark.len_utf8();
+            let ends =
+                "。！？".contains(mark) || (".!?".contains(mark) && rest[end..].starts_with(' '));
+            ends.then_some(end)
+        });
+        let last_space = || beyond.and(window.rfind(char::is_whitespace));
+        let (piece, after) =
+            rest.split_at(sentence_end.or_else(last_space).unwrap_or(window.len()));
+        rest = after.trim_start();
+        Some(piece.trim_end()).filter(|piece| !piece.is_empty())
+    })
+}
+
+/// Speech is mostly plain words. Logs and code are mostly paths, numbers and symbols.
+fn reads_as_prose(piece: &str) -> bool {
+    const LEVELS: [&str; 7] = [
+        "ERROR", "WARN", "WARNING", "INFO", "DEBUG", "TRACE", "FAILED",
+    ];
+    let words = || {
+        piece
+            .split_whitespace()
+            .map(bare)
+            .filter(|word| !["", "-"].contains(word))
+    };
+    if words().take(3).any(|word| LEVELS.contains(&word)) {
+        return false;
+    }
+    let plain = words().filter(|word| is_plain(word)).count();
+    let odd = words().count() - plain;
+    plain > 2 * odd || (plain >= odd && wording::corrects(piece))
+}
+
+fn bare(word: &str) -> &str {
+    word.trim_matches(|c| "\"'`()[].,;:!?*“”".contains(c))
+}
+
+fn is_plain(word: &str) -> bool {
+    let word = bare(word);
+    let is_letter = |c: char| c.is_ascii_alphabetic() || !c.is_ascii() || "'-".contains(c);
+    let is_blob = word.is_ascii() && word.len() > 30;
+    word.chars().all(is_letter) && word.contains(char::is_alphabetic) && !is_blob
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    const POINT: &str = "never log the whole request body";
+
+    fn lines(line: impl Fn(usize) -> String) -> String {
+        (0..60).map(|number| line(number) + "\n").collect()
+    }
+
+    #[test]
+    fn the_remark_survives_wherever_it_stands_in_whatever_paste() {
+        let pastes = [
+            lines(|n| format!("2026-03-01T10:00:{n:02}Z ERROR db/pool.rs:{n} could not connect")),
+            lines(|n| format!("    at handle (/app/src/server.js:{n}:7)")),
+            lines(|_| "npm warn deprecated This module is not supported, do not use it.".into()),
+            lines(|n| format!("test case {n} failed and should not have")),
+            format!(
+                "```\n{}```\n",
+                lines(|n| format!("{} is not ready", "w".repeat(n % 20 + 1)))
+            ),
+            lines(|n| format!("{{\"id\":{n},\"ok\":false}}")).replace('\n', "") + "\n",
+        ];
+        for paste in &pastes {
+            for (message, expected) in [
+                (format!("{POINT}\n{paste}"), format!("{POINT} …")),
+                (format!("{paste}{POINT}"), format!("… {POINT}")),
+                (format!("{paste}{POINT}\n{paste}"), format!("… {POINT} …")),
+            ] {
+                assert_eq!(condense(&message, 300), expected);
+                assert_eq!(condense(&message.replace('\n', "\r\n"), 300), expected);
+            }
+        }
+    }
+
+    #[test]
+    fn a_remark_on_the_line_of_its_paste_survives() {
+        for repeats in 30..50 {
+            let paste = "at src/a.rs:12 code=0x1f ".repeat(repeats);
+            for message in [
+                format!("look at this\n{paste}{POINT}"),
+                format!("{POINT} {paste}"),
+            ] {
+                let short = condense(&message, 300);
+                assert!(short.contains(POINT), "{repeats}: {short}");
+            }
+        }
+    }
+
+    #[test]
+    fn in_long_prose_a_correction_comes_first() {
+        let filler = "The launch is on Tuesday and the readers are developers. ".repeat(8);
+        let short = condense(&format!("{filler}Don't use em-dashes. {filler}"), 300);
+        assert!(short.contains("… Don't use em-dashes. …"), "{short}");
+    }
+
+    #[test]
+    fn any_text_comes_out_within_the_limit_and_not_empty() {
+        for unit in [
+            "x",
+            "🦀",
+            "不要用破折号。",
+            "a b ",
+            "1\n",
+            ". ",
+            "word\u{a0}",
+        ] {
+            let short = condense(&unit.repeat(2000), 300);
+            assert!((100..=300).contains(&short.chars().count()), "{short}");
+        }
+        let whole = " as  typed\n".repeat(27);
+        assert_eq!(condense(&whole, 300), whole);
+    }
+}

@@ -1,0 +1,125 @@
+//! What learning remembers outside the project: its runs, the evidence, and what was undone.
+
+use std::collections::{BTreeMap, BTreeSet};
+
+use serde::{Deserialize, Serialize};
+
+use super::observation::Observation;
+use super::schedule::Failure;
+use crate::state::{Record, State, StateError};
+
+const KEY: &str = "project";
+/// How many lessons each record remembers. The oldest make room.
+const MOST_LESSONS: usize = 1000;
+
+/// A record of which a project has one.
+pub(super) trait Single: Record + Default {
+    fn read(state: &State) -> Self {
+        state.load(KEY).unwrap_or_default()
+    }
+
+    fn change<R>(state: &State, change: impl FnOnce(&mut Self) -> R) -> Result<R, StateError> {
+        state.update(KEY, change)
+    }
+}
+
+/// Each is a file of its own: a Stop reads only the runs, and damage to one spares the others.
+macro_rules! singles {
+    ($($record:ty = $kind:literal,)*) => {$(
+        impl Record for $record {
+            const KIND: &'static str = $kind;
+            const VERSION: u32 = 1;
+            const EXPIRES: bool = false;
+        }
+
+        impl Single for $record {}
+    )*};
+}
+
+singles! {
+    Runs = "learning-runs",
+    Ledger = "learning-evidence",
+    Undone = "learning-undone",
+    News = "learning-news",
+}
+
+/// What the worker has done so far. Times are seconds since 1970.
+#[derive(Debug, Default, Serialize, Deserialize)]
+pub(super) struct Runs {
+    pub last_run: Option<i64>,
+    pub last_cost_usd: Option<f64>,
+    pub failure: Option<Failure>,
+    /// For each session of the last run, how many messages it had then.
+    pub seen: BTreeMap<String, usize>,
+}
+
+impl Runs {
+    /// How many of the session's messages a run has read.
+    pub(super) fn seen_of(&self, session: &Observation) -> usize {
+        self.seen.get(&session.session_id).copied().unwrap_or(0)
+    }
+
+    pub(super) fn is_new(&self, session: &Observation) -> bool {
+        session.typed() > self.seen_of(session)
+    }
+}
+
+/// What is known about the lessons beyond their lines. The files say which lessons exist.
+#[derive(Debug, Default, Serialize, Deserialize)]
+pub(super) struct Ledger(Vec<Evidence>);
+
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+pub(super) struct Evidence {
+    pub id: String,
+    /// Empty for a lesson that was written by a person, or learned on another machine.
+    pub quotes: Vec<String>,
+    /// Messages on its subject that are no repeats: those from before it, and objections.
+    pub before: BTreeSet<String>,
+    /// The messages that made its correction since. They are kept here because observations expire.
+    pub repeats: BTreeSet<String>,
+    /// The newer correction that says otherwise.
+    pub contradicted_by: Option<String>,
+}
+
+impl Ledger {
+    pub(super) fn get(&self, id: &str) -> Option<&Evidence> {
+        self.0.iter().find(|evidence| evidence.id == id)
+    }
+
+    pub(super) fn put(&mut self, evidence: Evidence) {
+        self.0.retain(|other| other.id != evidence.id);
+        push(&mut self.0, evidence, MOST_LESSONS);
+    }
+}
+
+/// The lessons that the person removed.
+#[derive(Debug, Default, Serialize, Deserialize)]
+pub(super) struct Undone(pub Vec<UndoneLesson>);
+
+#[derive(Debug, Serialize, Deserialize)]
+pub(super) struct UndoneLesson {
+    pub rule: String,
+    pub quotes: Vec<String>,
+}
+
+impl Undone {
+    pub(super) fn add(&mut self, lesson: UndoneLesson) {
+        push(&mut self.0, lesson, MOST_LESSONS);
+    }
+}
+
+/// The ids of the lessons that were learned or contradicted since the person was last told.
+#[derive(Debug, Default, Serialize, Deserialize)]
+pub(super) struct News(pub Vec<String>);
+
+impl News {
+    pub(super) fn add(&mut self, id: &str) {
+        push(&mut self.0, id.to_owned(), MOST_LESSONS);
+    }
+}
+
+/// Adds to a bounded list, and returns how many items left its front to make room.
+pub(super) fn push<T>(list: &mut Vec<T>, item: T, most: usize) -> usize {
+    list.push(item);
+    list.drain(..list.len().saturating_sub(most)).count()
+}

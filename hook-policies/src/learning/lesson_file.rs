@@ -1,0 +1,99 @@
+//! A Markdown file with lessons. Edits go by bytes, so whatever people wrote stays as it is.
+
+use jiff::civil::Date;
+
+use super::folder;
+
+const MARK: &str = "<!-- dream ";
+
+/// A line of text in a lesson file.
+#[derive(Clone, Debug, PartialEq)]
+pub(super) struct Line {
+    /// Counted from 1.
+    pub number: usize,
+    /// Without its bullet and its mark.
+    pub rule: String,
+    /// The date in its mark, if it was learned rather than written by a person.
+    pub learned: Option<String>,
+    pub is_item: bool,
+}
+
+/// Every line that could state a rule.
+pub(super) fn lines(content: &[u8]) -> Vec<Line> {
+    let line = |(number, text): (usize, &str)| {
+        let (text, mark) = text.rsplit_once(MARK).unwrap_or((text, ""));
+        let rule = without_bullet(text);
+        (!rule.is_empty() && !text.starts_with('#')).then(|| Line {
+            number,
+            rule: rule.to_owned(),
+            learned: mark
+                .split_once("-->")
+                .map(|(date, _)| date.trim().to_owned()),
+            is_item: rule != text.trim(),
+        })
+    };
+    (1..)
+        .zip(folder::text(content).lines())
+        .filter_map(line)
+        .collect()
+}
+
+pub(super) fn without_bullet(text: &str) -> &str {
+    let text = text.trim();
+    let mut bullets = ["- ", "* ", "+ "].into_iter();
+    bullets
+        .find_map(|bullet| text.strip_prefix(bullet))
+        .unwrap_or(text)
+        .trim_start()
+}
+
+/// Adds a lesson as the last line. The file keeps its line ends, and a missing final one too, so
+/// that [`remove`] gives back the same bytes.
+pub(super) fn append(content: &[u8], rule: &str, date: Date) -> Vec<u8> {
+    let has_crlf = content.windows(2).any(|pair| pair == b"\r\n");
+    let end = if has_crlf { "\r\n" } else { "\n" };
+    let line = format!("- {rule} {MARK}{date} -->");
+    let added = if content.is_empty() || content.ends_with(b"\n") {
+        line + end
+    } else {
+        end.to_owned() + &line
+    };
+    [content, added.as_bytes()].concat()
+}
+
+/// Takes out the line of this number.
+pub(super) fn remove(content: &[u8], number: usize) -> Vec<u8> {
+    let lines = (1..).zip(content.split_inclusive(|byte| *byte == b'\n'));
+    let kept = lines.filter(|(own, _)| *own != number);
+    let mut rest: Vec<u8> = kept.flat_map(|(_, line)| line).copied().collect();
+    if !content.ends_with(b"\n") && rest.pop_if(|byte| *byte == b'\n').is_some() {
+        rest.pop_if(|byte| *byte == b'\r');
+    }
+    rest
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_lesson_comes_and_goes_without_touching_another_byte() {
+        let lesson = "- Be brief. <!-- dream 2026-03-04 -->";
+        for (before, added) in [
+            (&b""[..], format!("{lesson}\n")),
+            (b"# Notes\n\n", format!("{lesson}\n")),
+            (b"- mine", format!("\n{lesson}")),
+            (b"\xEF\xBB\xBF- a\r\n- b\r\n", format!("{lesson}\r\n")),
+            (b"- gr\xF6\xDFe\r\n- b  ", format!("\r\n{lesson}")),
+        ] {
+            let after = append(before, "Be brief.", jiff::civil::date(2026, 3, 4));
+            assert_eq!(after, [before, added.as_bytes()].concat());
+            let line = lines(&after).pop().unwrap();
+            assert_eq!(
+                (&*line.rule, line.learned.as_deref()),
+                ("Be brief.", Some("2026-03-04"))
+            );
+            assert_eq!(remove(&after, line.number), before);
+        }
+    }
+}

@@ -1,0 +1,12 @@
+//! The policy on a throwaway project. No `PATH` is set, so no worker and no `claude` can start.
+
+mod capture;
+mod recall;
+mod review;
+
+use crate::scratch::Scratch;
+
+/// Learning is on, and the worker is never due.
+fn project() -> Scratch {
+    Scratch::with_config("[learning]\nenabled = true\nmin_sessions = 1000\n")
+}

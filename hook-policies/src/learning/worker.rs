@@ -1,0 +1,299 @@
+//! One run: ask the model, review its proposals, and write those that pass.
+
+use std::time::Duration;
+
+use jiff::Timestamp;
+use serde::Serialize;
+
+use super::answer::{self, Answer, AskError, Remark};
+use super::folder::{self, Folder};
+use super::ledger::{Evidence, Ledger, News, Runs, Single, Undone};
+use super::lessons::{self, FILES_LOCK, Lesson, Shelf};
+use super::observation::{self, Observation, Sessions};
+use super::review::{Approved, Message, Refusal, Review, holding};
+use super::schedule::{self, Failure, WINDOW, WORKER_LOCK, Wait};
+use super::target::Targets;
+use super::{LearningError, Target, lesson_file, prompt, repeats, wording};
+use crate::excerpt;
+use crate::mask::mask;
+use crate::project::Project;
+
+/// What a run did.
+#[derive(Debug, Default, Serialize)]
+pub struct Outcome {
+    /// Why the model was not asked, if it was not.
+    pub skipped: Option<Wait>,
+    /// How many sessions were sent.
+    pub sessions: usize,
+    /// How many of them were new.
+    pub new_sessions: usize,
+    /// What the call cost, as the host reckons it.
+    pub cost_usd: Option<f64>,
+    /// The lessons that were written.
+    pub learned: Vec<Lesson>,
+    /// The proposals that were not.
+    pub rejected: Vec<Rejected>,
+    /// The lessons that turned out to be contradicted.
+    pub contradicted: Vec<Lesson>,
+}
+
+/// A proposal that was not written.
+#[derive(Debug, Serialize)]
+pub struct Rejected {
+    /// The start of its rule.
+    pub rule: String,
+    /// The start of its target.
+    pub target: String,
+    /// Why not.
+    pub reason: String,
+}
+
+/// A run failed. Nothing is lost: its sessions are still new to the next one.
+#[derive(Debug, thiserror::Error)]
+pub enum RunError {
+    /// The model gave no usable answer.
+    #[error(transparent)]
+    Ask(#[from] AskError),
+    /// The files did not allow it.
+    #[error(transparent)]
+    Learning(#[from] LearningError),
+}
+
+/// Runs the worker if it is due, or with `force` whenever there is a session to send. `asking` is
+/// called with the number of sessions just before the model is.
+pub fn run(
+    project: &Project,
+    force: bool,
+    asking: impl FnOnce(usize),
+) -> Result<Outcome, RunError> {
+    let (state, settings, folder) = (project.state(), project.learning(), Folder::of(project));
+    if !settings.enabled {
+        return Err(LearningError::Off.into());
+    }
+    let skipped = |wait| {
+        Ok(Outcome {
+            skipped: Some(wait),
+            ..Outcome::default()
+        })
+    };
+    // `learn list` takes the lock for an instant, to see whether it is held.
+    let lock = state.lock_within(WORKER_LOCK, Duration::from_millis(100));
+    let Some(_lock) = lock.map_err(LearningError::from)? else {
+        return skipped(Wait::Running);
+    };
+    let (mut runs, now) = (Runs::read(&state), Timestamp::now());
+    let sessions = schedule::candidates(&folder, &settings)?;
+    let wait = schedule::pause(&runs, &settings, now)
+        .or_else(|| schedule::shortage(&runs, &settings, &sessions));
+    match wait {
+        _ if sessions.is_empty() => return skipped(Wait::NoSessions),
+        Some(wait) if !force => return skipped(wait),
+        _ => {}
+    }
+
+    // Written first, this is what a killed run leaves, and it keeps Stop from starting another.
+    let earlier = runs.failure.take();
+    let fail = |cause: &str| {
+        let failure = Failure::after(earlier.as_ref(), cause, Timestamp::now());
+        Runs::change(&state, |runs| runs.failure = Some(failure)).map_err(LearningError::from)
+    };
+    fail("the run was interrupted before it finished")?;
+
+    let sent = &sessions[sessions.len().saturating_sub(WINDOW)..];
+    asking(sent.len());
+    let run = Run {
+        project,
+        folder: &folder,
+        runs: &runs,
+        sent,
+        now,
+    };
+    let outcome = run.learn().or_else(|error| {
+        fail(&error.to_string())?;
+        Err(error)
+    })?;
+    let seen = sessions
+        .iter()
+        .map(|session| (session.session_id.clone(), session.typed()));
+    let finished = Runs {
+        last_run: Some(now.as_second()),
+        last_cost_usd: outcome.cost_usd,
+        failure: None,
+        seen: seen.collect(),
+    };
+    Runs::change(&state, |runs| *runs = finished).map_err(LearningError::from)?;
+    Ok(outcome)
+}
+
+struct Run<'a> {
+    project: &'a Project,
+    folder: &'a Folder,
+    /// As they stood before this one.
+    runs: &'a Runs,
+    sent: &'a [Observation],
+    now: Timestamp,
+}
+
+impl Run<'_> {
+    fn learn(&self) -> Result<Outcome, RunError> {
+        let targets = Targets::discover(self.project, self.folder, self.sent);
+        let (known, undone) = (
+            lessons::recorded(self.project)?,
+            Undone::read(&self.project.state()),
+        );
+        let message = prompt::message(self.sent, self.runs, &known, &undone, &targets);
+        let answer = answer::ask(self.project, &self.project.learning(), message)?;
+        Ok(self.apply(&answer, &targets)?)
+    }
+
+    /// Reads the files afresh, because the person may have edited or undone while the model thought.
+    fn apply(&self, answer: &Answer, targets: &Targets) -> Result<Outcome, LearningError> {
+        let state = self.project.state();
+        let _lock = state.lock(FILES_LOCK)?;
+        let (shelf, undone) = (Shelf::read(targets)?, Undone::read(&state));
+        let older = shelf.lessons(self.folder, &Ledger::read(&state));
+        let stored = Sessions::in_folder(self.folder).recent(usize::MAX)?;
+        let (sent, stored) = (Message::all(self.sent), Message::all(&stored));
+        let mut review = Review {
+            messages: &sent,
+            targets,
+            undone: &undone,
+            known: shelf.rules(),
+            written: 0,
+        };
+
+        let (mut written, mut rejected) = (Vec::new(), Vec::new());
+        for proposal in &answer.lessons {
+            let verdict = review.judge(proposal).and_then(|lesson| {
+                let wrote = self.write(&lesson, targets, &stored);
+                wrote
+                    .map(|()| lesson)
+                    .map_err(|error| Refusal::Unwritable(error.to_string()))
+            });
+            match verdict {
+                Ok(lesson) => {
+                    review.count(&lesson);
+                    written.push(lesson);
+                }
+                Err(refusal) => rejected.push(Rejected {
+                    rule: shown(&proposal.rule),
+                    target: shown(&proposal.target),
+                    reason: refusal.to_string(),
+                }),
+            }
+        }
+
+        let mut contradicted = Vec::new();
+        Ledger::change(&state, |ledger| {
+            for lesson in &older {
+                let mut evidence = lesson.evidence(ledger, &stored);
+                self.add_remarks(&mut evidence, lesson, answer, &written, &sent);
+                if evidence.contradicted_by.is_some() && lesson.contradicted_by.is_none() {
+                    contradicted.push(lesson.id.clone());
+                }
+                ledger.put(evidence);
+            }
+        })?;
+        News::change(&state, |news| {
+            contradicted.iter().for_each(|id| news.add(id))
+        })?;
+
+        let all = Shelf::read(targets)?.lessons(self.folder, &Ledger::read(&state));
+        let find = |id: String| all.iter().find(|lesson| lesson.id == id).cloned();
+        let ids = written
+            .iter()
+            .map(|lesson| lessons::id(&lesson.target, &lesson.rule));
+        Ok(Outcome {
+            skipped: None,
+            sessions: self.sent.len(),
+            new_sessions: self
+                .sent
+                .iter()
+                .filter(|session| self.runs.is_new(session))
+                .count(),
+            cost_usd: answer.cost_usd,
+            learned: ids.filter_map(find).collect(),
+            rejected,
+            contradicted: contradicted.into_iter().filter_map(find).collect(),
+        })
+    }
+
+    /// The evidence goes first: without its lesson it is never shown, and the reverse would be a
+    /// lesson that nobody can check.
+    fn write(
+        &self,
+        lesson: &Approved,
+        targets: &Targets,
+        stored: &[Message],
+    ) -> Result<(), LearningError> {
+        let path = targets.file(&lesson.target);
+        self.folder.confine(path)?;
+        let content = folder::read(path)?;
+        if content.contains(&0) {
+            return Err(LearningError::Encoding(path.to_owned()));
+        }
+        let (state, id) = (
+            self.project.state(),
+            lessons::id(&lesson.target, &lesson.rule),
+        );
+        let before = repeats::making(stored, &lesson.rule, &lesson.quotes);
+        News::change(&state, |news| news.add(&id))?;
+        let evidence = Evidence {
+            id,
+            quotes: lesson.quotes.clone(),
+            before: before.into_iter().map(Message::key).collect(),
+            ..Evidence::default()
+        };
+        Ledger::change(&state, |ledger| ledger.put(evidence))?;
+        let today = observation::date(self.now);
+        self.folder
+            .write(path, &lesson_file::append(&content, &lesson.rule, today))
+    }
+
+    /// Adds what this run's new messages show about an older lesson.
+    fn add_remarks(
+        &self,
+        evidence: &mut Evidence,
+        lesson: &Lesson,
+        answer: &Answer,
+        written: &[Approved],
+        sent: &[Message],
+    ) {
+        let remarked = |remarks: &[Remark]| {
+            let own = remarks.iter().filter(|remark| remark.id == lesson.id);
+            Vec::from_iter(own.flat_map(|remark| remark.quotes.clone()))
+        };
+        let confirmed = |quotes: Vec<String>| {
+            let mut found = Vec::from_iter(quotes.iter().flat_map(|quote| holding(sent, quote)));
+            found.retain(|message| {
+                message.number >= self.runs.seen_of(message.session)
+                    && !evidence.before.contains(&message.key())
+            });
+            found
+        };
+        let mut objections = remarked(&answer.contradicted);
+        let reversals = written.iter().filter(|new| reverses(new, lesson));
+        objections.extend(reversals.flat_map(|new| new.quotes.clone()));
+        let (repeats, objections) = (confirmed(remarked(&answer.repeated)), confirmed(objections));
+
+        evidence
+            .repeats
+            .extend(repeats.into_iter().map(Message::key));
+        // An objection is on the lesson's subject too, but it is no repeat.
+        for message in objections {
+            evidence.contradicted_by = Some(shown(message.text));
+            evidence.repeats.remove(&message.key());
+            evidence.before.insert(message.key());
+        }
+    }
+}
+
+/// Whether a new lesson says the opposite of an older one, to some of the same agents.
+fn reverses(new: &Approved, older: &Lesson) -> bool {
+    (new.target == older.target || [&new.target, &older.target].contains(&&Target::Global))
+        && wording::opposes(&new.rule, &older.rule)
+}
+
+fn shown(text: &str) -> String {
+    excerpt::start(&mask(text), 300).into_owned()
+}
