@@ -89,7 +89,9 @@ pub(super) fn ask(
 }
 
 fn read(output: &Output) -> Result<Answer, AskError> {
-    let stdout = output.stdout_text();
+    // A model may copy the escape letter by letter.
+    let copied_escape = prompt::ESCAPED_AT.escape_default().to_string();
+    let stdout = output.stdout_text().replace(&copied_escape, "@");
     // A wrapper script may print a line of its own first.
     let mut candidates = std::iter::once(&*stdout).chain(stdout.lines().rev());
     let result = match candidates.find_map(|text| serde_json::from_str(text).ok()) {

@@ -11,6 +11,7 @@ use crate::state::{Record, State, StateError};
 const KEY: &str = "project";
 /// How many lessons each record remembers. The oldest make room.
 const MOST_LESSONS: usize = 1000;
+const MOST_REPEATS: usize = 1000;
 
 /// A record of which a project has one.
 pub(super) trait Single: Record + Default {
@@ -86,7 +87,8 @@ impl Ledger {
         self.0.iter().find(|evidence| evidence.id == id)
     }
 
-    pub(super) fn put(&mut self, evidence: Evidence) {
+    pub(super) fn put(&mut self, mut evidence: Evidence) {
+        evidence.repeats = evidence.repeats.into_iter().take(MOST_REPEATS).collect();
         self.0.retain(|other| other.id != evidence.id);
         push(&mut self.0, evidence, MOST_LESSONS);
     }
@@ -108,13 +110,21 @@ impl Undone {
     }
 }
 
-/// The ids of the lessons that were learned or contradicted since the person was last told.
+/// What was learned or contradicted since the person was last told.
 #[derive(Debug, Default, Serialize, Deserialize)]
-pub(super) struct News(pub Vec<String>);
+pub(super) struct News(pub Vec<Headline>);
+
+#[derive(Debug, Serialize, Deserialize)]
+pub(super) struct Headline {
+    pub text: String,
+    /// The lesson that it is about, from the project's root. Once that is gone, it is no news.
+    pub file: String,
+    pub rule: String,
+}
 
 impl News {
-    pub(super) fn add(&mut self, id: &str) {
-        push(&mut self.0, id.to_owned(), MOST_LESSONS);
+    pub(super) fn add(&mut self, headline: Headline) {
+        push(&mut self.0, headline, MOST_LESSONS);
     }
 }
 

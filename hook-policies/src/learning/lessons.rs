@@ -7,7 +7,7 @@ use jiff::civil::Date;
 use serde::Serialize;
 
 use super::folder::{self, Folder};
-use super::ledger::{Evidence, Ledger, Single, Undone, UndoneLesson};
+use super::ledger::{Evidence, Headline, Ledger, Single, Undone, UndoneLesson};
 use super::lesson_file::{self, Line};
 use super::observation::{self, Sessions};
 use super::review::Message;
@@ -97,6 +97,24 @@ impl Shelf {
 }
 
 impl Lesson {
+    /// What the next session tells the person about it.
+    pub(super) fn headline(&self) -> Headline {
+        let Self {
+            id,
+            target,
+            rule,
+            file,
+            ..
+        } = self.clone();
+        let text = match &self.contradicted_by {
+            None => format!("Learned for {target} [{id}]: {rule}"),
+            Some(newer) => format!(
+                "Consider removing [{id}] {rule:?} from {file}. It is contradicted by your {newer:?}"
+            ),
+        };
+        Headline { text, file, rule }
+    }
+
     /// The ledger's entry, with the repeats among `messages` added.
     pub(super) fn evidence(&self, ledger: &Ledger, messages: &[Message]) -> Evidence {
         let mut evidence = ledger.get(&self.id).cloned().unwrap_or_default();
@@ -118,18 +136,13 @@ impl Lesson {
     }
 }
 
-/// The lessons without a fresh count of their repeats, which would read every observation.
-pub(super) fn recorded(project: &Project) -> Result<Vec<Lesson>, LearningError> {
-    let folder = Folder::of(project);
-    let shelf = Shelf::read(&Targets::discover(project, &folder, &[]))?;
-    Ok(shelf.lessons(&folder, &Ledger::read(&project.state())))
-}
-
 /// Every lesson: the global ones, then the agents', then the skills'.
 pub fn list(project: &Project) -> Result<Vec<Lesson>, LearningError> {
-    let sessions = Sessions::in_folder(&Folder::of(project)).recent(usize::MAX)?;
-    let (messages, ledger) = (Message::all(&sessions), Ledger::read(&project.state()));
-    let mut lessons = recorded(project)?;
+    let (folder, ledger) = (Folder::of(project), Ledger::read(&project.state()));
+    let sessions = Sessions::in_folder(&folder).recent(usize::MAX)?;
+    let messages = Message::all(&sessions);
+    let shelf = Shelf::read(&Targets::discover(project, &folder, &[]))?;
+    let mut lessons = shelf.lessons(&folder, &ledger);
     for lesson in &mut lessons {
         lesson.repeats = lesson.evidence(&ledger, &messages).repeats.len();
     }

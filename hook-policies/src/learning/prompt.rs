@@ -14,6 +14,10 @@ use crate::mask::mask;
 
 pub(super) const INSTRUCTIONS: &str = include_str!("prompt.md");
 
+/// How JSON may spell `@`. The host would attach the file that an `@path` in its prompt names,
+/// tools or no tools.
+pub(super) const ESCAPED_AT: &str = "\\u0040";
+
 /// With these limits 20 sessions come to at most about 80,000 tokens.
 const CHARACTERS_A_SESSION: usize = 10_000;
 const AGENTS_A_SESSION: usize = 10;
@@ -74,8 +78,7 @@ pub(super) fn message(
         "undone": Value::from_iter(undone),
         "targets": targets.all().collect::<Vec<_>>(),
     });
-    // The host would attach the file that an `@path` in its prompt names, tools or no tools.
-    message.to_string().replace('@', "\\u0040")
+    message.to_string().replace('@', ESCAPED_AT)
 }
 
 /// People write into these files too, so what they hold is masked once more.

@@ -1,11 +1,12 @@
 //! Gives agents their lessons, and tells the person what is new.
 
+use std::path::Path;
+
 use hook_core::{Answer, Event, TEXT_LIMIT, can};
 
 use super::folder::{self, Folder, LEARNING};
 use super::ledger::{News, Single};
-use super::lessons::{self, Lesson};
-use super::{LearningError, target};
+use super::{LearningError, lesson_file, target};
 use crate::excerpt;
 use crate::project::Project;
 
@@ -44,7 +45,7 @@ pub(super) fn context<E: Event + can::AddContext>(
     answer.with_context(wrap(&name, &files))
 }
 
-fn read(path: &std::path::Path) -> Result<String, LearningError> {
+fn read(path: &Path) -> Result<String, LearningError> {
     if !folder::is_markdown(path) {
         return Err(LearningError::Link(path.to_owned()));
     }
@@ -110,36 +111,25 @@ fn whole_lines(text: &str, room: usize) -> (&str, usize) {
 
 /// What was learned or contradicted since the person was last told, or nothing.
 pub(super) fn take_news(project: &Project) -> Result<String, LearningError> {
-    let state = project.state();
+    let (state, folder) = (project.state(), Folder::of(project));
+    // Most sessions start without news, and so without a write.
     if News::read(&state).0.is_empty() {
         return Ok(String::new());
     }
-    // A run that is writing has noted its news, but may not have written the lesson yet.
-    let Some(_lock) = state.lock_within(lessons::FILES_LOCK, std::time::Duration::ZERO)? else {
-        return Ok(String::new());
+    let mut news = News::change(&state, |news| std::mem::take(&mut news.0))?;
+    news.retain(|headline| {
+        let content = folder::read(&folder.root().join(&headline.file)).unwrap_or_default();
+        let lines = lesson_file::lines(&content);
+        lines.iter().any(|line| line.rule == headline.rule)
+    });
+    let more = match news.len().saturating_sub(MOST_NEWS) {
+        _ if news.is_empty() => return Ok(String::new()),
+        0 => String::new(),
+        more => format!("And {more} more. "),
     };
-    let mut lessons = lessons::recorded(project)?;
-    let ids = News::change(&state, |news| std::mem::take(&mut news.0))?;
-    lessons.retain(|lesson| ids.contains(&lesson.id));
-    let mut lines: Vec<_> = lessons.iter().take(MOST_NEWS).map(headline).collect();
-    if lessons.len() > MOST_NEWS {
-        lines.push(format!("And {} more.", lessons.len() - MOST_NEWS));
-    }
-    if !lines.is_empty() {
-        lines.push("`hookctl learn list` shows the evidence, and `hookctl learn undo ID` removes a lesson.".into());
-    }
-    Ok(lines.join("\n"))
-}
-
-fn headline(lesson: &Lesson) -> String {
-    let Lesson {
-        id, target, rule, ..
-    } = lesson;
-    match &lesson.contradicted_by {
-        None => format!("Learned for {target} [{id}]: {rule}"),
-        Some(newer) => format!(
-            "Consider removing [{id}] \"{rule}\" from {}. It is contradicted by: {newer:?}",
-            lesson.file
-        ),
-    }
+    let shown = news.iter().take(MOST_NEWS);
+    let shown: String = shown.flat_map(|headline| [&headline.text, "\n"]).collect();
+    Ok(format!(
+        "{shown}{more}`hookctl learn list` shows the evidence, and `hookctl learn undo ID` removes a lesson."
+    ))
 }

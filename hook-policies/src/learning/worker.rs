@@ -137,10 +137,8 @@ struct Run<'a> {
 impl Run<'_> {
     fn learn(&self) -> Result<Outcome, RunError> {
         let targets = Targets::discover(self.project, self.folder, self.sent);
-        let (known, undone) = (
-            lessons::recorded(self.project)?,
-            Undone::read(&self.project.state()),
-        );
+        let known = Shelf::read(&targets)?.lessons(self.folder, &Ledger::default());
+        let undone = Undone::read(&self.project.state());
         let message = prompt::message(self.sent, self.runs, &known, &undone, &targets);
         let answer = answer::ask(self.project, &self.project.learning(), message)?;
         Ok(self.apply(&answer, &targets)?)
@@ -194,27 +192,28 @@ impl Run<'_> {
                 ledger.put(evidence);
             }
         })?;
-        News::change(&state, |news| {
-            contradicted.iter().for_each(|id| news.add(id))
-        })?;
 
         let all = Shelf::read(targets)?.lessons(self.folder, &Ledger::read(&state));
         let find = |id: String| all.iter().find(|lesson| lesson.id == id).cloned();
         let ids = written
             .iter()
             .map(|lesson| lessons::id(&lesson.target, &lesson.rule));
+        let learned = Vec::from_iter(ids.filter_map(find));
+        let contradicted = Vec::from_iter(contradicted.into_iter().filter_map(find));
+        News::change(&state, |news| {
+            for lesson in learned.iter().chain(&contradicted) {
+                news.add(lesson.headline());
+            }
+        })?;
+        let new = self.sent.iter().filter(|session| self.runs.is_new(session));
         Ok(Outcome {
             skipped: None,
             sessions: self.sent.len(),
-            new_sessions: self
-                .sent
-                .iter()
-                .filter(|session| self.runs.is_new(session))
-                .count(),
+            new_sessions: new.count(),
             cost_usd: answer.cost_usd,
-            learned: ids.filter_map(find).collect(),
+            learned,
             rejected,
-            contradicted: contradicted.into_iter().filter_map(find).collect(),
+            contradicted,
         })
     }
 
@@ -237,7 +236,6 @@ impl Run<'_> {
             lessons::id(&lesson.target, &lesson.rule),
         );
         let before = repeats::making(stored, &lesson.rule, &lesson.quotes);
-        News::change(&state, |news| news.add(&id))?;
         let evidence = Evidence {
             id,
             quotes: lesson.quotes.clone(),

@@ -53,7 +53,8 @@ fn select(mut all: Vec<Lesson>, wanted: &str) -> Result<Lesson> {
     if all.iter().any(is_exact) {
         all.retain(is_exact);
     } else {
-        all.retain(|lesson| !text.is_empty() && lesson.rule.to_lowercase().contains(&text));
+        // `1` is more likely meant as a place in the list than as a word.
+        all.retain(|lesson| text.len() > 2 && lesson.rule.to_lowercase().contains(&text));
     }
     all.dedup_by(|one, other| one.id == other.id);
     match all.len() {
