@@ -9,8 +9,10 @@ use super::wording;
 const GAP: &str = " … ";
 /// A longer sentence is kept or dropped in parts, so that two of them always fit.
 const PIECE: usize = 140;
-/// This many lines that start alike are a log, however well they read.
+/// This many lines that start alike are a log if they hold numbers or symbols.
 const ALIKE: usize = 4;
+/// This many are one however well they read.
+const SURELY_ALIKE: usize = 12;
 
 /// How much a piece is worth keeping.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
@@ -48,11 +50,16 @@ pub(super) fn condense(text: &str, limit: usize) -> String {
     }
     kept.sort_unstable();
 
-    let (mut short, mut next) = (String::new(), 0);
+    let (mut short, mut next, mut end) = (String::new(), 0, 0);
     for index in kept {
-        short += if index == next { " " } else { GAP };
-        short += &text[pieces[index].0.clone()];
-        next = index + 1;
+        let piece = pieces[index].0.clone();
+        short += match (index == next, text[end..piece.start].contains('\n')) {
+            (false, _) => GAP,
+            (true, true) => "\n",
+            (true, false) => " ",
+        };
+        (next, end) = (index + 1, piece.end);
+        short += &text[piece];
     }
     short += if next == pieces.len() { "" } else { GAP };
     short.trim().to_owned()
@@ -64,18 +71,28 @@ fn pieces(text: &str) -> Vec<(Range<usize>, Worth)> {
         *openings.entry(opening).or_default() += 1;
     }
     let (mut pieces, mut fenced) = (Vec::new(), false);
+    let ends = [text.trim().lines().next(), text.trim().lines().next_back()];
     for line in text.lines() {
         let is_fence = line.matches("```").count() % 2 == 1;
-        let is_log = opening(line).is_some_and(|opening| openings[&opening] >= ALIKE);
+        let alike = opening(line).map_or(0, |opening| openings[&opening]);
+        let is_log =
+            alike >= SURELY_ALIKE || (alike >= ALIKE && !line.split_whitespace().all(is_plain));
+        let is_blob = line.len() > PIECE && line.is_ascii() && !line.contains(' ');
+        // A short first or last line is usually the request, even if it is mostly file names.
+        let frames_it = line.len() <= PIECE && ends.contains(&Some(line.trim()));
         let is_pasted = if is_fence {
             line.split_whitespace().nth(1).is_none()
         } else {
-            fenced || is_log || line.starts_with(['\t', '>', '$']) || line.starts_with("    ")
+            fenced
+                || is_log
+                || is_blob
+                || line.starts_with(['\t', '>', '$'])
+                || line.starts_with("    ")
         };
         fenced ^= is_fence;
         for piece in peel(line).into_iter().flat_map(split) {
             let start = offset(piece, text);
-            let worth = if is_pasted || !reads_as_prose(piece) {
+            let worth = if is_pasted || !(frames_it || reads_as_prose(piece)) {
                 Worth::Pasted
             } else if wording::corrects(piece) {
                 Worth::Correction
@@ -92,7 +109,7 @@ fn pieces(text: &str) -> Vec<(Range<usize>, Worth)> {
 fn opening(line: &str) -> Option<String> {
     let word = line.split_whitespace().next()?;
     let shape = word.replace(|c: char| c.is_ascii_digit(), "");
-    let is_listed = ["-", "*", "•", ".", ")", "I", "We", "The", "Use", "Do"].contains(&&*shape);
+    let is_listed = ["-", "*", "•", ".", ")", "I", "We"].contains(&&*shape);
     (!is_listed && !wording::corrects(word)).then_some(shape)
 }
 
@@ -216,6 +233,18 @@ mod tests {
     }
 
     #[test]
+    fn a_request_is_not_taken_for_a_paste() {
+        let trace = lines(|n| format!("  File \"/app/x.py\", line {n}, in handle"));
+        assert_eq!(
+            condense(&format!("fix src/a.rs src/b.rs\n{trace}"), 300),
+            "fix src/a.rs src/b.rs …"
+        );
+
+        let wish = "Keep each part simple and readable for everyone on the team\n";
+        assert!(condense(&wish.repeat(6), 300).starts_with(wish.repeat(2).trim_end()));
+    }
+
+    #[test]
     fn in_long_prose_a_correction_comes_first() {
         let filler = "The launch is on Tuesday and the readers are developers. ".repeat(8);
         let short = condense(&format!("{filler}Don't use em-dashes. {filler}"), 300);
@@ -236,6 +265,7 @@ mod tests {
             let short = condense(&unit.repeat(2000), 300);
             assert!((100..=300).contains(&short.chars().count()), "{short}");
         }
+        assert!(condense(&"x".repeat(1000), 300).starts_with("xxx"));
         let whole = " as  typed\n".repeat(27);
         assert_eq!(condense(&whole, 300), whole);
     }
