@@ -4,7 +4,10 @@ use std::process::ExitCode;
 
 use hook_core::Hook;
 use hook_core::event::ConfigChange;
+use hook_policies::ConfigGuard;
 
 fn main() -> ExitCode {
-    Hook::<ConfigChange>::new().run()
+    Hook::<ConfigChange>::new()
+        .with(ConfigGuard::default())
+        .run()
 }

@@ -1,5 +1,8 @@
 //! Stock policies for Claude Code hooks: guard, format, verify, context, learning and skills.
 
+#[allow(dead_code, reason = "its callers are being added")]
+mod command_line;
+mod config_guard;
 mod context;
 mod environment;
 mod format;
@@ -38,6 +41,7 @@ mod stand_down;
 #[cfg(test)]
 mod scratch;
 
+pub use config_guard::ConfigGuard;
 pub use context::Context;
 pub use environment::{Environment, Install};
 pub use format::Format;

@@ -142,6 +142,21 @@ impl Project {
         }
     }
 
+    /// The folder whose settings the host reads: where it started, which may lie below the root.
+    pub fn started_in(&self) -> &Path {
+        self.environment.project_dir().unwrap_or(&self.root)
+    }
+
+    /// The user's, the project's and the local settings of the host. A later file overrides.
+    pub fn settings_files(&self) -> [PathBuf; 3] {
+        let own = self.started_in().join(".claude");
+        [
+            self.environment.config_dir().join("settings.json"),
+            own.join("settings.json"),
+            own.join("settings.local.json"),
+        ]
+    }
+
     /// The user's, the project's and the local file added up, read on first use.
     pub fn config(&self) -> &Config {
         self.config.get_or_init(|| {

@@ -14,14 +14,8 @@ pub(crate) fn is_outranked(project: &Project, event: &str) -> bool {
     let Some(program) = environment.program().filter(|_| own != Install::Project) else {
         return false;
     };
-    // The host reads the settings of the folder where it started, which may lie below the root.
-    let started = environment.project_dir().unwrap_or(project.root());
-    let files = [
-        started.join(".claude/settings.json"),
-        started.join(".claude/settings.local.json"),
-        environment.config_dir().join("settings.json"),
-    ];
-    files
+    project
+        .settings_files()
         .iter()
         .flat_map(|file| installs(file, event, program))
         .any(|other| other < own)

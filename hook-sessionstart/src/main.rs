@@ -4,10 +4,11 @@ use std::process::ExitCode;
 
 use hook_core::Hook;
 use hook_core::event::SessionStart;
-use hook_policies::{Context, Learning};
+use hook_policies::{ConfigGuard, Context, Learning};
 
 fn main() -> ExitCode {
     Hook::<SessionStart>::new()
+        .with(ConfigGuard::default())
         .with(Context::default())
         .with(Learning::default())
         .run()

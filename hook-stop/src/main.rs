@@ -4,10 +4,11 @@ use std::process::ExitCode;
 
 use hook_core::Hook;
 use hook_core::event::{Stop, SubagentStop};
-use hook_policies::Learning;
+use hook_policies::{ConfigGuard, Learning};
 
 fn main() -> ExitCode {
     Hook::<Stop>::new()
+        .with(ConfigGuard::default())
         .with(Learning::default())
         .or(Hook::<SubagentStop>::new())
         .run()

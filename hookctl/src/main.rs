@@ -2,6 +2,7 @@
 
 mod init;
 mod learn;
+mod log;
 mod report;
 mod trust;
 
@@ -34,6 +35,8 @@ enum Command {
     Trust(trust::Args),
     /// Run the learning worker, and review its lessons
     Learn(learn::Args),
+    /// Show what was denied, asked, blocked and formatted
+    Log(log::Args),
     /// Print a completion script for a shell
     Completions {
         /// The shell
@@ -47,6 +50,7 @@ fn run(command: Command, output: Output) -> Result<ExitCode> {
         Command::Uninstall(args) => init::uninstall::run(&args, output),
         Command::Trust(args) => output.print(&trust::run(&args)?),
         Command::Learn(args) => learn::run(&args, output),
+        Command::Log(args) => log::run(args, output),
         Command::Completions { shell } => {
             let mut script = Vec::new();
             clap_complete::generate(shell, &mut Cli::command(), "hookctl", &mut script);

@@ -3,6 +3,7 @@
 //! The tests script their hooks and checks in `sh`, so they run on Unix.
 #![cfg(unix)]
 
+mod config_guard;
 mod context;
 mod format;
 mod harness;

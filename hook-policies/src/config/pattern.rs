@@ -42,8 +42,12 @@ pub struct Wildcard(pub String);
 impl Wildcard {
     /// Whether it covers all of `name`.
     pub fn matches(&self, name: &str) -> bool {
-        let Some((first, others)) = self.0.split_once('*') else {
-            return self.0 == name;
+        Self::covers(&self.0, name)
+    }
+
+    pub(crate) fn covers(wildcard: &str, name: &str) -> bool {
+        let Some((first, others)) = wildcard.split_once('*') else {
+            return wildcard == name;
         };
         let (middle, last) = others.rsplit_once('*').unwrap_or(("", others));
         let between = name

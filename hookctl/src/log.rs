@@ -1,0 +1,226 @@
+//! `hookctl log`: what the hooks denied, asked, blocked and formatted.
+
+use std::cmp::Reverse;
+use std::collections::{BTreeMap, BTreeSet};
+use std::process::ExitCode;
+
+use anyhow::Result;
+use clap::ValueEnum;
+use console::style;
+use hook_policies::Environment;
+use hook_policies::log::{self, Decision, Verdict};
+use jiff::Timestamp;
+use jiff::tz::TimeZone;
+use serde::Serialize;
+
+use crate::report::{Output, Page, Report, count, inline};
+
+#[derive(clap::Args)]
+pub struct Args {
+    /// Only the session whose id starts like this, or `last` for the latest in the log
+    #[arg(long, value_name = "ID")]
+    session: Option<String>,
+
+    /// Only these verdicts
+    #[arg(long, value_delimiter = ',', ignore_case = true)]
+    verdict: Vec<Wanted>,
+
+    /// Only this rule, check or formatter
+    #[arg(long, value_name = "ID")]
+    rule: Option<String>,
+
+    /// List the latest N decisions; the summary counts them all [default: 50, or all with --json]
+    #[arg(long, short = 'n', value_name = "N")]
+    limit: Option<usize>,
+
+    /// Only sum up by rule
+    #[arg(long, conflicts_with = "limit")]
+    summary: bool,
+}
+
+#[derive(Clone, Copy, ValueEnum)]
+enum Wanted {
+    Deny,
+    Ask,
+    Note,
+    Block,
+    Format,
+}
+
+impl From<Wanted> for Verdict {
+    fn from(wanted: Wanted) -> Self {
+        match wanted {
+            Wanted::Deny => Self::Deny,
+            Wanted::Ask => Self::Ask,
+            Wanted::Note => Self::Note,
+            Wanted::Block => Self::Block,
+            Wanted::Format => Self::Format,
+        }
+    }
+}
+
+#[derive(Serialize)]
+struct Log {
+    /// How many decisions fit the filters.
+    total: usize,
+    /// The latest of them, oldest first.
+    decisions: Vec<Decision>,
+    /// The noisiest first.
+    rules: Vec<Tally>,
+}
+
+#[derive(Serialize)]
+struct Tally {
+    rule: String,
+    verdict: Verdict,
+    count: usize,
+    sessions: usize,
+    median_us: u64,
+}
+
+pub fn run(args: Args, output: Output) -> Result<ExitCode> {
+    let project = Environment::default().project(std::env::current_dir()?);
+    let mut decisions = args.filter(log::read(&project.state()));
+    let (total, rules) = (decisions.len(), tally(&decisions));
+    let limit = match args.limit {
+        Some(limit) => limit,
+        None if args.summary => 0,
+        None if output.is_json() => total,
+        None => 50,
+    };
+    decisions.drain(..total.saturating_sub(limit));
+    output.print(&Log {
+        total,
+        decisions,
+        rules,
+    })
+}
+
+impl Args {
+    fn filter(&self, mut decisions: Vec<Decision>) -> Vec<Decision> {
+        let session = match self.session.as_deref() {
+            Some("last") => decisions.last().map(|latest| latest.session.clone()),
+            _ => self.session.clone(),
+        };
+        // `s1` means that session alone, even if there is an `s10`.
+        let is_whole = decisions
+            .iter()
+            .any(|one| Some(&one.session) == session.as_ref());
+        let verdicts: Vec<Verdict> = self.verdict.iter().map(|&wanted| wanted.into()).collect();
+        decisions.retain(|decision| {
+            let in_session = |id: &String| {
+                decision.session == *id || !is_whole && decision.session.starts_with(id)
+            };
+            session.as_ref().is_none_or(in_session)
+                && self.rule.as_ref().is_none_or(|rule| decision.rule == *rule)
+                && (verdicts.is_empty() || verdicts.contains(&decision.verdict))
+        });
+        decisions
+    }
+}
+
+fn tally(decisions: &[Decision]) -> Vec<Tally> {
+    let mut groups = BTreeMap::<_, Vec<&Decision>>::new();
+    for decision in decisions {
+        groups
+            .entry((&decision.rule, decision.verdict))
+            .or_default()
+            .push(decision);
+    }
+    let mut tallies: Vec<_> = groups
+        .into_iter()
+        .map(|((rule, verdict), mut group)| {
+            group.sort_by_key(|decision| decision.duration_us);
+            let sessions: BTreeSet<_> = group.iter().map(|decision| &decision.session).collect();
+            Tally {
+                rule: rule.clone(),
+                verdict,
+                count: group.len(),
+                sessions: sessions.len(),
+                median_us: group[group.len() / 2].duration_us,
+            }
+        })
+        .collect();
+    tallies.sort_by_key(|tally| Reverse(tally.count));
+    tallies
+}
+
+impl Report for Log {
+    fn render(&self, page: &mut Page) {
+        if self.total == 0 {
+            return page
+                .line("No decisions. Calls on which the hooks have no opinion are not logged.");
+        }
+        if !self.decisions.is_empty() {
+            page.heading(match self.decisions.len() {
+                shown if shown < self.total => {
+                    format!("The latest {shown} of {} decisions", self.total)
+                }
+                _ => count(self.total, "decision"),
+            });
+            let zone = TimeZone::system();
+            let rows = self.decisions.iter().map(|decision| {
+                vec![
+                    local_time(&decision.time, &zone),
+                    format!("{:.8}", inline(&decision.session)),
+                    coloured(decision.verdict),
+                    inline(&decision.rule),
+                    duration(decision.duration_us),
+                    inline(&decision.subject),
+                ]
+            });
+            page.fitted_table(
+                &[
+                    "time",
+                    "session",
+                    "verdict",
+                    "rule",
+                    "took",
+                    "command or path",
+                ],
+                rows,
+            );
+        }
+        page.heading("By rule");
+        let rows = self.rules.iter().map(|tally| {
+            vec![
+                tally.count.to_string(),
+                coloured(tally.verdict),
+                inline(&tally.rule),
+                tally.sessions.to_string(),
+                duration(tally.median_us),
+            ]
+        });
+        page.table(&["count", "verdict", "rule", "sessions", "median"], rows);
+    }
+}
+
+/// The verdict's name, in its colour.
+pub fn coloured(verdict: Verdict) -> String {
+    match verdict {
+        Verdict::Deny => style("deny").red(),
+        Verdict::Block => style("block").red(),
+        Verdict::Ask => style("ask").yellow(),
+        Verdict::Note => style("note").cyan(),
+        Verdict::Format => style("format").green(),
+    }
+    .to_string()
+}
+
+fn local_time(time: &str, zone: &TimeZone) -> String {
+    time.parse::<Timestamp>().map_or_else(
+        |_| inline(time),
+        |time| {
+            time.to_zoned_datetime(zone.clone())
+                .strftime("%F %T")
+                .to_string()
+        },
+    )
+}
+
+fn duration(microseconds: u64) -> String {
+    match microseconds as f64 / 1000.0 {
+        milliseconds @ ..1000.0 => format!("{milliseconds:.1} ms"),
+        milliseconds => format!("{:.1} s", milliseconds / 1000.0),
+    }
+}
