@@ -219,6 +219,20 @@ impl Word {
         self
     }
 
+    /// Makes every wildcard an ordinary character.
+    pub(crate) fn into_literal(mut self) -> Self {
+        self.wild.clear();
+        self
+    }
+
+    /// A word that is made from this one in a way that is not known.
+    pub(crate) fn as_unknown(&self) -> Self {
+        match self.first_hole() {
+            Some(hole) => Self::unknown(&self.text, hole.origin, hole.producers.clone()),
+            None => Self::variable(&self.text),
+        }
+    }
+
     pub(crate) fn from_path(path: &std::path::Path) -> Self {
         Self::from(path.to_string_lossy().into_owned())
     }

@@ -6,7 +6,8 @@
 use std::ops::Range;
 use std::sync::Arc;
 
-use super::{Expansion, Operator, Part, Token, unescape};
+use super::cursor::Cursor;
+use super::{Expansion, Operator, Part, Token, push_quoted, unescape};
 use crate::{GapKind, limits};
 
 /// Longer symbols come before their prefixes.
@@ -16,8 +17,7 @@ const OPERATORS: [&str; 21] = [
 ];
 
 pub(super) struct Lexer<'a> {
-    text: &'a str,
-    pub(super) at: usize,
+    pub(super) text: Cursor<'a>,
     /// Where the grammar found substitutions, in order. Only it can tell the `)` of a `case`
     /// pattern or a here-document from the one that closes.
     substitutions: &'a [Range<usize>],
@@ -27,8 +27,7 @@ pub(super) struct Lexer<'a> {
 impl<'a> Lexer<'a> {
     pub(super) fn new(text: &'a str, at: usize, substitutions: &'a [Range<usize>]) -> Self {
         Self {
-            text,
-            at,
+            text: Cursor { text, at },
             substitutions,
             depth: 0,
         }
@@ -36,9 +35,9 @@ impl<'a> Lexer<'a> {
 
     /// Reads up to the first unquoted byte that `ends` the word. `None` if something is left open.
     pub(super) fn word(&mut self, ends: fn(u8) -> bool) -> Option<Token> {
-        let start = self.at;
+        let start = self.text.at;
         let parts = self.unquoted(ends)?;
-        let source = self.text[start..self.at].into();
+        let source = self.text.since(start).into();
         Some(Token { source, parts })
     }
 
@@ -49,60 +48,36 @@ impl<'a> Lexer<'a> {
         Some(parts)
     }
 
-    fn rest(&self) -> &'a str {
-        &self.text[self.at..]
-    }
-
-    fn peek(&self) -> Option<u8> {
-        self.text.as_bytes().get(self.at).copied()
-    }
-
-    fn eat(&mut self, text: &str) -> bool {
-        let found = self.rest().starts_with(text);
-        self.at += if found { text.len() } else { 0 };
-        found
-    }
-
-    /// Takes one character, and then all up to the next byte that is `special`.
-    fn run(&mut self, special: impl Fn(u8) -> bool) -> &'a str {
-        let rest = self.rest();
-        let length = rest
-            .bytes()
-            .skip(1)
-            .position(special)
-            .map_or(rest.len(), |at| at + 1);
-        self.at += length;
-        &rest[..length]
-    }
-
     fn unquoted(&mut self, ends: fn(u8) -> bool) -> Option<Vec<Part>> {
         let mut parts = Vec::new();
-        while let Some(byte) = self.peek().filter(|&byte| !ends(byte)) {
-            let start = self.at;
-            if self.eat("\\\n") {
-            } else if self.eat("\\") {
-                let escaped = self.rest().chars().next();
-                self.at += escaped.map_or(0, char::len_utf8);
+        while let Some(byte) = self.text.peek().filter(|&byte| !ends(byte)) {
+            let start = self.text.at;
+            if self.text.eat("\\\n") {
+            } else if self.text.eat("\\") {
+                let escaped = self.text.rest().chars().next();
+                self.text.at += escaped.map_or(0, char::len_utf8);
                 push_quoted(&mut parts, escaped.unwrap_or('\\').encode_utf8(&mut [0; 4]));
-            } else if self.eat("'") {
-                let (text, _) = self.rest().split_once('\'')?;
-                self.at += text.len() + 1;
+            } else if self.text.eat("'") {
+                let (text, _) = self.text.rest().split_once('\'')?;
+                self.text.at += text.len() + 1;
                 push_quoted(&mut parts, text);
-            } else if self.eat("$'") {
+            } else if self.text.eat("$'") {
                 let text = self.escaped_until(b'\'')?;
                 push_quoted(&mut parts, &unescape(text));
-            } else if self.eat("\"\"") {
+            } else if self.text.eat("\"\"") {
                 push_quoted(&mut parts, "");
-            } else if self.eat("\"") || self.eat("$\"") {
+            } else if self.text.eat("\"") || self.text.eat("$\"") {
                 self.quoted(Some(b'"'), &mut parts)?;
-            } else if self.eat("<(") || self.eat(">(") {
+            } else if self.text.eat("<(") || self.text.eat(">(") {
                 let body = self.parenthesized(start)?;
                 parts.push(self.part(Expansion::Process(body.to_owned()), start, true));
             } else if self.starts_expansion(byte) {
                 let kind = self.expansion(false)?;
                 parts.push(self.part(kind, start, false));
             } else {
-                let text = self.run(|byte| ends(byte) || b"\\'\"$`<>".contains(&byte));
+                let text = self
+                    .text
+                    .run(|byte| ends(byte) || b"\\'\"$`<>".contains(&byte));
                 match parts.last_mut() {
                     Some(Part::Bare(before)) => before.push_str(text),
                     _ => parts.push(Part::Bare(text.to_owned())),
@@ -113,31 +88,32 @@ impl<'a> Lexer<'a> {
     }
 
     fn quoted(&mut self, closer: Option<u8>, parts: &mut Vec<Part>) -> Option<()> {
-        while self.peek() != closer {
-            let (start, byte) = (self.at, self.peek()?);
-            let next = self.text.as_bytes().get(start + 1).copied();
-            if self.eat("\\\n") {
+        while self.text.peek() != closer {
+            let (start, byte) = (self.text.at, self.text.peek()?);
+            let next = self.text.text.as_bytes().get(start + 1).copied();
+            if self.text.eat("\\\n") {
             } else if byte == b'\\'
                 && next.is_some_and(|next| b"$`\\".contains(&next) || Some(next) == closer)
             {
-                self.at += 2;
-                push_quoted(parts, &self.text[start + 1..self.at]);
+                self.text.at += 2;
+                push_quoted(parts, self.text.since(start + 1));
             } else if self.starts_expansion(byte) {
                 let kind = self.expansion(true)?;
                 parts.push(self.part(kind, start, true));
             } else {
                 push_quoted(
                     parts,
-                    self.run(|byte| matches!(byte, b'\\' | b'$' | b'`' | b'"')),
+                    self.text
+                        .run(|byte| matches!(byte, b'\\' | b'$' | b'`' | b'"')),
                 );
             }
         }
-        self.at += usize::from(closer.is_some());
+        self.text.at += usize::from(closer.is_some());
         Some(())
     }
 
     fn part(&self, kind: Expansion, start: usize, quoted: bool) -> Part {
-        let shown = self.text[start..self.at].into();
+        let shown = self.text.since(start).into();
         Part::Expansion {
             kind: Arc::new(kind),
             shown,
@@ -147,19 +123,26 @@ impl<'a> Lexer<'a> {
 
     fn starts_expansion(&self, byte: u8) -> bool {
         let opens = |next: &u8| next.is_ascii_alphanumeric() || b"_({[@*#?$!-".contains(next);
-        byte == b'`' || byte == b'$' && self.text.as_bytes().get(self.at + 1).is_some_and(opens)
+        byte == b'`'
+            || byte == b'$'
+                && self
+                    .text
+                    .text
+                    .as_bytes()
+                    .get(self.text.at + 1)
+                    .is_some_and(opens)
     }
 
     fn expansion(&mut self, quoted: bool) -> Option<Expansion> {
         if self.depth >= limits::DEPTH / 2 {
-            self.at = self.text.len();
+            self.text.at = self.text.text.len();
             return None;
         }
         self.depth += 1;
-        let start = self.at;
-        let expansion = if self.eat("`") {
+        let start = self.text.at;
+        let expansion = if self.text.eat("`") {
             Expansion::Command(backtick_body(self.escaped_until(b'`')?, quoted))
-        } else if self.eat("$(") {
+        } else if self.text.eat("$(") {
             let body = self.parenthesized(start)?;
             match body
                 .strip_prefix('(')
@@ -168,13 +151,13 @@ impl<'a> Lexer<'a> {
                 Some(expression) => Expansion::Number(self.nested(expression)?),
                 None => Expansion::Command(body.to_owned()),
             }
-        } else if self.eat("$[") {
+        } else if self.text.eat("$[") {
             let expression = self.escaped_until(b']')?;
             Expansion::Number(self.nested(expression)?)
-        } else if self.eat("${") {
+        } else if self.text.eat("${") {
             self.braced(quoted)?
         } else {
-            self.at += 1;
+            self.text.at += 1;
             let name = self.name(1).to_owned();
             Expansion::Parameter {
                 name,
@@ -195,8 +178,8 @@ impl<'a> Lexer<'a> {
     }
 
     fn name(&mut self, most_digits: usize) -> &'a str {
-        let rest = self.rest();
-        let length = match self.peek() {
+        let rest = self.text.rest();
+        let length = match self.text.peek() {
             Some(b'0'..=b'9') => rest
                 .bytes()
                 .take(most_digits)
@@ -208,35 +191,35 @@ impl<'a> Lexer<'a> {
                 .take_while(|byte| byte.is_ascii_alphanumeric() || *byte == b'_')
                 .count(),
         };
-        self.at += length;
+        self.text.at += length;
         &rest[..length]
     }
 
     /// Reads what follows `${`.
     fn braced(&mut self, quoted: bool) -> Option<Expansion> {
         let closes = |byte| byte == b'}';
-        if self.rest().starts_with([' ', '\t', '\n', '|']) {
-            self.eat("|");
+        if self.text.rest().starts_with([' ', '\t', '\n', '|']) {
+            self.text.eat("|");
             let body = self.word(closes)?.source.to_string();
-            return self.eat("}").then_some(Expansion::Command(body));
+            return self.text.eat("}").then_some(Expansion::Command(body));
         }
         let name = self.name(usize::MAX).to_owned();
-        if matches!(&*name, "#" | "!") && self.peek() != Some(b'}') {
+        if matches!(&*name, "#" | "!") && self.text.peek() != Some(b'}') {
             let parts = self.unquoted(closes)?;
             let kind = if name == "#" {
                 Expansion::Number
             } else {
                 Expansion::Opaque
             };
-            return self.eat("}").then(|| kind(parts));
+            return self.text.eat("}").then(|| kind(parts));
         }
         let mut index = None;
-        if self.eat("[") {
+        if self.text.eat("[") {
             index = Some(self.unquoted(|byte| byte == b']')?);
-            self.eat("]");
+            self.text.eat("]");
         }
-        let symbol = OPERATORS.into_iter().find(|symbol| self.eat(symbol));
-        let start = self.at;
+        let symbol = OPERATORS.into_iter().find(|symbol| self.text.eat(symbol));
+        let start = self.text.at;
         let replaces = symbol.is_some_and(|symbol| symbol.starts_with('/'));
         let mut operand = self.unquoted(if replaces {
             |byte| b"/}".contains(&byte)
@@ -244,19 +227,19 @@ impl<'a> Lexer<'a> {
             closes
         })?;
         // Within double quotes, the single quotes of a default are text and shield nothing.
-        let written = &self.text[start..self.at];
+        let written = self.text.since(start);
         if quoted
             && written.starts_with('\'')
             && symbol.is_some_and(|symbol| symbol.ends_with(['-', '=', '+']))
         {
             operand = self.nested(written)?;
         }
-        let replacement = if self.eat("/") {
+        let replacement = if self.text.eat("/") {
             self.unquoted(closes)?
         } else {
             Vec::new()
         };
-        self.eat("}").then(|| match symbol {
+        self.text.eat("}").then(|| match symbol {
             None if name.is_empty() || !operand.is_empty() => Expansion::Opaque(operand),
             _ => {
                 let operator = symbol.map(|symbol| Operator {
@@ -274,46 +257,34 @@ impl<'a> Lexer<'a> {
     }
 
     fn escaped_until(&mut self, closer: u8) -> Option<&'a str> {
-        let rest = self.rest();
+        let rest = self.text.rest();
         let length = find_unescaped(rest.as_bytes(), closer)?;
-        self.at += length + 1;
+        self.text.at += length + 1;
         Some(&rest[..length])
     }
 
     /// Reads the body of the substitution that opened at `start`, and its `)`.
     fn parenthesized(&mut self, start: usize) -> Option<&'a str> {
-        let rest = self.rest();
+        let rest = self.text.rest();
         let found = self
             .substitutions
             .binary_search_by_key(&start, |span| span.start)
             .ok();
         let length = found
-            .and_then(|index| self.substitutions[index].end.checked_sub(self.at + 1))
+            .and_then(|index| self.substitutions[index].end.checked_sub(self.text.at + 1))
             .filter(|&length| rest.as_bytes().get(length) == Some(&b')'))
             .or_else(|| closing(rest))?;
-        self.at += length + 1;
+        self.text.at += length + 1;
         Some(&rest[..length])
     }
 }
 
 /// A word that stands for code which could not be read.
 pub(super) fn unreadable(source: &str) -> Token {
-    let kind = Arc::new(Expansion::Unreadable(GapKind::Syntax, source.to_owned()));
-    let source: Arc<str> = source.into();
-    let shown = Arc::clone(&source);
-    let parts = vec![Part::Expansion {
-        kind,
-        shown,
-        quoted: true,
-    }];
-    Token { source, parts }
-}
-
-pub(super) fn push_quoted(parts: &mut Vec<Part>, text: &str) {
-    match parts.last_mut() {
-        Some(Part::Quoted(before)) => before.push_str(text),
-        _ => parts.push(Part::Quoted(text.to_owned())),
-    }
+    Token::expansion(
+        Expansion::Unreadable(GapKind::Syntax, source.to_owned()),
+        source,
+    )
 }
 
 fn find_unescaped(bytes: &[u8], wanted: u8) -> Option<usize> {

@@ -4,19 +4,52 @@
 //! script, and one that does not parse is reported instead of being taken for empty.
 
 mod bash;
+mod cmd;
+mod cursor;
 mod escapes;
 mod lexer;
 mod plain;
+mod powershell;
 
 use std::sync::Arc;
 
 pub(crate) use escapes::unescape;
+pub(crate) use powershell::OWN;
 
+use self::cursor::Cursor;
 use crate::{Access, Dialect, GapKind};
 
 /// Reads `script`. `depth` is how deep the walk already is, and so how much stack is in use.
-pub(crate) fn parse(script: &str, _dialect: Dialect, depth: usize) -> Node {
-    plain::parse(script).unwrap_or_else(|| bash::parse(script, depth))
+pub(crate) fn parse(script: &str, dialect: Dialect, depth: usize) -> Node {
+    match dialect {
+        Dialect::Bash => plain::parse(script).unwrap_or_else(|| bash::parse(script, depth)),
+        Dialect::PowerShell => powershell::parse(script),
+        Dialect::Cmd => cmd::parse(script),
+    }
+}
+
+/// Takes `&&` or `||`.
+fn link(text: &mut Cursor) -> Option<Link> {
+    (text.eat("&&").then_some(Link::And)).or_else(|| text.eat("||").then_some(Link::Or))
+}
+
+/// Takes `>>`, `>` or `<`.
+fn redirect_operator(text: &mut Cursor) -> Option<Access> {
+    let operators = [
+        (">>", Access::Append),
+        (">", Access::Write),
+        ("<", Access::Read),
+    ];
+    operators
+        .into_iter()
+        .find_map(|(operator, access)| text.eat(operator).then_some(access))
+}
+
+fn push_quoted(parts: &mut Vec<Part>, text: &str) {
+    match parts.last_mut() {
+        Some(Part::Quoted(before)) => before.push_str(text),
+        _ => parts.push(Part::Quoted(text.to_owned())),
+    }
 }
 
 #[derive(Debug, PartialEq)]
@@ -46,6 +79,12 @@ pub(crate) enum Node {
     Function(String, Arc<Node>),
     /// Words that are expanded but not run, as in `[[ … ]]`.
     Test(Vec<Token>),
+    /// A PowerShell block, which is parsed when it is reached.
+    Script(String),
+    /// A PowerShell expression, whose items are its output.
+    Print(Vec<Token>),
+    /// PowerShell's `$name = …`.
+    Assign(String, Vec<Token>),
     Unreadable(GapKind, String),
 }
 
@@ -130,6 +169,17 @@ impl Token {
         }
     }
 
+    /// A word that is one expansion, and is not split.
+    fn expansion(kind: Expansion, source: &str) -> Self {
+        let source: Arc<str> = source.into();
+        let parts = vec![Part::Expansion {
+            kind: Arc::new(kind),
+            shown: Arc::clone(&source),
+            quoted: true,
+        }];
+        Self { source, parts }
+    }
+
     /// The script, if this is a `<(…)` or `>(…)`.
     pub(crate) fn process(&self) -> Option<&str> {
         match &self.parts[..] {
@@ -183,6 +233,8 @@ pub(crate) enum Expansion {
     },
     Command(String),
     Process(String),
+    /// The output of a PowerShell statement or method.
+    Call(Node),
     /// A number, with the parts that must be expanded to get it.
     Number(Vec<Part>),
     /// A value that is not worked out, with the parts that must be expanded to get it.

@@ -3,139 +3,118 @@
 //! Paging in the full grammar costs more than the rest of a guard call. This gives up at the first
 //! thing that it does not know, and a test holds its trees equal to the grammar's.
 
+use super::cursor::Cursor;
 use super::lexer::Lexer;
-use super::{Link, Node, Redirect, Simple, Token};
-use crate::Access;
-
-const RESERVED: [&str; 22] = [
-    "!", "[[", "]]", "{", "}", "case", "coproc", "do", "done", "elif", "else", "esac", "fi", "for",
-    "function", "if", "in", "select", "then", "time", "until", "while",
-];
+use super::{Node, Redirect, Simple, Token};
 
 pub(super) fn parse(text: &str) -> Option<Node> {
-    let mut reader = Reader { text, at: 0 };
+    let text = &mut Cursor::new(text);
     let mut nodes = Vec::new();
     loop {
-        reader.skip(b" \t\n");
-        if reader.rest().is_empty() {
+        skip(text, b" \t\n");
+        if text.peek().is_none() {
             return Some(Node::sequence(nodes));
         }
-        nodes.push(reader.chain()?);
-        if !(reader.eat(";") || reader.eat("\n") || reader.rest().is_empty()) {
+        nodes.push(chain(text)?);
+        if !(text.eat(";") || text.eat("\n") || text.peek().is_none()) {
             return None;
         }
     }
 }
 
-struct Reader<'a> {
-    text: &'a str,
-    at: usize,
+/// Skips `blanks`, line continuations and comments.
+fn skip(text: &mut Cursor, blanks: &[u8]) {
+    loop {
+        text.at += match text.bytes() {
+            [b'\\', b'\n', ..] => 2,
+            [b'#', rest @ ..] => 1 + rest.iter().take_while(|&&byte| byte != b'\n').count(),
+            [byte, ..] if blanks.contains(byte) => 1,
+            _ => return,
+        };
+    }
 }
 
-impl Reader<'_> {
-    fn rest(&self) -> &[u8] {
-        &self.text.as_bytes()[self.at..]
+fn chain(text: &mut Cursor) -> Option<Node> {
+    let first = pipeline(text)?;
+    let mut rest = Vec::new();
+    while let Some(link) = super::link(text) {
+        rest.push((link, pipeline(text)?));
     }
+    Some(Node::chain(first, rest))
+}
 
-    fn eat(&mut self, text: &str) -> bool {
-        let found = self.rest().starts_with(text.as_bytes());
-        self.at += if found { text.len() } else { 0 };
-        found
+fn pipeline(text: &mut Cursor) -> Option<Node> {
+    let mut stages = vec![simple(text)?];
+    while !text.bytes().starts_with(b"||") && text.eat("|") {
+        stages.push(simple(text)?);
     }
+    Some(Node::pipeline(stages))
+}
 
-    /// Skips `blanks`, line continuations and comments.
-    fn skip(&mut self, blanks: &[u8]) {
-        loop {
-            self.at += match self.rest() {
-                [b'\\', b'\n', ..] => 2,
-                [b'#', rest @ ..] => 1 + rest.iter().take_while(|&&byte| byte != b'\n').count(),
-                [byte, ..] if blanks.contains(byte) => 1,
-                _ => return,
-            };
-        }
-    }
-
-    fn chain(&mut self) -> Option<Node> {
-        let first = self.pipeline()?;
-        let mut rest = Vec::new();
-        loop {
-            let link = match self.rest() {
-                [b'&', b'&', ..] => Link::And,
-                [b'|', b'|', ..] => Link::Or,
-                _ => return Some(Node::chain(first, rest)),
-            };
-            self.at += 2;
-            rest.push((link, self.pipeline()?));
-        }
-    }
-
-    fn pipeline(&mut self) -> Option<Node> {
-        let mut stages = vec![self.simple()?];
-        while !self.rest().starts_with(b"||") && self.eat("|") {
-            stages.push(self.simple()?);
-        }
-        Some(Node::pipeline(stages))
-    }
-
-    fn simple(&mut self) -> Option<Node> {
-        let mut simple = Simple::default();
-        self.skip(b" \t\n");
-        let start = self.at;
-        while !matches!(self.rest(), [] | [b'\n' | b';' | b'|' | b'&', ..]) {
-            if matches!(
-                self.rest(),
-                [b'<' | b'>', ..] | [b'0'..=b'9', b'<' | b'>', ..]
-            ) {
-                self.redirect(&mut simple.redirects)?;
+fn simple(text: &mut Cursor) -> Option<Node> {
+    let mut simple = Simple::default();
+    skip(text, b" \t\n");
+    let start = text.at;
+    while !matches!(text.peek(), None | Some(b'\n' | b';' | b'|' | b'&')) {
+        if matches!(
+            text.bytes(),
+            [b'<' | b'>', ..] | [b'0'..=b'9', b'<' | b'>', ..]
+        ) {
+            redirect(text, &mut simple.redirects)?;
+        } else {
+            let token = word(text)?;
+            if !simple.words.is_empty() {
+                simple.words.push(token);
+            } else if token.assignment_target().is_some() {
+                simple.assignments.push(token);
+            } else if needs_grammar(&token.source) {
+                return None;
             } else {
-                let token = self.word()?;
-                let first = simple.words.is_empty();
-                if first && token.assignment_target().is_some() {
-                    simple.assignments.push(token);
-                } else if first
-                    && (RESERVED.contains(&&*token.source) || token.source.contains(['[', '\n']))
-                    && &*token.source != "["
-                {
-                    return None;
-                } else {
-                    simple.words.push(token);
-                }
+                simple.words.push(token);
             }
-            self.skip(b" \t");
         }
-        (self.at > start).then_some(Node::Simple(simple))
+        skip(text, b" \t");
     }
+    (text.at > start).then_some(Node::Simple(simple))
+}
 
-    fn redirect(&mut self, into: &mut Vec<Redirect>) -> Option<()> {
-        if self.eat("2>&1 ") || self.rest() == b"2>&1" && self.eat("2>&1") {
-            return Some(());
-        }
-        let standard = !self.eat("2");
-        let operators = [
-            (">>", Access::Append),
-            (">", Access::Write),
-            ("<", Access::Read),
-        ];
-        let (_, access) = operators
-            .into_iter()
-            .find(|(operator, _)| self.eat(operator))?;
-        self.skip(b" \t");
-        let target = self.word()?;
-        into.push(Redirect::File {
-            access,
-            target,
-            standard,
-        });
-        Some(())
+/// Whether a command's first word is reserved, or may be once its lines or brackets are joined.
+fn needs_grammar(name: &str) -> bool {
+    match name {
+        "!" | "]]" | "{" | "}" | "case" | "coproc" | "do" | "done" | "elif" | "else" | "esac"
+        | "fi" | "for" | "function" | "if" | "in" | "select" | "then" | "time" | "until"
+        | "while" => true,
+        "[" => false,
+        _ => name.bytes().any(|byte| byte == b'[' || byte == b'\n'),
     }
+}
 
-    fn word(&mut self) -> Option<Token> {
-        let mut lexer = Lexer::new(self.text, self.at, &[]);
-        let token = lexer.word(|byte| b" \t\n;&|<>()".contains(&byte))?;
-        self.at = lexer.at;
-        // Finding the end of a substitution takes the grammar, and so does `10>` or `{fd}>`.
-        let hard = token.source.as_bytes().windows(2).any(|pair| pair == b"$(")
-            || matches!(self.rest(), [b'(' | b')' | b'<' | b'>', ..]);
-        (!token.source.is_empty() && !hard).then_some(token)
+fn redirect(text: &mut Cursor, into: &mut Vec<Redirect>) -> Option<()> {
+    let standard = !text.eat("2");
+    if let [b'>', b'&', b'1' | b'2', rest @ ..] = text.bytes() {
+        text.at += 3;
+        return rest
+            .first()
+            .is_none_or(|next| b" \t\n;|&".contains(next))
+            .then_some(());
     }
+    let access = super::redirect_operator(text)?;
+    skip(text, b" \t");
+    let target = word(text)?;
+    into.push(Redirect::File {
+        access,
+        target,
+        standard,
+    });
+    Some(())
+}
+
+fn word(text: &mut Cursor) -> Option<Token> {
+    let mut lexer = Lexer::new(text.text, text.at, &[]);
+    let token = lexer.word(|byte| b" \t\n;&|<>()".contains(&byte))?;
+    text.at = lexer.text.at;
+    // Finding the end of a substitution takes the grammar, and so does `10>` or `{fd}>`.
+    let hard = token.source.as_bytes().windows(2).any(|pair| pair == b"$(")
+        || matches!(text.peek(), Some(b'(' | b')' | b'<' | b'>'));
+    (!token.source.is_empty() && !hard).then_some(token)
 }

@@ -10,7 +10,7 @@ impl Walk<'_> {
     /// Follows `run`, which is listed at `index`. `None` if it is no builtin.
     pub(super) fn builtin(&mut self, run: &Invocation, index: usize) -> Option<Failure> {
         if run.dialect != Dialect::Bash {
-            return None;
+            return self.windows_builtin(run, index);
         }
         let operands = || Options::new("").stop_at_operand().read(&run.args).operands;
         match run.name.known()? {

@@ -163,7 +163,7 @@ impl Walk<'_> {
         let index = self.list(name, words, opened)?;
         // Lifted out while it is read, because reading it adds to the list.
         let run = self.found.invocations[index].clone();
-        if run.program.is_empty() {
+        if run.program.is_empty() && !wrappers::is_block(&run.name) {
             self.gap(GapKind::UnknownProgram, run.name.clone());
         }
         if itself && let Some(failure) = self.builtin(&run, index) {
@@ -198,7 +198,7 @@ impl Walk<'_> {
     fn list(
         &mut self,
         name: Word,
-        args: Vec<Word>,
+        mut args: Vec<Word>,
         redirections: Vec<Redirection>,
     ) -> Option<usize> {
         let words = args.iter().chain(&self.input.text);
@@ -208,8 +208,12 @@ impl Walk<'_> {
         if !self.spend(limits::COMMAND_COST + size) {
             return None;
         }
+        let program = crate::program::name(&name, self.state.dialect);
+        if self.state.dialect != Dialect::Bash {
+            self.expand_for_cmdlet(&program, &mut args);
+        }
         self.found.invocations.push(Invocation {
-            program: crate::program::name(&name, self.state.dialect),
+            program,
             name,
             args,
             redirections,

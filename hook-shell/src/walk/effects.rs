@@ -112,6 +112,15 @@ impl Walk<'_> {
                         .filter_map(|dir| Some((run.place.lexical(dir)?, None))),
                 );
             }
+            "new-item" => {
+                let read = Options::new("path= itemtype,type= name= value=")
+                    .single_dash()
+                    .read(&run.args);
+                let path = read.value("path").or(read.operands.first());
+                self.disk
+                    .made
+                    .extend(path.and_then(|path| Some((run.place.lexical(path)?, None))));
+            }
             "tee" => {
                 let read = Options::new("a,append").read(&run.args);
                 let access = if read.has("a") {

@@ -90,11 +90,7 @@ impl Walk<'_> {
             false => token.source.clone(),
         };
         for word in &mut words[first..] {
-            let mut whole = mem::take(word).with_source(&source);
-            if self.state.dialect != Dialect::Bash {
-                whole = whole.into_pattern();
-            }
-            *word = self.disk.mark_temp(whole);
+            *word = self.disk.mark_temp(mem::take(word).with_source(&source));
         }
     }
 
@@ -247,6 +243,19 @@ impl Walk<'_> {
         word
     }
 
+    /// What a substitution gives: its output, which in PowerShell is one item for each line.
+    fn output_values(&mut self, text: &Word) -> Vec<Word> {
+        let text = text.slice(0..text.text().trim_end_matches('\n').len());
+        match self.state.dialect {
+            Dialect::Bash => vec![text],
+            _ if text.is_empty() => Vec::new(),
+            _ => text
+                .split(|c| c == '\n')
+                .take_while(|_| self.spend(limits::WORD_COST))
+                .collect(),
+        }
+    }
+
     /// The values of one expansion: several or none for an array. It `ends` the word or not.
     fn expansion(&mut self, kind: &Expansion, shown: &str, ends: bool) -> Vec<Word> {
         let first = self.next_index();
@@ -272,9 +281,15 @@ impl Walk<'_> {
                 }
             }
             Expansion::Command(script) => match self.substitute(script) {
-                Some(text) => return vec![text.slice(0..text.text().trim_end_matches('\n').len())],
+                Some(text) => return self.output_values(&text),
                 None => Origin::Output,
             },
+            Expansion::Call(node) => {
+                match self.deeper(|walk| walk.captured(|walk| _ = walk.node(node))) {
+                    Some(text) => return self.output_values(&text),
+                    None => Origin::Output,
+                }
+            }
             Expansion::Process(script) => {
                 if let Some(text) = self.substitute(script) {
                     self.disk.note_pipe(first..self.next_index(), text);

@@ -36,6 +36,17 @@ impl Walk<'_> {
         match node {
             Node::Simple(_) | Node::Sequence(_) | Node::Chain(..) => return self.node(node),
             Node::Group(inner) => return self.node(inner),
+            Node::Script(text) => return self.source(text),
+            Node::Print(tokens) => {
+                let mut text = Word::join(&self.words(tokens), "\n");
+                text.push_str("\n");
+                self.print(Some(text));
+            }
+            Node::Assign(name, tokens) => {
+                let items = self.words(tokens);
+                self.assign(name, items);
+                return self.state.never();
+            }
             Node::Redirected(inner, redirects) => return self.redirected(inner, redirects),
             Node::Not(inner) => {
                 let failure = self.node(inner);

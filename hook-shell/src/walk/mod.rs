@@ -11,6 +11,7 @@ mod parameter;
 mod script;
 mod state;
 mod variables;
+mod windows;
 
 use std::path::PathBuf;
 

@@ -4,7 +4,7 @@ use std::mem;
 
 use super::{Walk, effects};
 use crate::syntax::unescape;
-use crate::{Invocation, Options, Origin, Word, limits};
+use crate::{Dialect, Invocation, Options, Origin, Word, limits};
 
 /// The standard output so far.
 #[derive(Default)]
@@ -74,7 +74,7 @@ impl Walk<'_> {
             )
         };
         let mut line = match (&*run.program, &run.args[..]) {
-            ("echo" | "write-output", args) => return Some(echo(args)),
+            ("echo", args) => return Some(echo(args)),
             ("printf", args) => return self.printf(args),
             ("tee", _) | ("cat", []) => return run.stdin.clone(),
             ("cat", [file]) if file == "-" => return run.stdin.clone(),
@@ -143,6 +143,7 @@ impl Walk<'_> {
             ("seq" | "nproc", args) if args.iter().all(Word::is_number) => {
                 Word::unknown(&format!("$({})", run.program), Origin::Number, 0..0)
             }
+            _ if run.dialect == Dialect::PowerShell => self.cmdlet_output(run)?,
             _ => return None,
         };
         line.push_str("\n");

@@ -140,6 +140,10 @@ impl Walk<'_> {
             }
             _ if exported.is_some() => exported?.1.clone(),
             "HOME" | "USERPROFILE" if self.home().is_some() => Word::from_path(&self.home()?),
+            // Windows always sets these, so a line for its shells can rely on them.
+            "TEMP" | "TMP" if state.dialect != crate::Dialect::Bash && state.inherits => self
+                .inherited(&key)
+                .map_or_else(|| Word::from_path(&std::env::temp_dir()), Word::from),
             "IFS" => " \t\n".into(),
             "_" | "-" | "" => return None,
             _ => self

@@ -124,7 +124,13 @@ impl Walk<'_> {
             let mut script = alias.value.clone();
             for word in &words[1..] {
                 script.push_str(" ");
-                script.push(&word.quoted());
+                script.push(
+                    &if self.state.dialect == Dialect::Bash || word.text().contains(' ') {
+                        word.quoted()
+                    } else {
+                        word.clone()
+                    },
+                );
             }
             self.calls.push((name.into_owned(), self.forks));
             self.deeper(|walk| walk.subshell(|walk| walk.script(&script)));

@@ -1,18 +1,19 @@
 //! Assignments, and the builtins that set variables.
 
 use super::{Failure, Walk};
-use crate::syntax::{Part, Token, is_name};
+use crate::syntax::{OWN, Part, Token, is_name};
 use crate::{Dialect, Invocation, Options, Word, limits};
 
 impl Walk<'_> {
     pub(super) fn assign(&mut self, name: &str, items: Vec<Word>) {
         let name = self.key(name);
         let state = &self.state;
-        let inherited = state.dialect == Dialect::Bash && self.inherited(&name).is_some();
-        let exported = state.exports_all
-            || state.dialect == Dialect::Cmd
-            || inherited
-            || state.is_exported(&name);
+        let exported = match state.dialect {
+            Dialect::Bash => {
+                state.exports_all || state.is_exported(&name) || self.inherited(&name).is_some()
+            }
+            _ => !name.starts_with(OWN) && !name.starts_with('%'),
+        };
         let mut cost = state.exported.len();
         if exported {
             cost *= limits::ENTRY_COST;

@@ -5,11 +5,13 @@ mod prefixes;
 mod remote;
 mod runners;
 mod shells;
+mod windows;
 
 use base64::Engine;
 
 pub(crate) use self::feeders::search_roots;
 pub(crate) use self::shells::is_shell;
+pub(crate) use self::windows::{block_body, is_block};
 use crate::syntax::is_name;
 use crate::{Dialect, Invocation, Options, Place, Word};
 
@@ -84,6 +86,7 @@ pub(crate) fn launches(run: &Invocation, index: usize) -> Vec<Launch> {
             .or_else(|| shells::launch(run))
             .or_else(|| runners::launch(run))
             .or_else(|| remote::launch(run))
+            .or_else(|| windows::launch(run))
     };
     feeders::launches(run, index).unwrap_or_else(|| one().into_iter().collect())
 }
