@@ -4,6 +4,7 @@ use std::fmt;
 use std::ops::Range;
 use std::sync::Arc;
 
+use crate::table::Table;
 use crate::{Dialect, Origin, Place, Word, wrappers};
 
 /// Everything that a line may run, and what could not be read.
@@ -66,7 +67,7 @@ pub struct Invocation {
     pub branch: Option<Word>,
     /// The language of the shell that starts it.
     pub dialect: Dialect,
-    pub(crate) env: Arc<Vec<(Arc<str>, Word)>>,
+    pub(crate) env: Table<Arc<Word>>,
     pub(crate) upstream: Range<usize>,
     pub(crate) parent: Option<usize>,
 }
@@ -75,13 +76,12 @@ impl Invocation {
     /// The value that the line gives an environment variable, by a prefix, `env` or an earlier
     /// `export`. Empty if the line unsets it. `None` means that it is inherited.
     pub fn env(&self, name: &str) -> Option<&Word> {
-        self.assignments()
-            .find_map(|(key, value)| (key == name).then_some(value))
+        self.env.get(name).map(|entry| &*entry.value)
     }
 
-    /// Every environment variable that the line sets for it.
+    /// Every environment variable that the line sets for it, in no particular order.
     pub fn assignments(&self) -> impl Iterator<Item = (&str, &Word)> {
-        self.env.iter().map(|(name, value)| (&**name, value))
+        self.env.iter().map(|(name, entry)| (name, &*entry.value))
     }
 
     /// The directories that a `find` or `fd` searches, `.` if it names none.

@@ -30,6 +30,7 @@ mod pattern;
 mod place;
 mod program;
 mod syntax;
+mod table;
 mod walk;
 mod word;
 mod wrappers;

@@ -3,6 +3,9 @@
 
 use crate::Word;
 
+/// How far a bracket may be from its end, which keeps the search for that linear.
+const LONGEST: usize = 256;
+
 #[derive(Debug, PartialEq)]
 enum Piece {
     Char(char),
@@ -25,9 +28,13 @@ impl Pattern {
                 (Some(hole), _) => (Piece::Unknown, hole.span.end - at),
                 _ if !word.is_wild_at(at) => (Piece::Char(c), c.len_utf8()),
                 // An extended glob is taken at its widest.
-                _ if rest.starts_with('(') => {
-                    (Piece::Many, rest.find(')').map_or(1, |end| end + 2))
-                }
+                _ if rest.starts_with('(') => (
+                    Piece::Many,
+                    rest.bytes()
+                        .take(LONGEST)
+                        .position(|byte| byte == b')')
+                        .map_or(1, |end| end + 2),
+                ),
                 (_, '?') => (Piece::One, 1),
                 (_, '[') => class(rest).unwrap_or((Piece::Char('['), 1)),
                 _ => (Piece::Many, 1),
@@ -89,7 +96,6 @@ impl Pattern {
 
 /// Reads what follows a `[`, and says how long the whole class is.
 fn class(rest: &str) -> Option<(Piece, usize)> {
-    const LONGEST: usize = 256;
     let rest = &rest[..rest.floor_char_boundary(LONGEST)];
     let body = rest.strip_prefix(['!', '^']).unwrap_or(rest);
     let negated = body.len() < rest.len();

@@ -52,7 +52,9 @@ impl Place {
             Some([only]) => self.lexical(only),
             _ => dir.known().and_then(|_| self.lexical(dir)),
         };
-        self.at(dir.as_deref())
+        self.at(dir
+            .as_deref()
+            .filter(|dir| dir.as_os_str().len() <= limits::DIR))
     }
 
     /// The absolute path as it is spelled, with `.` and `..` folded and no look at the disk.
@@ -121,8 +123,15 @@ impl Place {
         let pattern = crate::pattern::Pattern::new(name);
         let mut children = Vec::new();
         for dir in dirs {
-            let path = self.path(&Word::from(format!("{dir}.")))?;
-            for entry in fs::read_dir(path).into_iter().flatten().flatten() {
+            let here = Word::from(format!("{dir}."));
+            self.lexical(&here).filter(|_| !self.remote)?;
+            for entry in self
+                .path(&here)
+                .and_then(|path| fs::read_dir(path).ok())
+                .into_iter()
+                .flatten()
+                .flatten()
+            {
                 *allowance = allowance.checked_sub(1)?;
                 let child = entry.file_name();
                 let child = child.to_string_lossy();

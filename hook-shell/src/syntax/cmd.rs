@@ -1,27 +1,22 @@
 //! The command lines of Windows' `cmd.exe`.
 
 use super::cursor::Cursor;
-use super::{Expansion, Node, Part, Redirect, Simple, Token, push_quoted};
-use crate::{Dialect, GapKind, limits, program};
+use super::{Budget, Expansion, Node, Part, Redirect, Simple, Token, push_quoted};
+use crate::{Dialect, limits, program};
 
-pub(super) fn parse(text: &str) -> Node {
+pub(super) fn parse(text: &str, budget: &Budget) -> Node {
     let mut reader = Reader {
         text: Cursor::new(text),
-        depth: 0,
+        budget,
         groups: 0,
         counters: Vec::new(),
     };
-    reader
-        .list()
-        .unwrap_or_else(|| match reader.depth > limits::DEPTH / 2 {
-            true => Node::Unreadable(GapKind::Limit, "nesting".to_owned()),
-            false => Node::Unreadable(GapKind::Syntax, text.to_owned()),
-        })
+    reader.list().unwrap_or_else(|| budget.fault(text))
 }
 
 struct Reader<'a> {
     text: Cursor<'a>,
-    depth: usize,
+    budget: &'a Budget,
     /// How many parentheses are open. Outside them `)` is an ordinary character.
     groups: usize,
     /// The variables of the enclosing `for` loops.
@@ -66,18 +61,14 @@ impl Reader<'_> {
     }
 
     fn pipeline(&mut self) -> Option<Node> {
-        let mut stages = vec![self.command()?];
+        let mut stages = vec![self.budget.deeper(|| self.command())?];
         while !self.text.bytes().starts_with(b"||") && self.text.eat("|") {
-            stages.push(self.command()?);
+            stages.push(self.budget.deeper(|| self.command())?);
         }
         Some(Node::pipeline(stages))
     }
 
     fn command(&mut self) -> Option<Node> {
-        self.depth += 1;
-        if self.depth > limits::DEPTH / 2 {
-            return None;
-        }
         self.skip("@");
         let node = if self.keyword("rem") || self.text.eat(":") {
             self.text.take_while(|c| c != '\n');
@@ -91,7 +82,6 @@ impl Reader<'_> {
         } else {
             self.simple()?
         };
-        self.depth -= 1;
         Some(node)
     }
 
@@ -143,12 +133,12 @@ impl Reader<'_> {
         if options.contains("/f") && self.text.eat("'") {
             let script = self.text.until("'")?;
             items.push(Token::expansion(
-                Expansion::Command(script.replace('^', "")),
+                Expansion::Command(Node::Script(script.replace('^', ""))),
                 script,
             ));
         }
         while !self.text.eat(")") {
-            items.push(self.word()?);
+            items.push(self.word_until(b",;")?);
             self.skip(",;");
         }
         self.groups -= 1;
@@ -185,9 +175,10 @@ impl Reader<'_> {
             if !self.redirect(&mut simple.redirects)? {
                 let word = self.word()?;
                 let switches = word.source.strip_prefix('/').map(|rest| rest.split('/'));
-                match switches
-                    .filter(|switches| own && switches.clone().all(|switch| switch.len() == 1))
-                {
+                match switches.filter(|switches| {
+                    own && word.source.len() < 32
+                        && switches.clone().all(|switch| switch.len() == 1)
+                }) {
                     Some(switches) => simple
                         .words
                         .extend(switches.map(|switch| Token::literal(&format!("/{switch}")))),
@@ -224,11 +215,17 @@ impl Reader<'_> {
     }
 
     fn word(&mut self) -> Option<Token> {
+        self.word_until(b"")
+    }
+
+    fn word_until(&mut self, ends: &[u8]) -> Option<Token> {
         self.skip("");
         let start = self.text.at;
         let (mut parts, mut quoted) = (Vec::new(), false);
         while let Some(byte) = self.text.peek().filter(|&byte| byte != b'\n') {
-            if !quoted && (self.at_end() || b" \t\r<>".contains(&byte)) {
+            self.budget
+                .spend(limits::PART_COST + usize::from(parts.is_empty()) * limits::WORD_COST)?;
+            if !quoted && (self.at_end() || b" \t\r<>".contains(&byte) || ends.contains(&byte)) {
                 break;
             } else if self.text.eat("\"") {
                 quoted = !quoted;
@@ -241,7 +238,7 @@ impl Reader<'_> {
             } else {
                 push_quoted(
                     &mut parts,
-                    self.text.run(|byte| b" \t\r\n<>&|)\"^%!".contains(&byte)),
+                    self.text.run(|byte| b" \t\r\n<>&|)\"^%!,;".contains(&byte)),
                 );
             }
         }
@@ -271,13 +268,6 @@ impl Reader<'_> {
             _ => (name.to_owned(), scan.at + 1),
         };
         let start = std::mem::replace(&mut self.text.at, end);
-        Some(Token::expansion(
-            Expansion::Parameter {
-                name,
-                index: None,
-                operator: None,
-            },
-            self.text.since(start),
-        ))
+        Some(Token::parameter(&name, self.text.since(start)))
     }
 }

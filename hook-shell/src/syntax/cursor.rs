@@ -58,6 +58,14 @@ impl<'a> Cursor<'a> {
         self.since(start)
     }
 
+    /// Takes the rest of the line and its end, and returns the former.
+    pub(super) fn take_line(&mut self) -> &'a str {
+        let line = self.rest().split('\n').next().unwrap_or_default();
+        self.at += line.len();
+        self.eat("\n");
+        line
+    }
+
     /// Takes one character, and then all up to the next ASCII byte that is `special`.
     pub(super) fn run(&mut self, special: impl Fn(u8) -> bool) -> &'a str {
         let start = self.at;
@@ -72,7 +80,11 @@ impl<'a> Cursor<'a> {
 
     /// Takes the text up to `closer`, and `closer` too.
     pub(super) fn until(&mut self, closer: &str) -> Option<&'a str> {
-        let (text, _) = self.rest().split_once(closer)?;
+        let text = match closer.as_bytes() {
+            // Much the most common case, and cheaper than a search for a string.
+            &[byte] => &self.rest()[..self.bytes().iter().position(|&next| next == byte)?],
+            _ => self.rest().split_once(closer)?.0,
+        };
         self.at += text.len() + closer.len();
         Some(text)
     }

@@ -1,30 +1,29 @@
 //! One small tree for every dialect, and the readers that build it.
-//!
-//! The body of a substitution stays text until the walk reaches it. So it is parsed like any other
-//! script, and one that does not parse is reported instead of being taken for empty.
 
 mod bash;
+mod budget;
 mod cmd;
 mod cursor;
 mod escapes;
-mod lexer;
-mod plain;
 mod powershell;
 
+use std::cell::OnceCell;
+use std::rc::Rc;
 use std::sync::Arc;
 
+pub(crate) use budget::Budget;
 pub(crate) use escapes::unescape;
 pub(crate) use powershell::OWN;
 
 use self::cursor::Cursor;
 use crate::{Access, Dialect, GapKind};
 
-/// Reads `script`. `depth` is how deep the walk already is, and so how much stack is in use.
-pub(crate) fn parse(script: &str, dialect: Dialect, depth: usize) -> Node {
+/// What cannot be read stands in the tree as [`Node::Unreadable`].
+pub(crate) fn parse(script: &str, dialect: Dialect, budget: &Budget) -> Node {
     match dialect {
-        Dialect::Bash => plain::parse(script).unwrap_or_else(|| bash::parse(script, depth)),
-        Dialect::PowerShell => powershell::parse(script),
-        Dialect::Cmd => cmd::parse(script),
+        Dialect::Bash => bash::parse(script, budget),
+        Dialect::PowerShell => powershell::parse(script, budget),
+        Dialect::Cmd => cmd::parse(script, budget),
     }
 }
 
@@ -52,7 +51,7 @@ fn push_quoted(parts: &mut Vec<Part>, text: &str) {
     }
 }
 
-#[derive(Debug, PartialEq)]
+#[derive(Debug)]
 pub(crate) enum Node {
     Simple(Simple),
     Redirected(Box<Node>, Vec<Redirect>),
@@ -76,10 +75,10 @@ pub(crate) enum Node {
     },
     /// A condition and a body.
     While(Box<Node>, Box<Node>),
-    Function(String, Arc<Node>),
+    Function(String, Rc<Node>),
     /// Words that are expanded but not run, as in `[[ … ]]`.
     Test(Vec<Token>),
-    /// A PowerShell block, which is parsed when it is reached.
+    /// Text that is parsed when it is reached: a PowerShell block, or what is between backticks.
     Script(String),
     /// A PowerShell expression, whose items are its output.
     Print(Vec<Token>),
@@ -122,7 +121,7 @@ pub(crate) enum Link {
     Or,
 }
 
-#[derive(Debug, Default, PartialEq)]
+#[derive(Debug, Default)]
 pub(crate) struct Simple {
     /// Each reads `NAME=value`.
     pub(crate) assignments: Vec<Token>,
@@ -130,7 +129,7 @@ pub(crate) struct Simple {
     pub(crate) redirects: Vec<Redirect>,
 }
 
-#[derive(Debug, PartialEq)]
+#[derive(Debug)]
 pub(crate) enum Redirect {
     File {
         access: Access,
@@ -138,8 +137,10 @@ pub(crate) enum Redirect {
         /// Whether it takes the place of standard input or output, rather than of errors.
         standard: bool,
     },
-    /// A here-document or a here-string.
-    Text(Token),
+    /// A here-string, or a here-document, which is filled in when the reader gets to it.
+    Text(Rc<OnceCell<Token>>),
+    /// A copy of the descriptor that a word names.
+    Copy(Token),
 }
 
 impl Redirect {
@@ -155,7 +156,7 @@ impl Redirect {
 }
 
 /// A word before expansion.
-#[derive(Debug, Clone, PartialEq)]
+#[derive(Debug, Clone)]
 pub(crate) struct Token {
     pub(crate) source: Arc<str>,
     pub(crate) parts: Vec<Part>,
@@ -173,15 +174,27 @@ impl Token {
     fn expansion(kind: Expansion, source: &str) -> Self {
         let source: Arc<str> = source.into();
         let parts = vec![Part::Expansion {
-            kind: Arc::new(kind),
+            kind: Rc::new(kind),
             shown: Arc::clone(&source),
             quoted: true,
         }];
         Self { source, parts }
     }
 
+    fn parameter(name: &str, source: &str) -> Self {
+        let name = name.to_owned();
+        Self::expansion(
+            Expansion::Parameter {
+                name,
+                index: None,
+                operator: None,
+            },
+            source,
+        )
+    }
+
     /// The script, if this is a `<(…)` or `>(…)`.
-    pub(crate) fn process(&self) -> Option<&str> {
+    pub(crate) fn process(&self) -> Option<&Node> {
         match &self.parts[..] {
             [Part::Expansion { kind, .. }] => match &**kind {
                 Expansion::Process(script) => Some(script),
@@ -193,7 +206,7 @@ impl Token {
 
     /// The `NAME`, `NAME+` or `NAME[index]` before the `=` of an assignment.
     pub(crate) fn assignment_target(&self) -> Option<&str> {
-        let (target, _) = self.source.split_once('=')?;
+        let target = &self.source[..self.source.bytes().position(|byte| byte == b'=')?];
         let name = target.strip_suffix('+').unwrap_or(target);
         let name = match name.split_once('[') {
             Some((name, index)) if index.ends_with(']') => name,
@@ -210,13 +223,13 @@ pub(crate) fn is_name(text: &str) -> bool {
             .all(|byte| byte.is_ascii_alphanumeric() || byte == b'_')
 }
 
-#[derive(Debug, Clone, PartialEq)]
+#[derive(Debug, Clone)]
 pub(crate) enum Part {
     /// Unquoted text, in which braces, `~` and wildcards act.
     Bare(String),
     Quoted(String),
     Expansion {
-        kind: Arc<Expansion>,
+        kind: Rc<Expansion>,
         shown: Arc<str>,
         quoted: bool,
     },
@@ -224,26 +237,23 @@ pub(crate) enum Part {
     Array(Vec<Token>),
 }
 
-#[derive(Debug, PartialEq)]
+#[derive(Debug)]
 pub(crate) enum Expansion {
     Parameter {
         name: String,
         index: Option<Vec<Part>>,
         operator: Option<Operator>,
     },
-    Command(String),
-    Process(String),
-    /// The output of a PowerShell statement or method.
-    Call(Node),
+    Command(Node),
+    Process(Node),
     /// A number, with the parts that must be expanded to get it.
     Number(Vec<Part>),
     /// A value that is not worked out, with the parts that must be expanded to get it.
     Opaque(Vec<Part>),
-    Unreadable(GapKind, String),
 }
 
 /// What follows the name in `${name…}`.
-#[derive(Debug, PartialEq)]
+#[derive(Debug)]
 pub(crate) struct Operator {
     /// Such as `:-` or `%%`.
     pub(crate) symbol: &'static str,

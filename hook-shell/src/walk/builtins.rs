@@ -18,6 +18,10 @@ impl Walk<'_> {
             "pushd" => return Some(self.push_dir(operands().first())),
             "popd" => self.pop_dir(),
             "export" | "declare" | "typeset" | "local" | "readonly" => self.declare(run),
+            "let" => {
+                run.args.iter().for_each(|word| self.calculate(word.text()));
+                return Some(None);
+            }
             "unset" => self.unset(run),
             "set" => self.set(&run.args),
             "shift" => self.shift(run.args.first()),
@@ -35,7 +39,7 @@ impl Walk<'_> {
             }
             "alias" => {
                 for (name, value) in run.args.iter().filter_map(|word| word.split_once('=')) {
-                    let cost = self.state.aliases.set(name.text(), value);
+                    let cost = self.state.aliases.set(name.text(), value.into());
                     self.spend(cost);
                 }
             }
@@ -93,9 +97,13 @@ impl Walk<'_> {
         };
         let size = place.pwd().map_or(0, |dir| dir.as_os_str().len());
         self.spend(
-            limits::DISK_COST * (1 + usize::from(target.is_some_and(Word::is_glob)) * 64) + size,
+            size + if target.is_some_and(Word::is_glob) {
+                limits::GLOB_COST
+            } else {
+                limits::DISK_COST
+            },
         );
-        let certain = place.dir().is_none_or(|dir| self.disk.has_dir(dir));
+        let certain = place.is_remote() || place.dir().is_some_and(|dir| self.disk.has_dir(dir));
         let failure = if certain { None } else { Some(self.snapshot()) };
         self.state.previous = Some(mem::replace(&mut self.state.place, place));
         failure.or_else(|| self.state.never())

@@ -1,23 +1,22 @@
 //! One simple command: its words, its files, and whatever it starts in turn.
 
 use std::mem;
-use std::sync::Arc;
 
-use super::state::Table;
 use super::{Failure, Input, Walk};
 use crate::syntax::{Node, Redirect, Simple};
+use crate::table::Table;
 use crate::wrappers::{self, Code, Launch};
 use crate::{Access, Dialect, GapKind, Invocation, Origin, Place, Redirection, Word, limits};
 
 /// What the redirections of a command set up.
 #[derive(Default)]
-struct Files {
+struct Files<'n> {
     opened: Vec<Redirection>,
     input: Option<Input>,
     /// Where standard output goes instead.
     output: Option<Redirection>,
     /// The scripts in `> >(…)`, which read what the command writes.
-    readers: Vec<String>,
+    readers: Vec<&'n Node>,
 }
 
 impl Walk<'_> {
@@ -63,13 +62,14 @@ impl Walk<'_> {
         self.with_files(files, |walk, _| walk.node(inner))
     }
 
-    fn open(&mut self, redirects: &[Redirect]) -> Files {
+    fn open<'n>(&mut self, redirects: &'n [Redirect]) -> Files<'n> {
         let mut files = Files::default();
         for redirect in redirects {
             let first = self.next_index();
             match redirect {
+                Redirect::Copy(token) => _ = self.value(&token.parts),
                 Redirect::Text(token) => {
-                    let text = Some(self.value(&token.parts));
+                    let text = Some(self.value(token.get().map_or(&[], |token| &token.parts)));
                     let upstream = first..self.next_index();
                     files.input = Some(Input { text, upstream });
                 }
@@ -79,7 +79,7 @@ impl Walk<'_> {
                     standard,
                 } => {
                     if let Some(script) = target.process().filter(|_| *access != Access::Read) {
-                        files.readers.push(script.to_owned());
+                        files.readers.push(script);
                         continue;
                     }
                     for target in self.words(std::slice::from_ref(target)) {
@@ -122,7 +122,7 @@ impl Walk<'_> {
         for script in &files.readers {
             let (text, upstream) = (text.clone(), upstream.clone());
             let outer = mem::replace(&mut self.input, Input { text, upstream });
-            self.deeper(|walk| walk.subshell(|walk| walk.source(script)));
+            self.deeper(|walk| walk.subshell(|walk| walk.node(script)));
             self.input = outer;
         }
         if let Some(file) = files.output {
@@ -163,7 +163,12 @@ impl Walk<'_> {
         let index = self.list(name, words, opened)?;
         // Lifted out while it is read, because reading it adds to the list.
         let run = self.found.invocations[index].clone();
-        if run.program.is_empty() && !wrappers::is_block(&run.name) {
+        let reported = self
+            .found
+            .gaps
+            .last()
+            .is_some_and(|gap| gap.word == run.name);
+        if run.program.is_empty() && !reported && !wrappers::is_block(&run.name) {
             self.gap(GapKind::UnknownProgram, run.name.clone());
         }
         if itself && let Some(failure) = self.builtin(&run, index) {
@@ -205,7 +210,12 @@ impl Walk<'_> {
         let size: usize = words
             .map(|word| word.text().len() + limits::WORD_COST)
             .sum();
-        if !self.spend(limits::COMMAND_COST + size) {
+        let branch = self
+            .state
+            .branch
+            .as_ref()
+            .map_or(0, |branch| limits::DISK_COST + branch.0.text().len());
+        if !self.spend(limits::COMMAND_COST + name.text().len() + size + branch) {
             return None;
         }
         let program = crate::program::name(&name, self.state.dialect);
@@ -221,7 +231,7 @@ impl Walk<'_> {
             place: self.state.place.clone(),
             branch: self.current_branch(),
             dialect: self.state.dialect,
-            env: Arc::clone(&self.state.exported),
+            env: self.state.exported.clone(),
             upstream: self.input.upstream.clone(),
             parent: self.parent,
         });
@@ -234,15 +244,14 @@ impl Walk<'_> {
             self.state.branch = None;
         }
         if launch.remote || launch.clears_env {
-            self.state.exported = Arc::default();
+            self.state.exported = Table::default();
             self.state.inherits = false;
         }
         if let Some(dir) = &launch.dir {
             self.state.place = self.state.place.enter(dir);
         }
         for (name, value) in launch.env {
-            self.spend(self.state.exported.len() * limits::ENTRY_COST);
-            self.state.export(&name, value);
+            self.set_env(&name, value);
         }
         let input = launch.takes_input.then(|| mem::take(&mut self.input));
         match launch.code {

@@ -64,6 +64,9 @@ impl Walk<'_> {
     }
 
     fn expand(&mut self, token: &Token, words: &mut Vec<Word>) {
+        if !self.spend(token.source.len() + limits::PART_COST) {
+            return;
+        }
         let first = words.len();
         let mut fields = Fields {
             done: mem::take(words),
@@ -80,6 +83,7 @@ impl Walk<'_> {
                 }
             }
         } else {
+            self.spend(limits::BRACE_TEXT);
             self.past_limit("brace expansion");
             self.value(&token.parts);
             fields.done.push(Word::variable(&token.source));
@@ -111,6 +115,10 @@ impl Walk<'_> {
                     shown,
                     quoted,
                 } => {
+                    if let Some(operand) = self.chosen_operand(kind).filter(|_| !quoted) {
+                        self.deeper(|walk| walk.operand_fields(operand, fields));
+                        continue;
+                    }
                     let values = self.expansion(kind, shown, index + 1 == parts.len());
                     for (index, value) in values.into_iter().enumerate() {
                         if index > 0 {
@@ -122,6 +130,19 @@ impl Walk<'_> {
                         }
                     }
                 }
+            }
+        }
+    }
+
+    /// The `word` of `${name:+word}` is split where it is not quoted, as in `${x:+-f "$x"}`.
+    fn operand_fields(&mut self, parts: &[Part], fields: &mut Fields) {
+        for part in parts {
+            match part {
+                Part::Bare(text) if text.contains(' ') => {
+                    let text = self.literal(text);
+                    self.split(&text, fields);
+                }
+                _ => self.fields(std::slice::from_ref(part), fields),
             }
         }
     }
@@ -233,7 +254,9 @@ impl Walk<'_> {
                     (Word::join(&values, " "), *quoted)
                 }
             };
-            self.spend(next.text().len());
+            if !self.spend(next.text().len() + 1) {
+                break;
+            }
             word.push(&if pattern && !quoted {
                 next.into_pattern()
             } else {
@@ -270,7 +293,7 @@ impl Walk<'_> {
                     Some(values) => {
                         let size = values
                             .iter()
-                            .map(|value| value.text().len() + limits::WORD_COST);
+                            .map(|value| value.text().len() + limits::PART_COST);
                         return if self.spend(size.sum()) {
                             values
                         } else {
@@ -284,12 +307,6 @@ impl Walk<'_> {
                 Some(text) => return self.output_values(&text),
                 None => Origin::Output,
             },
-            Expansion::Call(node) => {
-                match self.deeper(|walk| walk.captured(|walk| _ = walk.node(node))) {
-                    Some(text) => return self.output_values(&text),
-                    None => Origin::Output,
-                }
-            }
             Expansion::Process(script) => {
                 if let Some(text) = self.substitute(script) {
                     self.disk.note_pipe(first..self.next_index(), text);
@@ -297,17 +314,13 @@ impl Walk<'_> {
                 Origin::Pipe
             }
             Expansion::Number(parts) => {
-                self.deeper(|walk| walk.value(parts));
+                let expression = self.deeper(|walk| walk.value(parts));
+                self.calculate(expression.text());
                 Origin::Number
             }
             Expansion::Opaque(parts) => {
                 self.deeper(|walk| walk.value(parts));
                 Origin::Variable
-            }
-            Expansion::Unreadable(kind, text) => {
-                let word = self.literal(text);
-                self.gap(*kind, word);
-                Origin::Output
             }
         };
         let shown = self.literal(shown);

@@ -245,12 +245,15 @@ impl Walk<'_> {
             self.round(body);
             let after = self.switch_to(Some(done));
             let moved = after.place.pwd() != before.place.pwd();
-            let changed = before.variables.iter().any(|(name, old)| {
-                let counts = |value: &[Word]| matches!(value, [word] if word.is_number());
-                let new = after.variables.get(name);
-                new.is_none_or(|new| new.value != old.value && !counts(&new.value))
-            });
-            self.spend(before.variables.iter().count() * limits::ENTRY_COST);
+            let changed = before
+                .variables
+                .changed_in(&after.variables)
+                .any(|(name, old)| {
+                    let counts = |value: &[Word]| matches!(value, [word] if word.is_number());
+                    let new = after.variables.get(name);
+                    new.is_none_or(|new| new.value != old.value && !counts(&new.value))
+                });
+
             self.merge(Some(after));
             if !moved && !changed {
                 break;

@@ -40,7 +40,12 @@ pub(crate) fn line(line: &str, context: &Context) -> Analysis {
     if line.len() > limits::LINE {
         walk.past_limit("length");
     } else {
-        walk.source(line.trim_start_matches('\u{feff}'));
+        let line = line.trim_start_matches('\u{feff}');
+        // Git Bash can be set to ignore the carriage returns, so they must not hide a command.
+        match line.as_bytes().contains(&b'\r') {
+            true => walk.source(&line.replace("\r\n", "\n")),
+            false => walk.source(line),
+        };
         walk.run_traps(0);
     }
     walk.found
@@ -101,7 +106,7 @@ impl Walk<'_> {
         };
         self.work = left.checked_sub(cost);
         if self.work.is_none() {
-            let (kind, word) = (GapKind::Limit, "expanded size".into());
+            let (kind, word) = (GapKind::Limit, limits::SIZE.into());
             self.found.gaps.push(Gap { kind, word });
         }
         self.work.is_some()
@@ -110,7 +115,7 @@ impl Walk<'_> {
     /// Runs `inner` one level down, if there is room for that.
     fn deeper<T: Default>(&mut self, inner: impl FnOnce(&mut Self) -> T) -> T {
         if self.depth >= limits::DEPTH {
-            self.past_limit("nesting");
+            self.past_limit(limits::NESTING);
             return T::default();
         }
         self.depth += 1;

@@ -2,7 +2,7 @@
 
 use super::Walk;
 use crate::pattern::Pattern;
-use crate::syntax::{Operator, Part};
+use crate::syntax::{Expansion, Operator, Part};
 use crate::{Origin, Word};
 
 impl Walk<'_> {
@@ -45,6 +45,27 @@ impl Walk<'_> {
         Some(values)
     }
 
+    /// The `word` of `${name:-word}` or `${name:+word}`, if that is what the expansion gives.
+    pub(super) fn chosen_operand<'e>(&self, expansion: &'e Expansion) -> Option<&'e [Part]> {
+        let Expansion::Parameter {
+            name,
+            index,
+            operator: Some(operator),
+        } = expansion
+        else {
+            return None;
+        };
+        let whole = index
+            .as_deref()
+            .is_none_or(|index| matches!(index, [Part::Bare(all)] if all == "@"));
+        let missing = is_missing(
+            self.variable(name).as_deref().unwrap_or_default(),
+            operator.symbol,
+        );
+        (whole && operator.symbol.ends_with(if missing { '-' } else { '+' }))
+            .then_some(&operator.operand)
+    }
+
     fn operate(
         &mut self,
         name: &str,
@@ -57,11 +78,9 @@ impl Walk<'_> {
         let is_pattern = symbol.starts_with(['#', '%', '/']);
         let operand = self.joined(&operator.operand, is_pattern);
         let replacement = self.value(&operator.replacement);
-        let missing = match &values {
-            Some(values) if symbol.starts_with(':') => values.iter().all(Word::is_empty),
-            Some(values) => values.is_empty(),
-            None => !set,
-        };
+        let missing = values
+            .as_ref()
+            .map_or(!set, |values| is_missing(values, symbol));
         match symbol {
             ":-" | "-" if missing => Some(vec![operand]),
             ":=" | "=" if missing => {
@@ -90,7 +109,7 @@ impl Walk<'_> {
                     };
                     let affordable =
                         self.spend(length.saturating_mul(passes).saturating_mul(width + 1) / 4);
-                    edit(value, symbol, &operand, &replacement).filter(|_| affordable)
+                    affordable.then(|| edit(value, symbol, &operand, &replacement))?
                 };
                 values?.iter().map(edit).collect()
             }
@@ -117,10 +136,7 @@ impl Walk<'_> {
                 word => Some(word.cloned().into_iter().collect()),
             };
         }
-        let exported = state
-            .exported
-            .iter()
-            .find(|(exported, _)| **exported == *key);
+        let exported = state.exported.get(&key);
         let word = match &*key {
             "@" | "*" => {
                 return Some(
@@ -138,7 +154,7 @@ impl Walk<'_> {
             | "SECONDS" | "EPOCHSECONDS" | "LINENO" => {
                 Word::unknown(&format!("${name}"), Origin::Number, 0..0)
             }
-            _ if exported.is_some() => exported?.1.clone(),
+            _ if exported.is_some() => Word::clone(&exported?.value),
             "HOME" | "USERPROFILE" if self.home().is_some() => Word::from_path(&self.home()?),
             // Windows always sets these, so a line for its shells can rely on them.
             "TEMP" | "TMP" if state.dialect != crate::Dialect::Bash && state.inherits => self
@@ -159,6 +175,11 @@ impl Walk<'_> {
     }
 }
 
+/// With a colon in its `symbol`, an operator takes an empty value for a missing one.
+fn is_missing(values: &[Word], symbol: &str) -> bool {
+    values.is_empty() || symbol.starts_with(':') && values.iter().all(Word::is_empty)
+}
+
 /// Applies an operator that changes the text.
 fn edit(value: &Word, symbol: &str, operand: &Word, replacement: &Word) -> Option<Word> {
     let Some(text) = value.known() else {
@@ -167,7 +188,8 @@ fn edit(value: &Word, symbol: &str, operand: &Word, replacement: &Word) -> Optio
         let kept = value.text().strip_suffix('/').unwrap_or(value.text());
         return tidies.then(|| value.slice(0..kept.len()));
     };
-    if operand.origin().is_some() {
+    // A class with quotes inside it is not put together.
+    if operand.origin().is_some() || operand.text().contains('[') && !operand.is_glob() {
         return None;
     }
     let pattern = Pattern::new(operand);

@@ -16,7 +16,9 @@ impl Walk<'_> {
         if !self.spend(text.len() * limits::PARSE_COST) {
             return None;
         }
-        let node = syntax::parse(text, self.state.dialect, self.depth);
+        let budget = syntax::Budget::new(self.work?, self.depth);
+        let node = syntax::parse(text, self.state.dialect, &budget);
+        self.work = Some(budget.left());
         self.node(&node)
     }
 
@@ -36,7 +38,7 @@ impl Walk<'_> {
             let code = u16::try_from(self.stand_ins.len()).ok();
             let Some(stand_in) = code.and_then(|code| char::from_u32(STAND_IN + u32::from(code)))
             else {
-                self.past_limit("expanded size");
+                self.past_limit(limits::SIZE);
                 return None;
             };
             self.stand_ins.push(script.slice(hole.span.clone()));
@@ -110,8 +112,8 @@ impl Walk<'_> {
     }
 
     /// Reads a substitution, and returns what it prints if that is known.
-    pub(super) fn substitute(&mut self, script: &str) -> Option<Word> {
-        self.deeper(|walk| walk.captured(|walk| _ = walk.source(script)))
+    pub(super) fn substitute(&mut self, script: &syntax::Node) -> Option<Word> {
+        self.deeper(|walk| walk.captured(|walk| _ = walk.node(script)))
     }
 
     /// Reads the alias or function that `words` call, if there is one, and says whether it is
@@ -121,7 +123,7 @@ impl Walk<'_> {
         let running = self.calls.iter().find(|(running, _)| *running == name);
         let running = running.map(|&(_, forks)| forks);
         if let Some(alias) = self.state.aliases.get(&name).filter(|_| running.is_none()) {
-            let mut script = alias.value.clone();
+            let mut script = Word::clone(&alias.value);
             for word in &words[1..] {
                 script.push_str(" ");
                 script.push(

@@ -1,11 +1,11 @@
 //! What a shell remembers from one command to the next.
 
-use std::collections::BTreeMap;
 use std::path::PathBuf;
 use std::rc::Rc;
 use std::sync::Arc;
 
 use crate::syntax::Node;
+use crate::table::Table;
 use crate::{Context, Dialect, Origin, Place, Word, limits};
 
 /// Cheap to copy, because every branch and subshell takes a copy.
@@ -17,11 +17,11 @@ pub(super) struct State {
     /// What `cd -` goes back to.
     pub(super) previous: Option<Place>,
     /// What `popd` goes back to.
-    pub(super) pushed: Option<Rc<Pushed>>,
+    pub(super) pushed: Option<Rc<Vec<Place>>>,
     pub(super) variables: Table<Rc<[Word]>>,
-    pub(super) functions: Table<Arc<Node>>,
-    pub(super) aliases: Table<Word>,
-    pub(super) exported: Arc<Vec<(Arc<str>, Word)>>,
+    pub(super) functions: Table<Rc<Node>>,
+    pub(super) aliases: Table<Rc<Word>>,
+    pub(super) exported: Table<Arc<Word>>,
     /// `$0`, `$1` and so on, if they are known.
     pub(super) positional: Option<Rc<[Word]>>,
     /// The branch switched to, and the root of its repository if that is known.
@@ -37,8 +37,6 @@ pub(super) struct State {
     pub(super) unreachable: bool,
 }
 
-pub(super) type Pushed = Vec<Place>;
-
 impl State {
     pub(super) fn new(context: &Context) -> Self {
         let mut place = Place::new(&context.dir);
@@ -51,7 +49,7 @@ impl State {
             variables: Table::default(),
             functions: Table::default(),
             aliases: Table::default(),
-            exported: Arc::default(),
+            exported: Table::default(),
             positional: None,
             branch: None,
             dialect: context.dialect,
@@ -76,18 +74,6 @@ impl State {
             outer.branch = self.branch.take();
         }
         *self = outer;
-    }
-
-    pub(super) fn export(&mut self, name: &str, value: Word) {
-        let exported = Arc::make_mut(&mut self.exported);
-        match exported.iter_mut().find(|(key, _)| **key == *name) {
-            Some((_, old)) => *old = value,
-            None => exported.push((name.into(), value)),
-        }
-    }
-
-    pub(super) fn is_exported(&self, name: &str) -> bool {
-        self.exported.iter().any(|(key, _)| **key == *name)
     }
 
     /// Widens this to what holds whether the shell got here this way or by `other`.
@@ -120,22 +106,19 @@ impl State {
             (one, two) => one.or(two),
         };
         self.exits_on_error &= other.exits_on_error;
-        let mut entries = self.variables.join(&other.variables, either_value)
+        self.variables.join(&other.variables, either_value)
             + self
                 .functions
-                .join(&other.functions, |_, one, _| Arc::clone(one))
-            + self.aliases.join(&other.aliases, |_, one, _| one.clone());
-        if !Arc::ptr_eq(&self.exported, &other.exported) {
-            entries += self.exported.len() * other.exported.len() / 16;
-            for (name, value) in other.exported.iter() {
-                match self.exported.iter().find(|(key, _)| key == name) {
-                    Some((_, own)) if own.text() == value.text() => {}
-                    Some(_) => self.export(name, Word::variable(&format!("${name}"))),
-                    None => self.export(name, value.clone()),
+                .join(&other.functions, |_, one, _| Rc::clone(one))
+            + self
+                .aliases
+                .join(&other.aliases, |_, one, _| Rc::clone(one))
+            + self.exported.join(&other.exported, |name, one, two| {
+                match Arc::ptr_eq(one, two) || one.text() == two.text() {
+                    true => Arc::clone(one),
+                    false => Arc::new(Word::variable(&format!("${name}"))),
                 }
-            }
-        }
-        entries * limits::ENTRY_COST
+            })
     }
 
     fn may_be_in(&mut self, mut place: Place) {
@@ -164,75 +147,4 @@ fn either_value(name: &str, one: &Rc<[Word]>, two: &Rc<[Word]>) -> Rc<[Word]> {
         _ => Origin::Variable,
     };
     Rc::new([Word::unknown(&format!("${name}"), origin, 0..0)])
-}
-
-#[derive(Clone)]
-pub(super) struct Entry<T> {
-    pub(super) value: T,
-    /// False if only some ways here set it.
-    pub(super) certain: bool,
-}
-
-/// Names with their values, shared between copies until one of them writes.
-#[derive(Clone)]
-pub(super) struct Table<T>(Option<Rc<BTreeMap<Rc<str>, Entry<T>>>>);
-
-impl<T> Default for Table<T> {
-    fn default() -> Self {
-        Self(None)
-    }
-}
-
-impl<T: Clone> Table<T> {
-    pub(super) fn get(&self, name: &str) -> Option<&Entry<T>> {
-        self.0.as_ref()?.get(name)
-    }
-
-    pub(super) fn iter(&self) -> impl Iterator<Item = (&str, &Entry<T>)> {
-        let entries = self.0.iter().flat_map(|map| map.iter());
-        entries.map(|(name, entry)| (&**name, entry))
-    }
-
-    /// Returns the work that it took.
-    pub(super) fn set(&mut self, name: &str, value: T) -> usize {
-        let certain = true;
-        self.put(name, Some(Entry { value, certain }))
-    }
-
-    /// Sets or removes an entry, and returns the work that it took.
-    pub(super) fn put(&mut self, name: &str, entry: Option<Entry<T>>) -> usize {
-        let map = self.0.get_or_insert_default();
-        let copied = if Rc::strong_count(map) > 1 {
-            map.len()
-        } else {
-            0
-        };
-        match entry {
-            Some(entry) => Rc::make_mut(map).insert(name.into(), entry),
-            None => Rc::make_mut(map).remove(name),
-        };
-        copied * limits::ENTRY_COST
-    }
-
-    /// Returns how many entries it looked at.
-    fn join(&mut self, other: &Self, either: impl Fn(&str, &T, &T) -> T) -> usize {
-        if self.0.as_ref().map(Rc::as_ptr) == other.0.as_ref().map(Rc::as_ptr) {
-            return 0;
-        }
-        let map = Rc::make_mut(self.0.get_or_insert_default());
-        for (name, entry) in map.iter_mut() {
-            let theirs = other.get(name);
-            entry.certain &= theirs.is_some_and(|theirs| theirs.certain);
-            if let Some(theirs) = theirs {
-                entry.value = either(name, &entry.value, &theirs.value);
-            }
-        }
-        for (name, entry) in other.iter() {
-            if !map.contains_key(name) {
-                let (value, certain) = (entry.value.clone(), false);
-                map.insert(name.into(), Entry { value, certain });
-            }
-        }
-        map.len() * 4
-    }
 }

@@ -10,25 +10,27 @@ impl Walk<'_> {
         let state = &self.state;
         let exported = match state.dialect {
             Dialect::Bash => {
-                state.exports_all || state.is_exported(&name) || self.inherited(&name).is_some()
+                state.exports_all
+                    || state.exported.get(&name).is_some()
+                    || self.inherited(&name).is_some()
             }
             _ => !name.starts_with(OWN) && !name.starts_with('%'),
         };
-        let mut cost = state.exported.len();
         if exported {
-            cost *= limits::ENTRY_COST;
-            self.state
-                .export(&name, items.first().cloned().unwrap_or_default());
+            self.set_env(&name, items.first().cloned().unwrap_or_default());
         }
-        cost += self.state.variables.set(&name, items.into());
+        let cost = self.state.variables.set(&name, items.into());
         self.spend(cost);
     }
 
-    pub(super) fn export(&mut self, name: &str) {
+    pub(super) fn set_env(&mut self, name: &str, value: Word) {
+        let cost = value.text().len() + self.state.exported.set(name, value.into());
+        self.spend(cost);
+    }
+
+    fn export(&mut self, name: &str) {
         if let Some(items) = self.variable(name) {
-            self.spend(self.state.exported.len() * limits::ENTRY_COST);
-            self.state
-                .export(&self.key(name), items.first().cloned().unwrap_or_default());
+            self.set_env(&self.key(name), items.first().cloned().unwrap_or_default());
         }
     }
 
@@ -162,6 +164,26 @@ impl Walk<'_> {
             if !read.has("f") {
                 self.assign(name, Vec::new());
                 self.export(name);
+            }
+        }
+    }
+
+    /// Makes a number of each variable in an arithmetic `expression` that assigns.
+    pub(super) fn calculate(&mut self, expression: &str) {
+        let assigns = expression.contains("++")
+            || expression.contains("--")
+            || expression.replace("==", "").contains('=');
+        let names = expression.split(|c: char| !c.is_ascii_alphanumeric() && c != '_');
+        for name in names.filter(|name| assigns && is_name(name)) {
+            if self.spend(limits::WORD_COST) {
+                self.assign(
+                    name,
+                    vec![Word::unknown(
+                        &format!("${name}"),
+                        crate::Origin::Number,
+                        0..0,
+                    )],
+                );
             }
         }
     }

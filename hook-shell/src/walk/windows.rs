@@ -83,7 +83,7 @@ impl Walk<'_> {
                     .to_ascii_uppercase();
                 let value = read.value("value").or_else(|| operands.next())?.clone();
                 if run.program.ends_with("alias") {
-                    let cost = self.state.aliases.set(&name, value);
+                    let cost = self.state.aliases.set(&name, value.into());
                     self.spend(cost);
                 } else {
                     self.assign(&format!("{OWN}{name}"), vec![value]);

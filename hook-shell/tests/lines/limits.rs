@@ -1,5 +1,5 @@
 //! Input that is built to exhaust time, memory or stack. Each runs on the 1 MB stack that Windows
-//! gives a main thread. A hang shows as a test that never ends; `cargo xtask bench` has the times.
+//! gives a main thread. A hang shows as a test that never ends.
 
 use std::thread;
 
@@ -68,11 +68,7 @@ fn nesting_is_followed_or_reported_at_any_depth() {
         let shallow = read(&nested(open, close, 1), dialect);
         assert!(sees_rm(&shallow), "{open}");
         for levels in [15, 40, 99, 100_000] {
-            let started = std::time::Instant::now();
             let deep = read(&nested(open, close, levels), dialect);
-            if started.elapsed().as_millis() > 200 {
-                eprintln!("SLOW {open} {levels} {:?}", started.elapsed());
-            }
             assert!(
                 sees_rm(&deep) || !deep.gaps.is_empty(),
                 "{levels} times {open}"
@@ -87,14 +83,10 @@ fn what_is_left_open_is_reported() {
         "(", "$(", "${", "${a:-", "$((", "\"$(", "{ ", "if ", "[[ ( ", "<(", "a=(", "$[", "@(",
     ] {
         for count in [40, 100_000] {
-            let started = std::time::Instant::now();
             assert!(
                 !read(&open.repeat(count), Dialect::Bash).gaps.is_empty(),
                 "{count} times {open}"
             );
-            if started.elapsed().as_millis() > 200 {
-                eprintln!("SLOW open {open} {count} {:?}", started.elapsed());
-            }
         }
     }
 }
@@ -114,12 +106,10 @@ fn what_multiplies_is_past_a_limit() {
         format!("{calls}f40"),
         "a='eval $a; eval $a'; eval $a".to_owned(),
         "x".repeat(9 << 20),
+        "a;".repeat(4 << 20),
+        "$a".repeat(4 << 20),
     ] {
-        let started = std::time::Instant::now();
         let gaps = read(&line, Dialect::Bash).gaps;
-        if started.elapsed().as_millis() > 200 {
-            eprintln!("SLOW {line:.40} {:?}", started.elapsed());
-        }
         assert!(
             gaps.iter().any(|gap| gap.kind == GapKind::Limit),
             "{line:.40}"
@@ -144,11 +134,7 @@ fn long_lines_are_read_to_the_end() {
         (0..2000).map(|n| format!("cd missing{n}\n")).collect(),
         format!("echo {}; ", "word ".repeat(100_000)),
     ] {
-        let started = std::time::Instant::now();
         let analysis = read(&format!("{start}rm x"), Dialect::Bash);
-        if started.elapsed().as_millis() > 200 {
-            eprintln!("SLOW {start:.40} {:?}", started.elapsed());
-        }
         assert_eq!(analysis.gaps, [], "{start:.40}");
         assert!(sees_rm(&analysis), "{start:.40}");
     }

@@ -1,9 +1,10 @@
 //! Finds where a PowerShell bracket closes.
 
+use crate::syntax::Budget;
 use crate::syntax::cursor::Cursor;
 
 /// Takes the bracket that opens at `text`, and returns what is inside.
-pub(super) fn inside<'a>(text: &mut Cursor<'a>) -> Option<&'a str> {
+pub(super) fn inside<'a>(text: &mut Cursor<'a>, budget: &Budget) -> Option<&'a str> {
     let mut scan = Cursor { ..*text };
     let mut closers = Vec::new();
     loop {
@@ -26,6 +27,7 @@ pub(super) fn inside<'a>(text: &mut Cursor<'a>) -> Option<&'a str> {
             b'#' if starts_word => _ = scan.until("\n")?,
             _ => {}
         }
+        budget.allows(closers.len())?;
         if closers.is_empty() {
             let body = scan.text.get(text.at + 1..scan.at - 1)?;
             text.at = scan.at;

@@ -6,19 +6,19 @@
 mod brackets;
 mod values;
 
-use std::sync::Arc;
+use std::rc::Rc;
 
 use super::cursor::Cursor;
-use super::{Expansion, Node, Redirect, Simple, Token};
-use crate::{Access, Dialect, GapKind, program};
+use super::{Budget, Expansion, Node, Redirect, Simple, Token};
+use crate::{Access, Dialect, limits, program};
 
 /// Starts the name of a variable of PowerShell's own, to keep `$temp` apart from `$env:TEMP`.
 pub(crate) const OWN: &str = "PS:";
 
-pub(super) fn parse(text: &str) -> Node {
+pub(super) fn parse(text: &str, budget: &Budget) -> Node {
     let mut reader = Reader {
         text: Cursor::new(text),
-        depth: 0,
+        budget,
     };
     let mut nodes = Vec::new();
     loop {
@@ -30,7 +30,7 @@ pub(super) fn parse(text: &str) -> Node {
         match reader.statement().filter(|_| reader.text.at > start) {
             Some(node) => nodes.push(node),
             None => {
-                nodes.push(Node::Unreadable(GapKind::Syntax, text[start..].to_owned()));
+                nodes.push(budget.fault(&text[start..]));
                 break;
             }
         }
@@ -40,7 +40,7 @@ pub(super) fn parse(text: &str) -> Node {
 
 struct Reader<'a> {
     text: Cursor<'a>,
-    depth: usize,
+    budget: &'a Budget,
 }
 
 impl<'a> Reader<'a> {
@@ -59,15 +59,6 @@ impl<'a> Reader<'a> {
         }
     }
 
-    /// Runs `inner` one level down, for the few constructs that are read by recursion.
-    fn nested<T>(&mut self, inner: impl FnOnce(&mut Self) -> Option<T>) -> Option<T> {
-        const DEEPEST: usize = 12;
-        self.depth += 1;
-        let result = (self.depth <= DEEPEST).then(|| inner(self)).flatten();
-        self.depth -= 1;
-        result
-    }
-
     /// Takes `keyword`, which may stand on a later line.
     fn then(&mut self, keyword: &str) -> bool {
         let start = self.text.at;
@@ -82,7 +73,7 @@ impl<'a> Reader<'a> {
     /// The inside of the next bracket, which must be `opener`.
     fn inside(&mut self, opener: u8) -> Option<&'a str> {
         self.skip("\n");
-        (self.text.peek() == Some(opener)).then(|| brackets::inside(&mut self.text))?
+        (self.text.peek() == Some(opener)).then(|| brackets::inside(&mut self.text, self.budget))?
     }
 
     fn script(&mut self, opener: u8) -> Option<Node> {
@@ -95,6 +86,7 @@ impl<'a> Reader<'a> {
             "param", "begin", "process", "end", "class", "enum", "return", "exit", "throw",
             "break", "continue",
         ];
+        self.budget.spend(limits::WORD_COST)?;
         let keyword = KEYWORDS
             .into_iter()
             .find(|keyword| self.text.eat_keyword(keyword));
@@ -115,7 +107,7 @@ impl<'a> Reader<'a> {
             Some("foreach") => {
                 let mut header = Reader {
                     text: Cursor::new(self.inside(b'(')?.trim_start()),
-                    depth: self.depth,
+                    budget: self.budget,
                 };
                 let name = header.variable_name()?;
                 header.then("in").then_some(())?;
@@ -143,7 +135,7 @@ impl<'a> Reader<'a> {
                     .text
                     .take_while(|c| !c.is_whitespace() && !"({".contains(c));
                 self.inside(b'(');
-                Node::Function(name.to_ascii_uppercase(), Arc::new(self.script(b'{')?))
+                Node::Function(name.to_ascii_uppercase(), Rc::new(self.script(b'{')?))
             }
             Some("param") => self.inside(b'(').map(|_| Node::nothing())?,
             Some("begin" | "process" | "end") => self.script(b'{')?,
@@ -188,7 +180,7 @@ impl<'a> Reader<'a> {
         let subject = self.script(b'(').unwrap_or_else(Node::nothing);
         let mut body = Reader {
             text: Cursor::new(self.inside(b'{')?),
-            depth: self.depth,
+            budget: self.budget,
         };
         let mut arms = Vec::new();
         loop {
@@ -282,10 +274,10 @@ impl<'a> Reader<'a> {
     fn right_side(&mut self) -> Option<Vec<Token>> {
         self.skip("\n");
         let start = self.text.at;
-        Some(match self.nested(Self::statement)? {
+        Some(match self.budget.deeper(|| self.statement())? {
             Node::Print(tokens) => tokens,
             node => vec![Token::expansion(
-                Expansion::Call(node),
+                Expansion::Command(node),
                 self.text.since(start),
             )],
         })
@@ -306,6 +298,7 @@ impl<'a> Reader<'a> {
                 self.redirect(&mut simple.redirects)?;
             } else if self.text.eat_keyword("--%") {
                 let verbatim = self.text.take_while(|c| c != '\n' && c != '|');
+                self.budget.spend(verbatim.len() * limits::PART_COST)?;
                 simple.words.extend(
                     verbatim
                         .split_whitespace()
@@ -319,6 +312,7 @@ impl<'a> Reader<'a> {
                     && parameter.source.len() < 64
                     && program::is_cmdlet(&name)
                 {
+                    self.budget.spend(limits::WORD_COST)?;
                     simple.words.push(parameter.clone());
                 }
             } else {

@@ -3,6 +3,7 @@
 use std::sync::Arc;
 
 use super::{OWN, Reader, brackets};
+use crate::limits;
 use crate::syntax::cursor::Cursor;
 use crate::syntax::{Expansion, Node, Part, Simple, Token, push_quoted};
 
@@ -14,14 +15,7 @@ pub(super) fn variable(name: &str, shown: &str) -> Token {
         Some("TRUE") => Token::literal("true"),
         Some("FALSE") => Token::literal("false"),
         Some("NULL") => Token::literal(""),
-        _ => Token::expansion(
-            Expansion::Parameter {
-                name: name.to_owned(),
-                index: None,
-                operator: None,
-            },
-            shown,
-        ),
+        _ => Token::parameter(name, shown),
     }
 }
 
@@ -64,10 +58,17 @@ impl Reader<'_> {
 
     /// One argument of a command. `None` if there is none, or something is left open.
     pub(super) fn argument(&mut self) -> Option<Token> {
+        self.budget.spend(limits::WORD_COST)?;
         let start = self.text.at;
         let mut parts = Vec::new();
         match self.text.bytes() {
             [b'(' | b'{', ..] | [b'@', b'(' | b'{' | b'\'' | b'"', ..] => return self.operand(),
+            // A package's scope, as in `@types/node`.
+            [b'@', rest @ ..]
+                if rest
+                    .iter()
+                    .find(|byte| !byte.is_ascii_alphanumeric())
+                    .is_some_and(|byte| b"/-".contains(byte)) => {}
             [b'$' | b'@', next, ..] if next.is_ascii_alphabetic() || b"_({".contains(next) => {
                 parts = self.operand()?.parts;
             }
@@ -79,9 +80,17 @@ impl Reader<'_> {
             } else if byte == b'\'' || byte == b'"' {
                 self.string(&mut parts)?;
             } else if !self.escape_or_expansion(&mut parts)? {
-                let text = self
+                let from = self.text.at;
+                // As in `stash@{0}`, which is meant for git.
+                if self
                     .text
-                    .run(|byte| ENDS.contains(&byte) || b"`'\"$".contains(&byte));
+                    .run(|byte| ENDS.contains(&byte) || b"`'\"$".contains(&byte))
+                    .ends_with('@')
+                    && self.text.peek() == Some(b'{')
+                {
+                    self.inside(b'{')?;
+                }
+                let text = self.text.since(from);
                 // Dashes that were pasted from a page count as hyphens.
                 let dashed = text.strip_prefix(['–', '—']).filter(|_| parts.is_empty());
                 parts.push(Part::Bare(
@@ -97,6 +106,7 @@ impl Reader<'_> {
 
     /// Takes a backtick escape, a variable or `$(…)`, and says whether there was one.
     fn escape_or_expansion(&mut self, parts: &mut Vec<Part>) -> Option<bool> {
+        self.budget.spend(limits::PART_COST)?;
         let start = self.text.at;
         if self.text.eat("`") {
             let escaped = match self.text.take_char() {
@@ -118,9 +128,9 @@ impl Reader<'_> {
     }
 
     fn substitution(&mut self, start: usize) -> Option<Token> {
-        let body = brackets::inside(&mut self.text)?.to_owned();
+        let body = brackets::inside(&mut self.text, self.budget)?.to_owned();
         Some(Token::expansion(
-            Expansion::Command(body),
+            Expansion::Command(Node::Script(body)),
             self.text.since(start),
         ))
     }
@@ -152,7 +162,7 @@ impl Reader<'_> {
             .trim_end_matches('\r');
         let mut inner = Reader {
             text: Cursor::new(body),
-            depth: self.depth,
+            budget: self.budget,
         };
         let mut parts = vec![Part::Quoted(String::new())];
         while inner.text.peek().is_some() {
@@ -167,7 +177,7 @@ impl Reader<'_> {
     fn table(&mut self) -> Option<Vec<Part>> {
         let mut body = Reader {
             text: Cursor::new(self.inside(b'{')?),
-            depth: self.depth,
+            budget: self.budget,
         };
         let mut entries = Vec::new();
         loop {
@@ -226,6 +236,7 @@ impl Reader<'_> {
     fn members(&mut self, mut token: Token, start: usize) -> Option<Token> {
         const LONGEST_CHAIN: usize = 16;
         for _ in 0..LONGEST_CHAIN {
+            self.budget.spend(limits::WORD_COST)?;
             let from = self.text.at;
             let of_type = match self.text.bytes() {
                 [b':', b':', ..] => true,
@@ -245,7 +256,7 @@ impl Reader<'_> {
                 let arguments = self.substitution(self.text.at)?;
                 let words = [Some(name), (!of_type).then_some(token), Some(arguments)];
                 let words = words.into_iter().flatten().collect();
-                Expansion::Call(Node::Simple(Simple {
+                Expansion::Command(Node::Simple(Simple {
                     words,
                     ..Simple::default()
                 }))
@@ -269,6 +280,7 @@ impl Reader<'_> {
         let mut items: Vec<Token> = Vec::new();
         let (mut opaque, mut joins) = (false, false);
         while !self.at_end() && !self.at_redirect() {
+            self.budget.spend(limits::WORD_COST)?;
             let is_variable = |next: &u8| next.is_ascii_alphanumeric() || b"_({?$".contains(next);
             let item = match self.text.bytes() {
                 [b'\'' | b'"' | b'(' | b'{' | b'[', ..]

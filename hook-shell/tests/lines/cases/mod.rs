@@ -25,6 +25,7 @@ fn run(run: &Invocation, project: &Path) -> String {
         .assignments()
         .map(|(name, value)| format!("{name}={}", word(value)))
         .collect();
+    parts.sort();
     match &*run.program {
         "" if run.name.text().is_empty() => {}
         "" => parts.push(word(&run.name)),

@@ -1,0 +1,309 @@
+//! Bash's lists, pipes and simple commands.
+//!
+//! This is not a published grammar, because those hide a command in some valid lines, or take more
+//! than linear time on deep nesting. It stops at a fixed depth and reports what it cannot read.
+
+mod compound;
+mod heredoc;
+mod word;
+
+use std::rc::Rc;
+
+use super::cursor::Cursor;
+use super::{Budget, Node, Part, Redirect, Simple, Token};
+use crate::Access;
+
+pub(super) fn parse(text: &str, budget: &Budget) -> Node {
+    let mut reader = Reader::new(text, budget);
+    let mut nodes = Vec::new();
+    loop {
+        reader.skip_lines();
+        let start = reader.text.at;
+        if reader.text.peek().is_none() {
+            break;
+        }
+        match reader.statement() {
+            Some(node) => nodes.push(node),
+            // The shell runs the commands before a fault, so they are kept.
+            None => {
+                nodes.push(budget.fault(&text[start..]));
+                break;
+            }
+        }
+    }
+    Node::sequence(nodes)
+}
+
+/// Every method that returns `None` has met a fault.
+struct Reader<'a> {
+    text: Cursor<'a>,
+    budget: &'a Budget,
+    /// The here-documents whose text starts on the next line.
+    pending: Vec<heredoc::Pending>,
+    in_substitution: bool,
+    /// How many more bytes may be looked through to tell `((` from `( (`.
+    lookahead: usize,
+}
+
+impl<'a> Reader<'a> {
+    fn new(text: &'a str, budget: &'a Budget) -> Self {
+        Self {
+            text: Cursor::new(text),
+            budget,
+            pending: Vec::new(),
+            in_substitution: false,
+            lookahead: text.len() * 4,
+        }
+    }
+
+    fn deeper<T>(&mut self, inner: impl FnOnce(&mut Self) -> Option<T>) -> Option<T> {
+        self.budget.deeper(|| inner(self))
+    }
+
+    /// Skips blanks, line continuations and a comment.
+    fn skip(&mut self) {
+        loop {
+            self.text.at += match self.text.bytes() {
+                [b' ' | b'\t', ..] => 1,
+                [b'\\', b'\n', ..] => 2,
+                [b'#', rest @ ..] => 1 + rest.iter().take_while(|&&byte| byte != b'\n').count(),
+                _ => return,
+            };
+        }
+    }
+
+    /// Skips line ends too, with the here-documents that follow them.
+    fn skip_lines(&mut self) {
+        self.skip();
+        while self.text.eat("\n") {
+            self.read_pending();
+            self.skip();
+        }
+    }
+
+    /// The next word, if it is short enough to be a reserved one.
+    fn reserved(&self) -> &'a [u8] {
+        const LONGEST: usize = "function".len();
+        let rest = self.text.bytes();
+        let length = rest
+            .iter()
+            .take(LONGEST + 1)
+            .take_while(|&&byte| !word::ends(byte))
+            .count();
+        &rest[..length]
+    }
+
+    /// Takes the reserved word `word`, which may stand on a later line.
+    fn keyword(&mut self, word: &str) -> Option<()> {
+        self.skip_lines();
+        (self.reserved() == word.as_bytes()).then(|| self.text.at += word.len())
+    }
+
+    fn expect(&mut self, text: &str) -> Option<()> {
+        self.text.eat(text).then_some(())
+    }
+
+    fn at_list_end(&self) -> bool {
+        matches!(self.text.bytes(), [] | [b')', ..] | [b';', b';' | b'&', ..])
+            || matches!(
+                self.reserved(),
+                b"}" | b"then" | b"elif" | b"else" | b"fi" | b"do" | b"done" | b"esac"
+            )
+    }
+
+    /// The commands up to whatever closes them.
+    fn list(&mut self) -> Option<Node> {
+        let mut nodes = Vec::new();
+        loop {
+            self.skip_lines();
+            if self.at_list_end() {
+                return Some(Node::sequence(nodes));
+            }
+            nodes.push(self.statement()?);
+        }
+    }
+
+    /// Pipelines joined by `&&` and `||`, with the `;` or `&` after them.
+    fn statement(&mut self) -> Option<Node> {
+        let first = self.pipeline()?;
+        let mut rest = Vec::new();
+        while let Some(link) = super::link(&mut self.text) {
+            self.skip_lines();
+            rest.push((link, self.pipeline()?));
+        }
+        let node = Node::chain(first, rest);
+        // The first two are zsh's.
+        if self.text.eat("&!") || self.text.eat("&|") || self.text.eat("&") {
+            return Some(Node::Background(Box::new(node)));
+        }
+        (self.at_list_end() || self.text.eat(";") || self.text.peek() == Some(b'\n'))
+            .then_some(node)
+    }
+
+    fn pipeline(&mut self) -> Option<Node> {
+        let mut negated = false;
+        loop {
+            let start = self.text.at;
+            match self.reserved() {
+                word @ (b"!" | b"time") => {
+                    negated ^= word == b"!";
+                    self.text.at += word.len();
+                    self.skip();
+                    self.text.eat("-p ");
+                    self.skip();
+                    // With other options it is the program of that name.
+                    if word == b"time"
+                        && matches!(self.text.peek(), None | Some(b'-' | b';' | b'\n'))
+                    {
+                        self.text.at = start;
+                        break;
+                    }
+                }
+                _ => break,
+            }
+        }
+        let mut stages = vec![self.command()?];
+        while !self.text.bytes().starts_with(b"||") && (self.text.eat("|&") || self.text.eat("|")) {
+            self.skip_lines();
+            stages.push(self.command()?);
+        }
+        let node = Node::pipeline(stages);
+        Some(if negated {
+            Node::Not(Box::new(node))
+        } else {
+            node
+        })
+    }
+
+    fn command(&mut self) -> Option<Node> {
+        if self.at_list_end() {
+            return None;
+        }
+        if !self.at_compound() {
+            return self.simple();
+        }
+        let node = self.deeper(Self::compound)?;
+        let mut redirects = Vec::new();
+        self.skip();
+        while self.redirect(&mut redirects)? {
+            self.skip();
+        }
+        Some(if redirects.is_empty() {
+            node
+        } else {
+            Node::Redirected(Box::new(node), redirects)
+        })
+    }
+
+    fn simple(&mut self) -> Option<Node> {
+        let mut simple = Simple::default();
+        let start = self.text.at;
+        loop {
+            if self.redirect(&mut simple.redirects)? {
+                self.skip();
+                continue;
+            }
+            match (self.text.peek(), &simple.words[..]) {
+                (None | Some(b'\n' | b';' | b'|' | b'&' | b')'), _) => break,
+                (Some(b'('), [name]) if simple.assignments.is_empty() => {
+                    return self.function(&name.source);
+                }
+                _ => {}
+            }
+            let mut token = self.word()?;
+            let assigns = token.assignment_target().is_some();
+            if assigns && token.source.ends_with('=') && self.text.eat("(") {
+                token = self.array(token)?;
+            }
+            match assigns && simple.words.is_empty() {
+                true => simple.assignments.push(token),
+                false => simple.words.push(token),
+            }
+            self.skip();
+        }
+        (self.text.at > start).then_some(Node::Simple(simple))
+    }
+
+    /// Reads what follows `NAME=(`.
+    fn array(&mut self, mut target: Token) -> Option<Token> {
+        let start = self.text.at - target.source.len() - 1;
+        let mut items = Vec::new();
+        self.skip_lines();
+        while !self.text.eat(")") {
+            items.push(self.word()?);
+            self.skip_lines();
+        }
+        target.parts.push(Part::Array(items));
+        target.source = self.text.since(start).into();
+        Some(target)
+    }
+
+    /// Takes a redirection, and says whether there was one.
+    fn redirect(&mut self, into: &mut Vec<Redirect>) -> Option<bool> {
+        let rest = self.text.bytes();
+        let in_name = |byte: &&u8| byte.is_ascii_alphanumeric() || **byte == b'_';
+        let length = match rest {
+            [b'&', b'>', ..] => 1,
+            [b'{', name @ ..] => match name.iter().take_while(in_name).count() {
+                length @ 1.. if name.get(length) == Some(&b'}') => length + 2,
+                _ => 0,
+            },
+            _ => rest.iter().take_while(|byte| byte.is_ascii_digit()).count(),
+        };
+        let (descriptor, rest) = rest.split_at(length);
+        if !matches!(rest, [b'<' | b'>', ..]) || rest.get(1) == Some(&b'(') {
+            return Some(false);
+        }
+        self.text.at += length;
+        let operators = ["<<<", "<<-", "<<", "<>", "<&", "<", ">>", ">|", ">&", ">"];
+        let operator = operators
+            .into_iter()
+            .find(|operator| self.text.eat(operator))?;
+        self.skip();
+        let mut target = self.word()?;
+        let copies = target
+            .source
+            .bytes()
+            .all(|byte| byte.is_ascii_digit() || byte == b'-');
+        let accesses: &[Access] = match operator {
+            "<<<" => {
+                target.parts.push(Part::Quoted("\n".to_owned()));
+                into.push(Redirect::Text(Rc::new(target.into())));
+                return Some(true);
+            }
+            "<<" | "<<-" => {
+                into.push(self.heredoc(&target, operator == "<<-"));
+                return Some(true);
+            }
+            "<&" => &[],
+            ">&" if copies || target.source.starts_with('$') => &[],
+            "<" => &[Access::Read],
+            "<>" => &[Access::Read, Access::Append],
+            ">>" => &[Access::Append],
+            _ => &[Access::Write],
+        };
+        if accesses.is_empty() && !copies {
+            into.push(Redirect::Copy(target.clone()));
+        }
+        let standard = matches!(descriptor, b"" | b"0" | b"1" | b"&");
+        into.extend(accesses.iter().map(|&access| Redirect::File {
+            access,
+            target: target.clone(),
+            standard,
+        }));
+        Some(true)
+    }
+
+    /// Reads what follows a function's name.
+    fn function(&mut self, name: &str) -> Option<Node> {
+        let start = self.text.at;
+        self.text.eat("(");
+        self.skip();
+        if !self.text.eat(")") {
+            self.text.at = start;
+        }
+        self.skip_lines();
+        self.at_compound().then_some(())?;
+        Some(Node::Function(name.to_owned(), Rc::new(self.command()?)))
+    }
+}
