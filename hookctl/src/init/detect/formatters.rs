@@ -5,7 +5,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use serde_json::Value;
 use toml_edit::{DocumentMut, Item};
 
-use super::{Proposal, Table, Tree};
+use super::{Proposal, Table, Tree, literal};
 
 #[derive(PartialEq)]
 struct Tool {
@@ -180,19 +180,9 @@ struct Folder<'a> {
 impl Folder<'_> {
     /// A glob for the files of such a name anywhere below.
     fn glob(&self, name: &str) -> String {
-        let literal = |c: char| {
-            if "*?[]{}\\".contains(c) {
-                format!("\\{c}")
-            } else {
-                c.into()
-            }
-        };
         match self.dir {
             "" => name.to_owned(),
-            dir => format!(
-                "/{}/**/{name}",
-                dir.chars().map(literal).collect::<String>()
-            ),
+            dir => format!("/{}/**/{name}", literal(dir)),
         }
     }
 

@@ -1,5 +1,4 @@
 //! Finds out which tools a project already uses.
-#![allow(dead_code, reason = "the detectors are being added")]
 
 mod checks;
 mod formatters;
@@ -105,6 +104,18 @@ impl Tree {
         let text = fs::read_to_string(self.root.join(dir).join(path)).unwrap_or_default();
         text.trim_start_matches('\u{feff}').to_owned()
     }
+}
+
+/// A glob that matches this path and no other.
+fn literal(path: &str) -> String {
+    let escaped = |c: char| {
+        "\\*?[]{}!"
+            .contains(c)
+            .then_some('\\')
+            .into_iter()
+            .chain([c])
+    };
+    path.chars().flat_map(escaped).collect()
 }
 
 pub fn proposals(root: &Path) -> Vec<Proposal> {
