@@ -222,17 +222,8 @@ fn read(path: &Path) -> Result<String> {
 
 /// Joins the texts within `limit`. Short ones stay whole, and the long ones share what is left.
 fn fit(texts: &[String], limit: usize) -> String {
-    let mut lengths: Vec<_> = texts.iter().map(|text| excerpt::length(text)).collect();
-    lengths.sort_unstable();
-    let mut room = limit.saturating_sub(SEPARATOR.len() * texts.len().saturating_sub(1));
-    let mut share = room;
-    for (placed, length) in lengths.iter().enumerate() {
-        share = room / (lengths.len() - placed);
-        if *length > share {
-            break;
-        }
-        room -= length;
-    }
+    let room = limit.saturating_sub(SEPARATOR.len() * texts.len().saturating_sub(1));
+    let share = excerpt::fair_share(texts.iter().map(|text| excerpt::length(text)), room);
     let within_share = |text: &String| {
         if excerpt::length(text) <= share {
             text.clone()

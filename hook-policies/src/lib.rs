@@ -6,6 +6,8 @@ mod config_guard;
 mod context;
 mod environment;
 mod format;
+mod hand_over;
+mod verify;
 
 // What `hookctl` shares with the policies. None of it is covered by the compatibility promise.
 #[doc(hidden)]
@@ -46,5 +48,7 @@ pub use context::Context;
 pub use environment::{Environment, Install};
 pub use format::Format;
 pub use guard::Guard;
+pub use hand_over::HandOver;
 #[doc(inline)]
 pub use learning::Learning;
+pub use verify::Verify;

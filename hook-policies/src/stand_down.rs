@@ -1,35 +1,43 @@
 //! With a project, a user-wide and a plugin install together, the host starts each program up to
-//! three times for one event. Each reads the settings to learn whether it is the one to work.
+//! three times for one event. Each reads the settings to learn whether it is the one to work,
+//! and how long it has.
 
-use std::path::Path;
+use std::time::Duration;
 
-use hook_core::settings::{Action, Settings};
+use hook_core::settings::{Action, Handler, Settings};
 
 use crate::Install;
 use crate::project::Project;
 
+/// What the host gives a handler that names no `timeout`, in seconds.
+const HOST_TIMEOUT: f64 = 600.0;
+
 pub(crate) fn is_outranked(project: &Project, event: &str) -> bool {
-    let environment = project.environment();
-    let own = environment.install();
-    let Some(program) = environment.program().filter(|_| own != Install::Project) else {
-        return false;
-    };
-    project
-        .settings_files()
-        .iter()
-        .flat_map(|file| installs(file, event, program))
-        .any(|other| other < own)
+    let own = project.environment().install();
+    own != Install::Project && registrations(project, event).any(|(other, _)| other < own)
 }
 
-/// How a settings file registers `program`. One that does not parse registers nothing.
-fn installs(file: &Path, event: &str, program: &str) -> Vec<Install> {
-    let text = std::fs::read_to_string(file).unwrap_or_default();
-    let mut settings = Settings::parse(&text).unwrap_or_default();
-    let groups = settings.hooks.remove(event).unwrap_or_default();
-    let handlers = groups.iter().flat_map(|group| &group.hooks);
-    handlers
-        .filter_map(|handler| install_of(&handler.action, program))
-        .collect()
+/// How long the host lets this program run, if the settings register it.
+pub(crate) fn registered_timeout(project: &Project, event: &str) -> Option<Duration> {
+    registrations(project, event)
+        .filter(|(install, _)| *install == project.environment().install())
+        .filter_map(|(_, own)| {
+            Duration::try_from_secs_f64(own.timeout.unwrap_or(HOST_TIMEOUT)).ok()
+        })
+        .min()
+}
+
+/// The handlers that start this program. A file that does not parse has none.
+fn registrations(project: &Project, event: &str) -> impl Iterator<Item = (Install, Handler)> {
+    let program = project.environment().program();
+    let groups = project.settings_files().into_iter().flat_map(move |file| {
+        let text = std::fs::read_to_string(file).unwrap_or_default();
+        let mut settings = Settings::parse(&text).unwrap_or_default();
+        settings.hooks.remove(event).unwrap_or_default()
+    });
+    groups
+        .flat_map(|group| group.hooks)
+        .filter_map(move |handler| Some((install_of(&handler.action, program?)?, handler)))
 }
 
 fn install_of(action: &Action, program: &str) -> Option<Install> {

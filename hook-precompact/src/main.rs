@@ -4,7 +4,8 @@ use std::process::ExitCode;
 
 use hook_core::Hook;
 use hook_core::event::PreCompact;
+use hook_policies::HandOver;
 
 fn main() -> ExitCode {
-    Hook::<PreCompact>::new().run()
+    Hook::<PreCompact>::new().with(HandOver::default()).run()
 }

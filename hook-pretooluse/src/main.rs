@@ -4,11 +4,14 @@ use std::process::ExitCode;
 
 use hook_core::Hook;
 use hook_core::event::{PreSkillShellCommand, PreToolUse};
-use hook_policies::Guard;
+use hook_policies::{Guard, Verify};
 
 fn main() -> ExitCode {
     Hook::<PreToolUse>::new()
         .with(Guard::default())
-        .or(Hook::<PreSkillShellCommand>::new().with(Guard::default()))
+        .otherwise(Verify::default())
+        .or(Hook::<PreSkillShellCommand>::new()
+            .with(Guard::default())
+            .otherwise(Verify::default()))
         .run()
 }

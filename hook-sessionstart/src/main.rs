@@ -4,12 +4,14 @@ use std::process::ExitCode;
 
 use hook_core::Hook;
 use hook_core::event::SessionStart;
-use hook_policies::{ConfigGuard, Context, Learning};
+use hook_policies::{ConfigGuard, Context, HandOver, Learning, Verify};
 
 fn main() -> ExitCode {
     Hook::<SessionStart>::new()
         .with(ConfigGuard::default())
+        .with(HandOver::default())
         .with(Context::default())
         .with(Learning::default())
+        .with(Verify::default())
         .run()
 }

@@ -4,12 +4,13 @@ use std::process::ExitCode;
 
 use hook_core::Hook;
 use hook_core::event::{Stop, SubagentStop};
-use hook_policies::{ConfigGuard, Learning};
+use hook_policies::{ConfigGuard, Learning, Verify};
 
 fn main() -> ExitCode {
     Hook::<Stop>::new()
         .with(ConfigGuard::default())
+        .with(Verify::default())
         .with(Learning::default())
-        .or(Hook::<SubagentStop>::new())
+        .or(Hook::<SubagentStop>::new().with(Verify::default()))
         .run()
 }

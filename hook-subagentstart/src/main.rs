@@ -4,8 +4,11 @@ use std::process::ExitCode;
 
 use hook_core::Hook;
 use hook_core::event::SubagentStart;
-use hook_policies::Learning;
+use hook_policies::{Learning, Verify};
 
 fn main() -> ExitCode {
-    Hook::<SubagentStart>::new().with(Learning::default()).run()
+    Hook::<SubagentStart>::new()
+        .with(Learning::default())
+        .with(Verify::default())
+        .run()
 }

@@ -4,12 +4,12 @@ use std::process::ExitCode;
 
 use hook_core::Hook;
 use hook_core::event::UserPromptSubmit;
-use hook_policies::ConfigGuard;
-use hook_policies::Context;
+use hook_policies::{ConfigGuard, Context, Verify};
 
 fn main() -> ExitCode {
     Hook::<UserPromptSubmit>::new()
         .with(ConfigGuard::default())
         .with(Context::default())
+        .with(Verify::default())
         .run()
 }

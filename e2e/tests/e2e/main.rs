@@ -6,9 +6,11 @@
 mod config_guard;
 mod context;
 mod format;
+mod hand_over;
 mod harness;
 mod init;
 mod learning;
 mod manual;
 mod transcripts;
 mod trust;
+mod verify;

@@ -58,7 +58,7 @@ impl<'a> Call<'a> {
 }
 
 /// What the call's command line would run.
-pub(super) fn analyze(project: &Project, tool: Tool<'_>) -> Analysis {
+pub(crate) fn analyze(project: &Project, tool: Tool<'_>) -> Analysis {
     let Some(line) = tool.command() else {
         return Analysis::default();
     };

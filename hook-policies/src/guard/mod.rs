@@ -19,6 +19,7 @@ use hook_core::{Answer, Policy, Result, Tool};
 use crate::Environment;
 use crate::log::{self, Decision};
 use call::Call;
+pub(crate) use call::analyze;
 use finding::Findings;
 pub use finding::{Finding, Judgement, Verdict};
 pub use rule::{Family, Rule, example_call};

@@ -3,6 +3,8 @@
 mod capture;
 mod detach;
 mod shell;
+#[cfg(unix)]
+mod tether;
 mod tree;
 
 use std::borrow::Cow;
@@ -31,6 +33,7 @@ pub struct Process {
     timeout: Duration,
     keep: Keep,
     merged: bool,
+    tethered: bool,
 }
 
 /// How a process ended.
@@ -142,6 +145,14 @@ impl Process {
         Self { merged, ..self }
     }
 
+    /// Has it killed, with what it started, if this process is killed first.
+    pub fn tethered(self) -> Self {
+        Self {
+            tethered: true,
+            ..self
+        }
+    }
+
     /// Runs it to its end or its time limit. A failing exit code is not an error.
     pub fn run(self) -> Result<Output, ProcessError> {
         let program = self.command.get_program().display().to_string();
@@ -171,7 +182,7 @@ impl Process {
             // A process may exit without reading its input, and that is its own business.
             std::thread::Builder::new().spawn(move || writer.write_all(&input))?;
         }
-        let mut tree = Tree::spawn(self.command)?;
+        let mut tree = Tree::spawn(self.command, self.tethered)?;
 
         let mut pause = Duration::from_micros(50);
         let ending = loop {
@@ -208,6 +219,7 @@ impl From<Command> for Process {
             timeout: Duration::from_secs(60),
             keep: Keep::End(64 << 10),
             merged: false,
+            tethered: false,
         }
     }
 }

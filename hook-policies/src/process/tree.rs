@@ -9,11 +9,13 @@ pub(super) struct Tree {
     child: Box<dyn ChildWrapper>,
     #[cfg(unix)]
     mark: strays::Mark,
+    #[cfg(unix)]
+    _tether: Option<super::tether::Tether>,
 }
 
 impl Tree {
     /// Takes the command, so that its copies of the pipes close once the child has its own.
-    pub(super) fn spawn(command: Command) -> io::Result<Self> {
+    pub(super) fn spawn(command: Command, tethered: bool) -> io::Result<Self> {
         let mut command = CommandWrap::from(command);
         #[cfg(unix)]
         let mark = strays::Mark::put_on(command.command_mut());
@@ -24,8 +26,19 @@ impl Tree {
         command.wrap(process_wrap::std::PropagateThreadDeath::default());
         #[cfg(windows)]
         command.wrap(process_wrap::std::JobObject);
+        // The job then ends with its last handle, which the system closes for a dead process.
+        #[cfg(windows)]
+        if tethered {
+            command.wrap(process_wrap::std::KillOnDrop);
+        }
+        let child = command.spawn()?;
         Ok(Self {
-            child: command.spawn()?,
+            // The run matters more than its tether.
+            #[cfg(unix)]
+            _tether: tethered
+                .then(|| super::tether::Tether::to_group(child.id()).ok())
+                .flatten(),
+            child,
             #[cfg(unix)]
             mark,
         })

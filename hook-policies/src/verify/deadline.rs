@@ -1,0 +1,31 @@
+//! Ending before the host ends the hook. A hook that is killed blocks nothing and tells nobody.
+
+use std::time::{Duration, Instant};
+
+use crate::project::Project;
+use crate::stand_down;
+
+/// What `hookctl init` and the plugin register at least.
+const USUAL_TIMEOUT: Duration = Duration::from_secs(3600);
+/// For killing a check, a last look at the tree, and the answer.
+const MARGIN: Duration = Duration::from_secs(15);
+
+#[derive(Clone, Copy)]
+pub(super) struct Deadline {
+    started: Instant,
+    allowed: Duration,
+}
+
+impl Deadline {
+    pub(super) fn new(project: &Project, event: &str, started: Instant) -> Self {
+        let timeout = stand_down::registered_timeout(project, event).unwrap_or(USUAL_TIMEOUT);
+        Self {
+            started,
+            allowed: timeout - MARGIN.min(timeout / 3),
+        }
+    }
+
+    pub(super) fn remaining(self) -> Duration {
+        self.allowed.saturating_sub(self.started.elapsed())
+    }
+}

@@ -1,0 +1,179 @@
+//! The gate at the end of a turn, for the main agent and for subagents.
+
+use std::cell::LazyCell;
+use std::path::Path;
+use std::time::Instant;
+
+use hook_core::event::{BackgroundTask, Common, TaskKind};
+use hook_core::{Answer, Event, Result, can};
+
+use super::baseline::{Agent, Baseline};
+use super::deadline::Deadline;
+use super::gate::{Finding, Gate, is_affected};
+use super::history::{self, Fingerprint, History};
+use super::tally::{Red, Ruling, Tally};
+use super::tree::{Listing, Snapshot};
+use super::{onlooker, record, report, trusted_checks};
+use crate::config::Check;
+use crate::log::Verdict;
+use crate::notice;
+use crate::project::Project;
+
+/// What `Stop` and `SubagentStop` have in common.
+pub(super) struct Stopping<'a> {
+    pub(super) event: &'static str,
+    pub(super) common: &'a Common,
+    pub(super) agent: Agent<'a>,
+    pub(super) was_sent_back: bool,
+    pub(super) background_tasks: &'a [BackgroundTask],
+    /// A subagent's own transcript.
+    pub(super) transcript: Option<&'a Path>,
+}
+
+impl Stopping<'_> {
+    pub(super) fn answer<E: Event + can::Block>(&self, project: &Project) -> Result<Answer<E>> {
+        if project.stands_down(self.event) {
+            return Ok(Answer::no_opinion());
+        }
+        let session = self.agent.session;
+        let mut answer = notice::broken_files(project, session);
+        let checks = trusted_checks(project);
+        if checks.len() < project.config().checks.len() {
+            answer = answer.merge(notice::once(project, session, notice::UNTRUSTED));
+        }
+        if checks.is_empty() || self.others_are_editing(project) {
+            return Ok(answer);
+        }
+        let started = Instant::now();
+        let mut reds = self.red_checks(project, &checks, started)?;
+        if reds.is_empty() {
+            return Ok(answer);
+        }
+        self.mark_red_before(project, &mut reds);
+        Ok(answer.merge(match self.count(project, &reds)? {
+            Ruling::Block => {
+                record(
+                    project,
+                    self.common,
+                    self.event,
+                    Verdict::Block,
+                    &reds,
+                    started,
+                );
+                Answer::block(report::for_stop(&reds)).with_message(report::faults(&reds))
+            }
+            Ruling::GiveUp => Answer::message(report::given_up(&reds)),
+            Ruling::Excuse => Answer::message(report::excused(&reds)),
+        }))
+    }
+
+    /// Their work is half done. The last of them to stop is checked, and the main agent stops
+    /// once more after their reports.
+    fn others_are_editing(&self, project: &Project) -> bool {
+        let is_here = |task: &BackgroundTask| {
+            let agent = Agent {
+                subagent: Some(&task.id),
+                ..self.agent
+            };
+            match Baseline::load(project, agent) {
+                Some(baseline) => baseline.checkout() == project.work_tree(),
+                None => !self.has_own_worktree(project),
+            }
+        };
+        let has_ended = |status: &str| {
+            ["completed", "failed", "killed", "stopped", "cancelled"].contains(&status)
+        };
+        self.background_tasks.iter().any(|task| {
+            matches!(task.kind, TaskKind::Subagent | TaskKind::Workflow)
+                && Some(task.id.as_str()) != self.agent.subagent
+                && !has_ended(&task.status)
+                && is_here(task)
+        })
+    }
+
+    fn has_own_worktree(&self, project: &Project) -> bool {
+        self.agent.subagent.is_some() && project.work_tree() != project.root()
+    }
+
+    fn red_checks<'c>(
+        &self,
+        project: &Project,
+        checks: &[&'c Check],
+        started: Instant,
+    ) -> Result<Vec<Finding<'c>>> {
+        let (checkout, state) = (project.work_tree(), project.state());
+        let snapshot = Snapshot::take(checkout, &state)?;
+        let baseline = Baseline::snapshot_for(project, self.agent)?;
+        let situation = |snapshot: &Snapshot| {
+            let checks = checks.iter().map(|check| history::identity(check));
+            let place = checkout.display().to_string();
+            crate::state::digest(checks.chain([place, snapshot.digest()]).collect::<String>())
+        };
+        let is_settled = |tally: Tally| tally.is_settled(&situation(&snapshot));
+        if baseline.as_ref() == Some(&snapshot)
+            || state.load(&self.agent.key()).is_some_and(is_settled)
+            || self.only_looked_on(project)
+        {
+            return Ok(Vec::new());
+        }
+
+        let gate = Gate {
+            checkout,
+            state: &state,
+            deadline: Deadline::new(project, self.event, started),
+            is_undisturbed: self.agent.subagent.is_none() || self.has_own_worktree(project),
+        };
+        let began_with = LazyCell::new(|| baseline.map(|began| Listing::of(&began, checkout)));
+        let (mut findings, judged) = gate.judge(checks, snapshot, |check, now| {
+            is_affected(check, began_with.as_ref(), now)
+        })?;
+        findings.retain(Finding::is_red);
+        if findings.is_empty() {
+            let settle = |tally: &mut Tally| tally.settle(situation(&judged));
+            state.update(&self.agent.key(), settle)?;
+        }
+        Ok(findings)
+    }
+
+    /// In a shared checkout, what changed since a subagent began may be the main agent's work.
+    fn only_looked_on(&self, project: &Project) -> bool {
+        let transcript = self.transcript.filter(|_| !self.has_own_worktree(project));
+        transcript.is_some_and(|transcript| onlooker::only_read(project, transcript))
+    }
+
+    /// Asks the remembered verdicts only: a run on the old tree would need a checkout of it.
+    fn mark_red_before(&self, project: &Project, reds: &mut [Finding]) {
+        let state = project.state();
+        let agents = [self.agent, Agent::main(self.agent.session)];
+        let agents = agents
+            .into_iter()
+            .take(1 + self.agent.subagent.iter().len());
+        for baseline in agents.filter_map(|agent| Baseline::load(project, agent)) {
+            let Some(snapshot) = baseline.snapshot() else {
+                continue;
+            };
+            let listing = Listing::of(snapshot, project.work_tree());
+            for red in reds.iter_mut() {
+                let history = History::load(&state, baseline.checkout(), red.check);
+                red.was_red_before |= history.was_red_on(&Fingerprint::of(&listing, red.check));
+            }
+        }
+    }
+
+    fn count(&self, project: &Project, reds: &[Finding]) -> Result<Ruling> {
+        let counted = |red: &Finding| Red {
+            identity: history::identity(red.check),
+            fingerprint: red.fingerprint.own.clone(),
+            was_red_before: red.was_red_before,
+        };
+        let reds: Vec<_> = reds.iter().map(counted).collect();
+        let rule = |tally: &mut Tally| {
+            // For a set-up in which no hook sees the prompts.
+            if tally.follow(self.common.prompt_id.as_deref()) && !self.was_sent_back {
+                tally.restart();
+            }
+            tally.rule(&reds)
+        };
+        Ok(project.state().update(&self.agent.key(), rule)?)
+    }
+}
