@@ -1,6 +1,5 @@
 //! Stock policies for Claude Code hooks: guard, format, verify, context, learning and skills.
 
-#[allow(dead_code, reason = "its callers are being added")]
 mod command_line;
 mod config_guard;
 mod context;

@@ -1,5 +1,7 @@
 //! Sets up Claude Code hooks and proves that they work.
 
+mod examples;
+mod explain;
 mod init;
 mod learn;
 mod log;
@@ -35,6 +37,10 @@ enum Command {
     Trust(trust::Args),
     /// Run the learning worker, and review its lessons
     Learn(learn::Args),
+    /// Show what a command line would run, the verdict and the rule; runs nothing
+    Explain(explain::Args),
+    /// Try each [[rule]] on its own examples
+    Test(examples::Args),
     /// Show what was denied, asked, blocked and formatted
     Log(log::Args),
     /// Print a completion script for a shell
@@ -50,6 +56,8 @@ fn run(command: Command, output: Output) -> Result<ExitCode> {
         Command::Uninstall(args) => init::uninstall::run(&args, output),
         Command::Trust(args) => output.print(&trust::run(&args)?),
         Command::Learn(args) => learn::run(&args, output),
+        Command::Explain(args) => output.print(&explain::run(args)?),
+        Command::Test(args) => output.print(&examples::run(&args)?),
         Command::Log(args) => log::run(args, output),
         Command::Completions { shell } => {
             let mut script = Vec::new();

@@ -10,6 +10,7 @@ use hook_core::event::{
 use hook_core::{Answer, Event, Policy, Result};
 use serde::{Deserialize, Serialize};
 
+pub(crate) use self::registered::PROGRAMS;
 use self::registered::{OnDisk, Registration};
 use crate::config::Scope;
 use crate::log::{self, Decision, Verdict};

@@ -10,7 +10,7 @@ use serde_json::Value;
 
 use crate::project::Project;
 
-const PROGRAMS: [&str; 8] = [
+pub(crate) const PROGRAMS: [&str; 8] = [
     "hook-pretooluse",
     "hook-posttooluse",
     "hook-stop",

@@ -8,7 +8,7 @@ use serde::Serialize;
 
 use super::Rule;
 use crate::config::{GuardSettings, Origin};
-use crate::excerpt;
+use crate::{excerpt, log};
 
 /// What a rule does to a call, weakest first.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize)]
@@ -20,6 +20,16 @@ pub enum Verdict {
     Ask,
     /// Refuses it.
     Deny,
+}
+
+impl From<Verdict> for log::Verdict {
+    fn from(verdict: Verdict) -> Self {
+        match verdict {
+            Verdict::Note => Self::Note,
+            Verdict::Ask => Self::Ask,
+            Verdict::Deny => Self::Deny,
+        }
+    }
 }
 
 /// One rule's objection to a call.

@@ -7,8 +7,11 @@ mod broken_config;
 mod call;
 mod finding;
 mod gaps;
+mod infra;
+mod own_files;
 mod read_only;
 mod rule;
+mod team;
 mod touch;
 
 use std::time::Instant;
@@ -23,11 +26,26 @@ pub(crate) use call::analyze;
 use finding::Findings;
 pub use finding::{Finding, Judgement, Verdict};
 pub use rule::{Family, Rule, example_call};
+pub use team::matches_example;
 
 use crate::project::Project;
 
 /// Every family of built-in rules. Of two findings with one verdict, the earlier is told first.
-pub static FAMILIES: &[&Family] = &[&read_only::FAMILY, &gaps::FAMILY];
+pub static FAMILIES: &[&Family] = &[
+    &read_only::FAMILY,
+    &infra::sql::FAMILY,
+    &infra::stores::FAMILY,
+    &infra::migrations::FAMILY,
+    &infra::platforms::FAMILY,
+    &infra::provisioning::FAMILY,
+    &infra::kubernetes::FAMILY,
+    &infra::clouds::FAMILY,
+    &infra::containers::FAMILY,
+    &infra::forges::FAMILY,
+    &infra::system::FAMILY,
+    &own_files::FAMILY,
+    &gaps::FAMILY,
+];
 
 /// Every built-in rule.
 pub fn rules() -> impl Iterator<Item = &'static Rule> {
@@ -39,6 +57,7 @@ pub fn judge(project: &Project, tool: Tool<'_>, agent: Option<&str>) -> Judgemen
     let analysis = call::analyze(project, tool);
     let call = Call::new(project, tool, agent, &analysis);
     let mut findings = Findings::new(&project.config().guard);
+    team::check(&call, &mut findings);
     for family in FAMILIES {
         (family.check)(&call, &mut findings);
     }
@@ -77,11 +96,7 @@ impl Guard {
         let Some(decisive) = judgement.findings.first() else {
             return judgement;
         };
-        let verdict = match decisive.verdict {
-            Verdict::Deny => log::Verdict::Deny,
-            Verdict::Ask => log::Verdict::Ask,
-            Verdict::Note => return judgement,
-        };
+        let verdict = decisive.verdict.into();
         // The command as it was written, which holds no value from the environment.
         let subject = tool.command().unwrap_or(&decisive.subject);
         let (session, took) = (&common.session_id, started.elapsed());

@@ -1,5 +1,6 @@
 //! Runs every rule's examples and every case in `fixtures/guard` against the sample project.
 
+mod manual;
 mod sample;
 
 use std::collections::BTreeSet;

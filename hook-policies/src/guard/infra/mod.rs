@@ -1,0 +1,164 @@
+//! Data and infrastructure: what git cannot bring back. Most rules here go by a program's words
+//! alone, so they hold on another machine or in a container too.
+
+pub(super) mod clouds;
+pub(super) mod containers;
+pub(super) mod forges;
+pub(super) mod kubernetes;
+pub(super) mod migrations;
+pub(super) mod platforms;
+pub(super) mod provisioning;
+pub(super) mod sql;
+pub(super) mod stores;
+pub(super) mod system;
+
+use std::fs::File;
+use std::io::Read;
+
+use hook_shell::{Access, Invocation, Word};
+
+use super::touch::Effect;
+use super::{Call, Findings, Rule};
+use crate::command_line::{CommandLine, fits};
+
+/// The rule that a command breaks, if any.
+type Broken = Option<&'static Rule>;
+
+/// Applies `judge` to every program and script that the call runs in earnest.
+fn each_command(
+    call: &Call,
+    findings: &mut Findings,
+    judge: impl Fn(CommandLine, &Invocation) -> Broken,
+) {
+    for run in call.runs() {
+        let own = CommandLine::of(run);
+        for line in [Some(own), own.script(), forwarded(own)]
+            .into_iter()
+            .flatten()
+        {
+            if let Some(rule) = judge(line, run).filter(|_| !only_rehearses(line)) {
+                findings.add(rule, run);
+            }
+        }
+    }
+}
+
+/// The program that a package's script or a container's image is named after, as in
+/// `npm run typeorm -- schema:drop` or `docker run hashicorp/terraform destroy`.
+fn forwarded(line: CommandLine<'_>) -> Option<CommandLine<'_>> {
+    const IMAGES: &str =
+        "terraform|opentofu|pulumi|kubectl|helm|aws-cli|rclone|mc|flyway|liquibase";
+    let (at, program) = match line.program {
+        "npm" => {
+            let script = line.after("run")?.next()?;
+            (line.args.iter().position(|word| word == "--")?, script)
+        }
+        "docker" | "podman" if line.is_any("run, compose run") => {
+            let names = line
+                .args
+                .iter()
+                .map(|word| word.text().rsplit('/').next()?.split([':', '@']).next());
+            let mut images = names.enumerate().filter_map(|(at, name)| Some((at, name?)));
+            images.find(|(_, name)| fits(IMAGES, name))?
+        }
+        _ => return None,
+    };
+    Some(CommandLine {
+        program: if program == "aws-cli" { "aws" } else { program },
+        args: &line.args[at + 1..],
+    })
+}
+
+/// Whether it asks for help or for a dry run, in one of the ways that many programs share.
+fn only_rehearses(line: CommandLine) -> bool {
+    // With a value, `-h` names a host.
+    let bare_h = line.args.last().is_some_and(|word| word == "-h");
+    bare_h
+        || line.has("--help|-help|--dry-run|--dryrun|--dry_run|--what-if|-WhatIf|-whatif|--pretend")
+        || line.args.first().is_some_and(|word| word == "help")
+}
+
+/// The texts that reach a program's standard input, as far as the line or a file spells them out.
+fn input_of(call: &Call, run: &Invocation) -> Vec<String> {
+    let wrappers = std::iter::successors(Some(run), |run| call.analysis.parent(run));
+    let mut texts = Vec::new();
+    for stage in wrappers.chain(call.analysis.upstream(run)) {
+        texts.extend(stage.stdin.as_ref().map(|text| text.text().to_owned()));
+        let redirected = (stage.redirections.iter())
+            .filter(|from| from.access == Access::Read)
+            .map(|from| &from.target);
+        let shows_files = matches!(&*stage.program, "cat" | "get-content" | "type");
+        let files = redirected.chain(stage.args.iter().filter(|_| shows_files));
+        texts.extend(files.filter_map(|file| script_file(call, stage, file)));
+        if run.stdin.is_none() && matches!(&*stage.program, "echo" | "printf" | "write-output") {
+            let words: Vec<_> = stage.args.iter().map(Word::text).collect();
+            texts.push(words.join(" ").replace("\\n", "\n"));
+        }
+    }
+    texts
+}
+
+/// The start of a script, as the line writes it or else as it is on disk.
+fn script_file(call: &Call, run: &Invocation, file: &Word) -> Option<String> {
+    const MOST_BYTES: u64 = 256 << 10;
+
+    let path = run.place.path(file)?;
+    let mut writes = call
+        .touches
+        .iter()
+        .filter(|touch| touch.effect == Effect::Write);
+    if let Some(written) = writes.find(|touch| touch.paths().contains(&path)) {
+        return written.text.as_deref().map(str::to_owned);
+    }
+    // Opening a pipe would wait for its writer.
+    let file = File::open(Some(&path).filter(|path| path.is_file())?).ok()?;
+    let mut bytes = Vec::new();
+    file.take(MOST_BYTES).read_to_end(&mut bytes).ok()?;
+    let mut text = String::from_utf8_lossy(&bytes).into_owned();
+    if bytes.len() as u64 == MOST_BYTES {
+        // Half a statement may lack its `WHERE`.
+        text.truncate(text.rfind(';').unwrap_or(0));
+    }
+    Some(text)
+}
+
+/// The code that an interpreter is given on the line.
+fn inline_code(line: CommandLine<'_>) -> impl Iterator<Item = &str> {
+    let interprets = matches!(
+        line.unversioned(),
+        "python" | "node" | "bun" | "tsx" | "ts-node" | "ruby" | "php"
+    );
+    interprets
+        .then(|| line.values("-c|-e|-r|--eval"))
+        .into_iter()
+        .flatten()
+}
+
+/// Whether code holds one of `calls`, which are separated by spaces. Its blanks, strings and line
+/// comments do not count.
+fn makes_call(code: &str, calls: &str) -> bool {
+    let code = bare(code);
+    calls.split(' ').any(|call| code.contains(call))
+}
+
+/// Code without blanks and `//` comments, and with `_` for each string.
+fn bare(code: &str) -> String {
+    let (mut bare, mut characters) = (String::new(), code.chars());
+    while let Some(character) = characters.next() {
+        let end = match character {
+            '"' | '\'' | '`' => character,
+            '/' if characters.as_str().starts_with('/') => '\n',
+            _ => {
+                bare.extend(Some(character).filter(|kept| !kept.is_whitespace()));
+                continue;
+            }
+        };
+        while let Some(inside) = characters.next().filter(|inside| *inside != end) {
+            if inside == '\\' {
+                characters.next();
+            }
+        }
+        bare.push('_');
+    }
+    bare
+}

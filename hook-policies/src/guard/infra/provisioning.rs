@@ -1,0 +1,103 @@
+//! Terraform and its kin.
+
+use hook_shell::Invocation;
+
+use super::{Broken, each_command};
+use crate::command_line::CommandLine;
+use crate::guard::{Call, Family, Findings, Rule, Verdict};
+
+pub(in crate::guard) static FAMILY: Family = Family {
+    name: "Infrastructure as code",
+    rules: &[&TERRAFORM_DESTROY, &STACK_DESTROY, &STATE],
+    check,
+};
+
+static TERRAFORM_DESTROY: Rule = Rule {
+    id: "terraform-destroy",
+    verdict: Verdict::Ask,
+    reason: "This destroys real resources, with the data on them.",
+    instead: "Show the person what would go, with `plan -destroy`.",
+    stops: &[
+        "terraform destroy",
+        "tofu -chdir=infra apply -destroy",
+        "terragrunt run-all destroy",
+    ],
+    passes: &["terraform plan -destroy", "terraform apply saved.plan"],
+};
+
+static STACK_DESTROY: Rule = Rule {
+    id: "stack-destroy",
+    verdict: Verdict::Ask,
+    reason: "This tears down a whole stack, with the data on it.",
+    instead: "Show the person a preview or a diff, and let them confirm the stack.",
+    stops: &[
+        "pulumi destroy --yes",
+        "npx cdk destroy --all",
+        "serverless remove",
+    ],
+    passes: &["pulumi destroy --preview-only", "npx cdk diff"],
+};
+
+static STATE: Rule = Rule {
+    id: "infra-state",
+    verdict: Verdict::Ask,
+    reason: "This discards, overwrites or unlocks the record of what is deployed.",
+    instead: "Use a `removed` or `moved` block, or save a copy of the state first.",
+    stops: &[
+        "terraform state rm aws_db_instance.main",
+        "pulumi stack rm prod",
+    ],
+    passes: &["terraform state list"],
+};
+
+fn check(call: &Call, findings: &mut Findings) {
+    each_command(call, findings, |line, run| {
+        let destroys = match line.program {
+            "terraform" | "tofu" | "opentofu" | "terragrunt" | "tf" | "terraspace" => {
+                return terraform(call, line, run);
+            }
+            "pulumi" if line.is_any("stack rm|remove|import, state delete") => return Some(&STATE),
+            "pulumi" => line.is("destroy|down|dn") && !line.has("--preview-only"),
+            "cdk" | "aws-cdk" | "cdktf" | "cdktf-cli" => line.is("destroy"),
+            "vagrant" => line.is("destroy"),
+            "sam" => line.is("delete"),
+            "serverless" | "sls" | "sst" => line.is("remove"),
+            "azd" => line.is("down"),
+            "copilot" => line.is("app|env|svc delete"),
+            "nomad" => line.is_any("stop -purge, job stop -purge, volume|namespace delete"),
+            _ => false,
+        };
+        destroys.then_some(&STACK_DESTROY)
+    });
+}
+
+fn terraform(call: &Call, line: CommandLine, run: &Invocation) -> Broken {
+    let says = |phrase: &str| {
+        let prefixes = ["", "run-all|run|stack|all", "stack run"].iter();
+        prefixes
+            .into_iter()
+            .any(|prefix| line.is(&format!("{prefix} {phrase}")))
+    };
+    let plans_to_destroy = |other: &Invocation| {
+        let other = CommandLine::of(other);
+        other.program == line.program
+            && other.is("-destroy|--destroy plan")
+            && other
+                .values("-out")
+                .any(|plan| line.operands().any(|file| file == plan))
+    };
+    let by_variable = || {
+        let mut added = run
+            .assignments()
+            .filter(|(name, _)| name.starts_with("TF_CLI_ARGS"));
+        added.any(|(_, value)| value.text().contains("-destroy"))
+    };
+    if says("destroy|destroy-all|down")
+        || says("apply -destroy|--destroy|-replace|--replace")
+        || says("apply") && (by_variable() || call.runs().iter().any(plans_to_destroy))
+    {
+        return Some(&TERRAFORM_DESTROY);
+    }
+    let loses_state = says("state rm|push") || says("force-unlock") || says("workspace delete");
+    (loses_state && !line.has("-dry-run")).then_some(&STATE)
+}

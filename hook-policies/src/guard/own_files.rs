@@ -1,0 +1,154 @@
+//! The hooks themselves: their rules, their registration, their records and their programs.
+
+use std::path::{Path, PathBuf};
+
+use super::touch::{Effect, Touch};
+use super::{Call, Family, Findings, Rule, Verdict};
+use crate::command_line::{CommandLine, fits};
+use crate::config_guard::PROGRAMS;
+use crate::paths;
+
+pub(super) static FAMILY: Family = Family {
+    name: "The hooks themselves",
+    rules: &[&SETTINGS, &INSTALL],
+    check,
+};
+
+static SETTINGS: Rule = Rule {
+    id: "hooks-settings",
+    verdict: Verdict::Ask,
+    reason: "This changes the rules that the agent works under.",
+    instead: "If a rule is in the way, say which and why, and let the person decide.",
+    stops: &[
+        "Edit: .claude/hooks.toml",
+        "echo '{\"disableAllHooks\": true}' > .claude/settings.local.json",
+        "mv .claude .claude.off",
+    ],
+    passes: &[
+        "cat .claude/settings.json",
+        "Write: .claude/skills/billing/SKILL.md",
+    ],
+};
+
+static INSTALL: Rule = Rule {
+    id: "hooks-install",
+    verdict: Verdict::Ask,
+    reason: "This changes which hooks run, what they trust or what they have recorded.",
+    instead: "Tell the person what to run, and why.",
+    stops: &[
+        "hookctl uninstall",
+        "hookctl trust",
+        "rm -r ~/.claude/hooks-state",
+    ],
+    passes: &["hookctl doctor", "hookctl init --dry-run"],
+};
+
+const SETTINGS_FILES: [&str; 4] = [
+    "hooks.toml",
+    "hooks.local.toml",
+    "settings.json",
+    "settings.local.json",
+];
+const INSTALL_FOLDERS: [&str; 2] = ["hooks", "hooks-state"];
+
+fn check(call: &Call, findings: &mut Findings) {
+    for run in call.runs() {
+        if reinstalls(CommandLine::of(run)) {
+            findings.add(&INSTALL, run);
+        }
+    }
+    let mut harmful = call.touches.iter().filter(|touch| harms(touch)).peekable();
+    if harmful.peek().is_none() {
+        return;
+    }
+    let folders = own_folders(call);
+    for touch in harmful {
+        let named = touch
+            .paths()
+            .iter()
+            .find_map(|path| protecting(&folders, path));
+        if let Some(rule) = named.or_else(|| from_above(&folders, touch)) {
+            findings.add(rule, touch);
+        }
+    }
+}
+
+fn reinstalls(line: CommandLine) -> bool {
+    let names_a_program = || line.operands().any(|name| PROGRAMS.contains(&name));
+    let changes = match line.program {
+        "hookctl" => line.is("uninstall|trust|init") && !line.has("--dry-run"),
+        "claude" => line.is_any(
+            "plugin|plugins disable|uninstall|remove, config set|remove|rm hooks|disableAllHooks",
+        ),
+        "cargo" => line.is("uninstall") && names_a_program(),
+        _ => false,
+    };
+    changes && !line.has("--help|-h")
+}
+
+fn harms(touch: &Touch) -> bool {
+    let only_grants = || {
+        let mut modes = touch.run.iter().flat_map(|run| &run.args);
+        modes.any(|mode| fits("*+x|*+rx|u+*|755|0755", mode.text()))
+    };
+    touch.effect.changes() || touch.effect == Effect::Permissions && !only_grants()
+}
+
+/// The `.claude` folders that this session's hooks come from.
+fn own_folders(call: &Call) -> Vec<PathBuf> {
+    let project = call.project;
+    let mut folders = vec![project.environment().config_dir().to_owned()];
+    folders.extend(
+        [project.root(), project.started_in(), project.work_tree()].map(|dir| dir.join(".claude")),
+    );
+    folders.dedup();
+    folders
+}
+
+fn protecting(folders: &[PathBuf], path: &Path) -> Option<&'static Rule> {
+    // macOS and Windows find a file under any letter case.
+    let lower = |path: &Path| PathBuf::from(path.as_os_str().to_ascii_lowercase());
+    let path = lower(path);
+    let name = path.file_name()?.to_str()?;
+    // The names come first, because following links costs system calls.
+    let lies_in = |own: &str| {
+        let mut candidates = folders.iter().map(|folder| folder.join(own));
+        path.iter().any(|part| part == own)
+            && candidates.any(|own| {
+                path.starts_with(lower(&own)) || path.starts_with(lower(&paths::resolve(&own)))
+            })
+    };
+    let is_managed =
+        name == "managed-settings.json" || path.iter().any(|part| part == "managed-settings.d");
+    let is_program = PROGRAMS.contains(&name.trim_end_matches(".exe"))
+        && path.iter().any(|part| part == "bin" || part == ".claude");
+    if is_managed || SETTINGS_FILES.into_iter().any(lies_in) {
+        Some(&SETTINGS)
+    } else {
+        (is_program || INSTALL_FOLDERS.into_iter().any(lies_in)).then_some(&INSTALL)
+    }
+}
+
+/// For a touch that takes a folder with what it holds, or what a search finds in it.
+fn from_above(folders: &[PathBuf], touch: &Touch) -> Option<&'static Rule> {
+    if !touch.recursive && touch.filter.is_none() || touch.effect == Effect::Permissions {
+        return None;
+    }
+    // Copying into the project, or formatting all of it, is not aimed at the hooks.
+    let removes = matches!(touch.effect, Effect::Delete | Effect::Move);
+    let reaches = |names: &[&str]| {
+        folders
+            .iter()
+            .map(|folder| paths::resolve(folder))
+            .any(|folder| {
+                let is_aimed = removes || touch.filter.is_some() || touch.paths().contains(&folder);
+                let mut files = names.iter().map(|name| folder.join(name));
+                is_aimed && files.any(|file| touch.covers(&file) && file.exists())
+            })
+    };
+    if reaches(&SETTINGS_FILES) {
+        Some(&SETTINGS)
+    } else {
+        reaches(&INSTALL_FOLDERS).then_some(&INSTALL)
+    }
+}

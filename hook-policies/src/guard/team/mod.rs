@@ -1,0 +1,224 @@
+//! A team's own `[[rule]]`s.
+
+mod examples;
+mod when;
+
+use std::borrow::Cow;
+
+use hook_core::Tool;
+use hook_shell::{Invocation, Word};
+use serde_json::Value;
+
+use self::when::Circumstances;
+use super::finding::Subject;
+use super::touch::{Effect, Touch};
+use super::{Call, Finding, Findings, Verdict};
+use crate::command_line;
+use crate::config::{ConfigError, Entry, Rule, RuleDecision};
+use crate::paths;
+pub use examples::matches_example;
+
+pub(super) fn check(call: &Call, findings: &mut Findings) {
+    for rule in &call.project.config().rules {
+        let finding = |id: &str, verdict, subject, reason| Finding {
+            rule: id.to_owned(),
+            verdict,
+            subject,
+            reason,
+            origin: Some(rule.origin.clone()),
+        };
+        let verdict = match rule.decision {
+            RuleDecision::Note => Verdict::Note,
+            RuleDecision::Ask => Verdict::Ask,
+            RuleDecision::Deny => Verdict::Deny,
+        };
+        match Matching::new(call, rule, Circumstances::Real).subject() {
+            Ok(None) => {}
+            Ok(Some(subject)) => {
+                findings.push(finding(&rule.id, verdict, subject, rule.reason.clone()))
+            }
+            Err(_) if mends(call, rule) => {}
+            Err(error) => {
+                let reason = format!(
+                    "The rule `{}` cannot be applied: {error}. Mend it first.",
+                    rule.id
+                );
+                findings.push(finding(
+                    "broken-config",
+                    Verdict::Ask,
+                    call.tool.name().to_owned(),
+                    reason,
+                ));
+            }
+        }
+    }
+}
+
+/// With `strict`, a broken rule must not lock its own file.
+fn mends(call: &Call, rule: &Entry<Rule>) -> bool {
+    let file = paths::resolve(&rule.origin.file);
+    call.tool.command().is_none()
+        && call
+            .touches
+            .iter()
+            .any(|touch| touch.paths().contains(&file))
+}
+
+/// One rule held against one call.
+struct Matching<'a> {
+    call: &'a Call<'a>,
+    rule: &'a Entry<Rule>,
+    circumstances: Circumstances,
+}
+
+/// The part of a call that meets a rule's `tool`, `command` and `files`.
+#[derive(Clone, Copy)]
+enum Part<'a> {
+    Touch(&'a Touch<'a>),
+    Run(&'a Invocation),
+    Whole,
+}
+
+impl<'a> Matching<'a> {
+    fn new(call: &'a Call<'a>, rule: &'a Entry<Rule>, circumstances: Circumstances) -> Self {
+        Self {
+            call,
+            rule,
+            circumstances,
+        }
+    }
+
+    /// What the rule objects to, if the call meets all of its keys.
+    fn subject(&self) -> Result<Option<String>, ConfigError> {
+        let tool = self.call.tool;
+        for part in self.parts() {
+            let run = match part {
+                Part::Touch(touch) => touch.run,
+                Part::Run(run) => Some(run),
+                Part::Whole => None,
+            };
+            if self.circumstances.meet(&self.rule.when, self.call, run) && self.has_content(part)? {
+                return Ok(Some(match part {
+                    Part::Touch(touch) => touch.shown(),
+                    Part::Run(run) => run.shown(),
+                    Part::Whole => tool.command().unwrap_or(tool.name()).to_owned(),
+                }));
+            }
+        }
+        Ok(None)
+    }
+
+    fn parts(&self) -> Vec<Part<'a>> {
+        let Self { call, rule, .. } = *self;
+        if rule
+            .tool
+            .as_ref()
+            .is_some_and(|tool| !command_line::fits(&tool.0, call.tool.name()))
+        {
+            return Vec::new();
+        }
+        let is_command = |run: &Invocation| {
+            rule.command
+                .as_ref()
+                .is_none_or(|phrase| command_line::runs(run, phrase))
+        };
+        let touches = call.touches.iter();
+        if !rule.files.is_empty() {
+            // A rule that names a program or a reading tool means whatever that does to the files.
+            let any_effect = rule.command.is_some()
+                || rule.tool.is_some() && matches!(call.tool, Tool::Read(_) | Tool::Grep(_));
+            let fits = |touch: &&Touch| {
+                (any_effect || touch.effect.changes())
+                    && touch.run.map_or(rule.command.is_none(), is_command)
+                    && (rule.content.is_none() || new_text(touch).is_some())
+                    && self.reaches_files(touch)
+            };
+            touches.filter(fits).map(Part::Touch).collect()
+        } else if rule.command.is_some() {
+            call.runs()
+                .iter()
+                .filter(|run| is_command(run))
+                .map(Part::Run)
+                .collect()
+        } else if rule.tool.is_some() && call.tool.writes().is_empty() {
+            vec![Part::Whole]
+        } else {
+            touches
+                .filter(|touch| new_text(touch).is_some())
+                .map(Part::Touch)
+                .collect()
+        }
+    }
+
+    fn reaches_files(&self, touch: &Touch) -> bool {
+        let mut relative = touch
+            .reached()
+            .filter_map(|path| self.call.project.relative(path));
+        relative.any(|path| self.rule.files.is_match(&path))
+    }
+
+    fn has_content(&self, part: Part) -> Result<bool, ConfigError> {
+        let Some(pattern) = &self.rule.content else {
+            return Ok(true);
+        };
+        let regex = self.rule.regex(pattern)?;
+        Ok(match part {
+            Part::Touch(touch) => new_text(touch).is_some_and(|text| regex.is_match(&text)),
+            Part::Run(run) => {
+                let words: Vec<_> = run.args.iter().chain(&run.stdin).map(Word::text).collect();
+                words.iter().any(|word| regex.is_match(word)) || regex.is_match(&words.join(" "))
+            }
+            Part::Whole => match self.call.tool.command() {
+                Some(line) => regex.is_match(line),
+                None => any_string(self.call.tool.input(), &|text| regex.is_match(text)),
+            },
+        })
+    }
+}
+
+/// The text that a touch puts into its file, as far as the call spells it out.
+fn new_text<'a>(touch: &'a Touch) -> Option<Cow<'a, str>> {
+    let substitutes = |run: &&Invocation| {
+        touch.effect == Effect::Edit && matches!(&*run.program, "sed" | "gsed" | "perl")
+    };
+    match (&touch.text, touch.run.filter(substitutes)) {
+        (None, Some(run)) => {
+            let scripts = run
+                .args
+                .iter()
+                .flat_map(|word| word.text().split([';', '\n']));
+            Some(
+                scripts
+                    .filter_map(replacement)
+                    .collect::<Vec<_>>()
+                    .join("\n")
+                    .into(),
+            )
+        }
+        (text, _) => text.as_deref().map(Cow::from),
+    }
+}
+
+/// The `new` of `s/old/new/`.
+fn replacement(script: &str) -> Option<&str> {
+    let command = script.trim_start_matches(|c: char| c.is_ascii_digit() || " ,$".contains(c));
+    let mut rest = command.strip_prefix('s')?.chars();
+    let divider = rest.next().filter(char::is_ascii_punctuation)?;
+    let mut escaped = false;
+    let divides = |character: char| {
+        !std::mem::replace(&mut escaped, character == '\\') && character == divider
+    };
+    rest.as_str().split(divides).nth(1)
+}
+
+fn any_string(value: &Value, fits: &impl Fn(&str) -> bool) -> bool {
+    match value {
+        Value::String(text) => fits(text),
+        Value::Array(items) => items.iter().any(|item| any_string(item, fits)),
+        Value::Object(fields) => fields.values().any(|field| any_string(field, fits)),
+        _ => false,
+    }
+}
+
+#[cfg(test)]
+mod tests;
