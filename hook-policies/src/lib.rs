@@ -50,4 +50,5 @@ pub use guard::Guard;
 pub use hand_over::HandOver;
 #[doc(inline)]
 pub use learning::Learning;
+pub use skills::Skills;
 pub use verify::Verify;

@@ -1,11 +1,14 @@
-//! Formats and lints each file that a tool has written.
+//! Formats and lints each file that a tool has written, and notes each skill that is loaded.
 
 use std::process::ExitCode;
 
 use hook_core::Hook;
 use hook_core::event::PostToolUse;
-use hook_policies::Format;
+use hook_policies::{Format, Skills};
 
 fn main() -> ExitCode {
-    Hook::<PostToolUse>::new().with(Format::default()).run()
+    Hook::<PostToolUse>::new()
+        .with(Format::default())
+        .with(Skills::default())
+        .run()
 }

@@ -4,11 +4,12 @@ use std::process::ExitCode;
 
 use hook_core::Hook;
 use hook_core::event::{PreSkillShellCommand, PreToolUse};
-use hook_policies::{Guard, Verify};
+use hook_policies::{Guard, Skills, Verify};
 
 fn main() -> ExitCode {
     Hook::<PreToolUse>::new()
         .with(Guard::default())
+        .with(Skills::default())
         .otherwise(Verify::default())
         .or(Hook::<PreSkillShellCommand>::new()
             .with(Guard::default())

@@ -4,12 +4,13 @@ use std::process::ExitCode;
 
 use hook_core::Hook;
 use hook_core::event::UserPromptSubmit;
-use hook_policies::{ConfigGuard, Context, Verify};
+use hook_policies::{ConfigGuard, Context, Skills, Verify};
 
 fn main() -> ExitCode {
     Hook::<UserPromptSubmit>::new()
         .with(ConfigGuard::default())
         .with(Context::default())
+        .with(Skills::default())
         .with(Verify::default())
         .run()
 }

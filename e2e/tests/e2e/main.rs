@@ -11,6 +11,7 @@ mod harness;
 mod init;
 mod learning;
 mod manual;
+mod skills;
 mod transcripts;
 mod trust;
 mod verify;

@@ -14,6 +14,7 @@ mod rule;
 mod team;
 mod touch;
 
+use std::path::PathBuf;
 use std::time::Instant;
 
 use hook_core::event::{Common, PreSkillShellCommand, PreToolUse};
@@ -63,6 +64,14 @@ pub fn judge(project: &Project, tool: Tool<'_>, agent: Option<&str>) -> Judgemen
     }
     let findings = broken_config::settle(&call, findings);
     Judgement { findings, analysis }
+}
+
+/// The paths that a call would write, move or delete, as far as they can be told.
+pub(crate) fn changed_paths(project: &Project, tool: Tool<'_>) -> Vec<PathBuf> {
+    let analysis = call::analyze(project, tool);
+    let touches = touch::list(project, tool, &analysis);
+    let changing = touches.iter().filter(|touch| touch.effect.changes());
+    changing.flat_map(|touch| touch.reached()).collect()
 }
 
 /// Stops destructive commands, keeps secrets from the model, and applies a team's `[[rule]]`s.

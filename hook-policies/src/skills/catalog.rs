@@ -160,7 +160,7 @@ fn skills_in(folder: &Path) -> Vec<Found> {
 }
 
 /// `review.md` is `review`, and `git/sync.md` is `git:sync`.
-fn commands_in(folder: &Path, depth: usize) -> Vec<Found> {
+pub(super) fn commands_in(folder: &Path, depth: usize) -> Vec<Found> {
     let mut found = Vec::new();
     for (name, path) in entries(folder) {
         if let Some(one) = as_skill(&path).or_else(|| as_command(&path)) {
