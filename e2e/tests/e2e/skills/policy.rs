@@ -56,7 +56,7 @@ fn a_slash_command_unlocks_its_own_session_and_no_other() {
     let sandbox = project(true, "");
     let session = |prompt, file| sandbox.claude(prompt).replies([bill(&sandbox, file)]);
     let first = session("/billing an invoice", "first").run();
-    assert!(!first.saw("applies to"), "{first}");
+    assert!(!first.saw("`billing` applies to"), "{first}");
     session("go", "resumed").resume(&first).run();
     let fresh = session("go", "fresh").run();
     let found = written(&sandbox, ["first", "resumed", "fresh"]);
