@@ -127,6 +127,16 @@ impl Environment {
         }
     }
 
+    /// Lets a folder decide the project, even inside a session that started in another.
+    #[doc(hidden)]
+    #[must_use]
+    pub fn without_project_dir(self) -> Self {
+        Self {
+            project_dir: None,
+            ..self.unshared()
+        }
+    }
+
     /// Sets what the `--user` and `--plugin` flags would.
     #[must_use]
     pub fn with_install(self, install: Install) -> Self {
@@ -209,6 +219,12 @@ impl Environment {
                 .flatten()
         };
         self.variables.get(name).cloned().or_else(inherited)
+    }
+
+    /// Where `PATH` finds a program.
+    pub(crate) fn on_path(&self, program: &str) -> Option<PathBuf> {
+        let mut found = which::which_in_global(program, self.variable("PATH")).ok()?;
+        found.next()
     }
 
     pub(crate) fn program(&self) -> Option<&str> {

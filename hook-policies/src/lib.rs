@@ -10,6 +10,8 @@ mod verify;
 
 // What `hookctl` shares with the policies. None of it is covered by the compatibility promise.
 #[doc(hidden)]
+pub mod claude;
+#[doc(hidden)]
 pub mod config;
 #[doc(hidden)]
 pub mod excerpt;

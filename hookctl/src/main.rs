@@ -6,6 +6,7 @@ mod init;
 mod learn;
 mod log;
 mod report;
+mod skills;
 mod trust;
 
 use std::process::ExitCode;
@@ -33,6 +34,8 @@ enum Command {
     Init(init::Args),
     /// Remove what init registered
     Uninstall(init::TargetArgs),
+    /// Show what skills cost, whether they load, and whether they help
+    Skills(skills::Args),
     /// Let a user-wide install run this project's `run` lines
     Trust(trust::Args),
     /// Run the learning worker, and review its lessons
@@ -54,6 +57,7 @@ fn run(command: Command, output: Output) -> Result<ExitCode> {
     match command {
         Command::Init(args) => init::run(&args, output),
         Command::Uninstall(args) => init::uninstall::run(&args, output),
+        Command::Skills(args) => skills::run(&args, output),
         Command::Trust(args) => output.print(&trust::run(&args)?),
         Command::Learn(args) => learn::run(&args, output),
         Command::Explain(args) => output.print(&explain::run(args)?),

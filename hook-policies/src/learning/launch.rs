@@ -55,10 +55,5 @@ fn hookctl(environment: &Environment) -> Option<PathBuf> {
     let own = std::env::current_exe().and_then(dunce::canonicalize).ok();
     own.map(|own| own.with_file_name(format!("hookctl{EXE_SUFFIX}")))
         .filter(|beside| beside.is_file())
-        .or_else(|| on_path(environment, "hookctl"))
-}
-
-pub(super) fn on_path(environment: &Environment, program: &str) -> Option<PathBuf> {
-    let mut found = which::which_in_global(program, environment.variable("PATH")).ok()?;
-    found.next()
+        .or_else(|| environment.on_path("hookctl"))
 }

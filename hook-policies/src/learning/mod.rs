@@ -42,9 +42,6 @@ use crate::project::Project;
 use crate::state::StateError;
 use crate::{Environment, notice};
 
-/// Set for the worker's `claude`, so that a hook that fires there after all does nothing.
-const INSIDE_WORKER: &str = "HOOKCTL_LEARNING_WORKER";
-
 /// Turns corrections that the person keeps making into lessons that agents start with.
 ///
 /// At `Stop` it records the session, and starts `hookctl learn run` in the background when enough
@@ -73,7 +70,10 @@ impl Learning {
     fn project(&self, common: &Common, event: &str) -> Option<Arc<Project>> {
         let project = self.environment.project(&common.cwd);
         let works = project.learning().enabled
-            && self.environment.variable(INSIDE_WORKER).is_none()
+            && self
+                .environment
+                .variable(crate::claude::UNATTENDED)
+                .is_none()
             && !project.stands_down(event);
         works.then_some(project)
     }

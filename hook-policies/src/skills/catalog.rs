@@ -5,6 +5,7 @@ use std::path::{Path, PathBuf};
 
 use ignore::WalkBuilder;
 
+use super::front_matter::FrontMatter;
 use super::plugins::Plugin;
 use super::settings::{HostSettings, managed_folder, start_folder};
 use super::skill::{Skill, Source};
@@ -43,6 +44,28 @@ impl Catalog {
     pub fn for_files(project: &Project, files: &[PathBuf]) -> Self {
         let folders = files.iter().flat_map(|file| file.ancestors().skip(1));
         Self::with_nested(project, folders.map(|folder| project.root().join(folder)))
+    }
+
+    /// Files that are meant as skills, but lie where the host does not look.
+    pub fn misplaced(project: &Project) -> Vec<PathBuf> {
+        let is_described = |file: &Path| {
+            FrontMatter::read(file).is_ok_and(|front| front.get("description").is_some())
+        };
+        let mut found = Vec::new();
+        for (_, scope) in scopes(project) {
+            for (name, path) in entries(&scope.join("skills")) {
+                if path.is_file() && name.ends_with(".md") && is_described(&path) {
+                    found.push(path);
+                } else if as_skill(&path).is_none() && !path.join(".claude-plugin").exists() {
+                    let inside = entries(&path).into_iter();
+                    let miscased = inside.filter(|(name, _)| name.eq_ignore_ascii_case("SKILL.md"));
+                    found.extend(miscased.chain(skills_in(&path)).map(|(_, file)| file));
+                }
+            }
+        }
+        found.sort();
+        found.dedup();
+        found
     }
 
     fn with_nested(project: &Project, subfolders: impl Iterator<Item = PathBuf>) -> Self {

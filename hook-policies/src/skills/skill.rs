@@ -133,15 +133,23 @@ impl Skill {
 
     /// What keeps the model from loading it, if anything does.
     pub fn barred_from_model(&self) -> Option<&'static str> {
+        let denial = self.denied.then_some("`permissions.deny` blocks it");
+        self.hidden_by().or(denial)
+    }
+
+    /// Whether it is left out of the model's list of skills. A denied one is not.
+    pub fn is_hidden_from_model(&self) -> bool {
+        self.hidden_by().is_some()
+    }
+
+    fn hidden_by(&self) -> Option<&'static str> {
         match self.overridden {
             Some(Override::Off) => Some("`skillOverrides` sets it to `off`"),
             Some(Override::UserInvocableOnly) => {
                 Some("`skillOverrides` sets it to `user-invocable-only`")
             }
-            _ if self.front.switch("disable-model-invocation") == Some(true) => {
-                Some("it has `disable-model-invocation: true`")
-            }
-            _ => self.denied.then_some("`permissions.deny` blocks it"),
+            _ => (self.front.switch("disable-model-invocation") == Some(true))
+                .then_some("it has `disable-model-invocation: true`"),
         }
     }
 

@@ -1,6 +1,8 @@
 //! `[[skill]]` and `hookctl skills`, held against the real host.
 
+mod audit;
 mod policy;
+mod trial;
 
 use e2e::{Reply, Sandbox, exec, tool};
 use serde_json::json;

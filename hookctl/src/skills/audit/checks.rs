@@ -1,0 +1,131 @@
+//! What can be wrong with one skill.
+
+use std::path::Path;
+
+use hook_policies::config::closest;
+use hook_policies::skills::{Override, Skill, Source};
+
+use super::finding::Finding;
+use super::finding::Severity::{Fault, Warning};
+use super::listing::{Budget, Shown};
+use super::{KEPT_PER_SKILL, Row, references};
+use crate::skills::grouped;
+
+const SWITCHES: [&str; 2] = ["disable-model-invocation", "user-invocable"];
+/// The fields whose misspelling changes whether a skill loads.
+const LOADING_FIELDS: [&str; 4] = ["description", "when_to_use", SWITCHES[0], SWITCHES[1]];
+
+pub fn of_skill(skill: &Skill, row: &Row, budget: Budget, root: &Path) -> Vec<Finding> {
+    let mut findings = front_matter(skill);
+    findings.extend(unloadable(skill));
+    findings.extend(listing(skill, row, budget));
+    findings.extend(long_body(row));
+    findings.extend(dead_references(skill, root));
+    if matches!(skill.source, Source::Plugin(_) | Source::Managed) {
+        // The team cannot mend these, so they must not fail its CI.
+        findings
+            .iter_mut()
+            .for_each(|it| it.severity = it.severity.max(Warning));
+    }
+    let locate = |finding: Finding| finding.about(&skill.name).in_file(&skill.file);
+    findings.into_iter().map(locate).collect()
+}
+
+fn front_matter(skill: &Skill) -> Vec<Finding> {
+    let front = &skill.front;
+    if let Some(error) = front.error() {
+        let problem = format!(
+            "Broken front matter: {}. The host loads the skill without the fields concerned, and says nothing.",
+            error.cause
+        );
+        let fix = "Mend that line. A value is safest in double quotes.";
+        return vec![
+            Fault
+                .finding("broken-front-matter", problem, fix)
+                .on_line(error.line),
+        ];
+    }
+    let mut findings = Vec::new();
+    for key in front.keys().filter(|key| !LOADING_FIELDS.contains(key)) {
+        let is_near =
+            |meant: &&str| meant.len().abs_diff(key.len()) <= 2 && front.get(meant).is_none();
+        if let Some(meant) = closest(key, LOADING_FIELDS).filter(is_near) {
+            let problem = format!("The host ignores the field `{key}`.");
+            let finding = Warning.finding("misspelt-field", problem, &format!("Write `{meant}`."));
+            findings.push(finding.on_line(front.line(key)));
+        }
+    }
+    for key in SWITCHES {
+        if front.get(key).is_some() && front.switch(key).is_none() {
+            let problem = format!("`{key}` is not a switch, so the host reads it as false.");
+            let finding = Warning.finding("bad-switch", problem, "Write `true` or `false`.");
+            findings.push(finding.on_line(front.line(key)));
+        }
+    }
+    if front.text("description").is_none() && !skill.is_command() && !skill.is_hidden_from_model() {
+        let problem = "It has no description, so the model cannot tell when to load it.";
+        let fix = "Add a `description` that says what it does and when to use it.";
+        findings.push(Warning.finding("no-description", problem, fix));
+    }
+    findings
+}
+
+fn unloadable(skill: &Skill) -> Option<Finding> {
+    // `off` is how a person says that they want just this.
+    let is_meant = skill.overridden == Some(Override::Off);
+    let cause = skill
+        .barred_from_model()
+        .filter(|_| !skill.is_user_invocable() && !is_meant)?;
+    let problem = format!(
+        "Nobody can load it: not the model, because {cause}, and no person, because `user-invocable` is false."
+    );
+    let finding = Fault.finding("unloadable", problem, "Remove one of the two.");
+    Some(finding.on_line(skill.front.line("user-invocable")))
+}
+
+fn listing(skill: &Skill, row: &Row, budget: Budget) -> Option<Finding> {
+    let (length, limit) = (row.listing.description_chars, budget.entry_limit_chars);
+    let is_described = !matches!(row.listing.shown, Shown::Hidden | Shown::NameOnly);
+    (is_described && length > limit).then(|| {
+        let (length, limit) = (grouped(length), grouped(limit));
+        let problem = format!("Its description has {length} characters and is cut at {limit}.");
+        let fix = "Say first when to use it, and move the rest into the body.";
+        Warning
+            .finding("description-cut", problem, fix)
+            .on_line(skill.front.line("description"))
+    })
+}
+
+fn long_body(row: &Row) -> Option<Finding> {
+    row.cut_by_compaction.then(|| {
+        let problem = format!(
+            "Its body has about {} tokens. Only the first {} survive a compaction.",
+            grouped(row.body_tokens),
+            grouped(KEPT_PER_SKILL)
+        );
+        let fix = "Put what matters most first, and move details into files that it links to.";
+        Warning.finding("long-body", problem, fix)
+    })
+}
+
+fn dead_references(skill: &Skill, root: &Path) -> impl Iterator<Item = Finding> {
+    // The agent tries a path from the skill's folder, and from where it works.
+    let mut bases = vec![skill.folder().to_owned(), root.to_owned()];
+    if let Source::Nested(folder) = &skill.source {
+        bases.push(root.join(folder));
+    }
+    // Any other skill serves many projects, and may name a file that only some of them have.
+    let is_own = matches!(skill.source, Source::Project | Source::Nested(_));
+    let found = references::find(skill.front.body()).into_iter();
+    found
+        .filter(move |it| {
+            (it.certain || is_own) && !bases.iter().any(|base| base.join(&it.path).exists())
+        })
+        .map(|reference| {
+            let severity = if reference.certain { Fault } else { Warning };
+            let problem = format!("It points to {}, which does not exist.", reference.path);
+            let finding =
+                severity.finding("dead-reference", problem, "Mend the path, or add the file.");
+            finding.on_line(skill.front.body_line() + reference.line)
+        })
+}

@@ -1,0 +1,65 @@
+//! What the audit has to say.
+
+use std::path::{Path, PathBuf};
+
+use serde::Serialize;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize)]
+#[serde(rename_all = "lowercase")]
+pub enum Severity {
+    /// Something does not work. The command exits non-zero.
+    Fault,
+    Warning,
+    /// A text would do better in another place.
+    Advice,
+}
+
+#[derive(Serialize)]
+pub struct Finding {
+    pub severity: Severity,
+    /// The same for every finding of its kind.
+    pub id: &'static str,
+    pub skill: Option<String>,
+    pub file: Option<PathBuf>,
+    pub line: Option<usize>,
+    pub problem: String,
+    pub fix: String,
+}
+
+impl Severity {
+    /// A finding of this severity, which is yet about nothing in particular.
+    pub fn finding(self, id: &'static str, problem: impl Into<String>, fix: &str) -> Finding {
+        Finding {
+            severity: self,
+            id,
+            skill: None,
+            file: None,
+            line: None,
+            problem: problem.into(),
+            fix: fix.to_owned(),
+        }
+    }
+}
+
+impl Finding {
+    pub fn about(self, skill: &str) -> Self {
+        Self {
+            skill: Some(skill.to_owned()),
+            ..self
+        }
+    }
+
+    pub fn in_file(self, file: &Path) -> Self {
+        Self {
+            file: Some(file.to_owned()),
+            ..self
+        }
+    }
+
+    pub fn on_line(self, line: impl Into<Option<usize>>) -> Self {
+        Self {
+            line: line.into(),
+            ..self
+        }
+    }
+}

@@ -1,0 +1,103 @@
+//! The files that a skill's text points to.
+
+use std::sync::LazyLock;
+
+use pulldown_cmark::{Event, Parser, Tag};
+use regex_lite::Regex;
+
+/// A path as the text gives it.
+#[derive(Debug, PartialEq, Eq)]
+pub struct Reference {
+    pub path: String,
+    /// Counted from 0.
+    pub line: usize,
+    /// A link is certain. A path in prose may be an example, or a file yet to be made.
+    pub certain: bool,
+}
+
+/// Paths that start from the skill's folder: by its variable, or by the customary subfolders.
+static BUNDLED: LazyLock<Regex> = LazyLock::new(|| {
+    let start = r#"(\$\{CLAUDE_SKILL_DIR\}"?/)|(?:^|[\s`'"(@])(?:\./)?((?:scripts|references?|assets|templates)/)"#;
+    Regex::new(&format!(r#"(?:{start})([^\s`'"),;|\]]+)"#)).expect("a valid regex")
+});
+
+pub fn find(body: &str) -> Vec<Reference> {
+    let mut found = Vec::new();
+    let mut add = |path: &str, offset: usize, certain| {
+        let is_known = found.iter().any(|it: &Reference| it.path == path);
+        if is_plain_path(path) && !is_known {
+            let (path, line) = (path.to_owned(), body[..offset].matches('\n').count());
+            found.push(Reference {
+                path,
+                line,
+                certain,
+            });
+        }
+    };
+    for (event, range) in Parser::new(body).into_offset_iter() {
+        match event {
+            Event::Start(Tag::Link { dest_url, .. } | Tag::Image { dest_url, .. }) => {
+                let path = dest_url.split(['#', '?']).next().unwrap_or_default();
+                // `[title](url)` shows a format and points to nothing.
+                if path.contains(['.', '/']) {
+                    add(&path.replace("%20", " "), range.start, true);
+                }
+            }
+            Event::Code(code)
+                if code.ends_with(".md") && code.contains('/') && !code.contains(' ') =>
+            {
+                add(code.trim_start_matches('@'), range.start, false);
+            }
+            _ => {}
+        }
+    }
+    for parts in BUNDLED.captures_iter(body) {
+        let Some(rest) = parts.get(3) else { continue };
+        let folder = parts.get(2).map_or("", |folder| folder.as_str());
+        let (name, certain) = (
+            rest.as_str().trim_end_matches(['.', ':']),
+            parts.get(1).is_some(),
+        );
+        if certain || name.contains('.') {
+            add(&format!("{folder}{name}"), rest.start(), certain);
+        }
+    }
+    found
+}
+
+/// Not an address, a pattern, a placeholder, or a path of one machine.
+fn is_plain_path(path: &str) -> bool {
+    !path.is_empty()
+        && !path.starts_with(['/', '~'])
+        && !path.starts_with("www.")
+        && !path.contains("...")
+        && !path.contains([':', '*', '<', '{', '[', '$', '@'])
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn links_and_bundled_files_are_found_and_examples_are_not() {
+        let body = "See [forms](my%20forms.md#top), [web](https://a.example/b.md) and [up](#top).
+Run `python scripts/fill.py --all`, then read references/api.md.
+Cite as [title](url), keep `docs/<name>.md` and `docs/style.md`, list scripts/*.py.
+```sh
+echo '[example](in-a-fence.md)'; \"${CLAUDE_SKILL_DIR}/bin/run\" src/scripts/x.js
+```";
+        let found = find(body);
+        let found: Vec<_> = found
+            .iter()
+            .map(|it| (&*it.path, it.line, it.certain))
+            .collect();
+        let expected = [
+            ("my forms.md", 0, true),
+            ("docs/style.md", 2, false),
+            ("scripts/fill.py", 1, false),
+            ("references/api.md", 1, false),
+            ("bin/run", 4, true),
+        ];
+        assert_eq!(found, expected);
+    }
+}
