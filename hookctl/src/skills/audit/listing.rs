@@ -10,13 +10,25 @@ use serde_json::Value;
 
 const DEFAULT_FRACTION: f64 = 0.01;
 const DEFAULT_ENTRY_LIMIT: usize = 1536;
-/// What the host's own skills take in version 2.1.358. They never lose their descriptions.
-const BUNDLED: usize = 6316;
-/// What is left of that under `disableBundledSkills`.
-const BUNDLED_WHEN_DISABLED: usize = 275;
+/// The skills that version 2.1.358 brings along. They never lose their descriptions.
+const BUNDLED: Bundled = Bundled {
+    names: 209,
+    descriptions: &[1436, 690, 228, 1060, 176, 163, 336, 1172, 230, 361, 255],
+};
+/// The one that `disableBundledSkills` leaves.
+const BUNDLED_WHEN_DISABLED: Bundled = Bundled {
+    names: 20,
+    descriptions: &[255],
+};
 /// The models with a window up to this size have the older tokenizer, with longer tokens.
 const SMALL_WINDOW: usize = 200_000;
 const WEEK_MS: f64 = 7.0 * 24.0 * 3600.0 * 1000.0;
+
+/// Lengths in characters.
+struct Bundled {
+    names: usize,
+    descriptions: &'static [usize],
+}
 
 /// The room that there is, in characters.
 #[derive(Clone, Copy, Serialize)]
@@ -88,17 +100,20 @@ impl Budget {
         let fixed = variable("SLASH_COMMAND_TOOL_CHAR_BUDGET").and_then(|text| text.parse().ok());
         let no_bundled = settings.get("disableBundledSkills") == Some(&Value::Bool(true))
             || variable("CLAUDE_CODE_DISABLE_BUNDLED_SKILLS").is_some_and(|value| value == "1");
+        let bundled = if no_bundled {
+            BUNDLED_WHEN_DISABLED
+        } else {
+            BUNDLED
+        };
+        let descriptions = bundled.descriptions.iter();
+        let limit =
+            number("skillListingMaxDescChars").map_or(DEFAULT_ENTRY_LIMIT, |it| it as usize);
         Self {
             window_tokens: window.get(),
             fraction,
             chars: fixed.unwrap_or((window.get() as f64 * chars_per_token * fraction) as usize),
-            bundled_chars: if no_bundled {
-                BUNDLED_WHEN_DISABLED
-            } else {
-                BUNDLED
-            },
-            entry_limit_chars: number("skillListingMaxDescChars")
-                .map_or(DEFAULT_ENTRY_LIMIT, |limit| limit as usize),
+            bundled_chars: bundled.names + descriptions.map(|it| limit.min(*it)).sum::<usize>(),
+            entry_limit_chars: limit,
         }
     }
 }

@@ -21,6 +21,12 @@ static BUNDLED: LazyLock<Regex> = LazyLock::new(|| {
     Regex::new(&format!(r#"(?:{start})([^\s`'"),;|\]]+)"#)).expect("a valid regex")
 });
 
+/// `see FORMS.md`, and `@docs/api.txt`, which the host attaches.
+static POINTED_AT: LazyLock<Regex> = LazyLock::new(|| {
+    Regex::new(r"(?i)\b(?:see|read)\s+`?([^\s`]+\.md)\b|(?:^|\s)@([\w.-]+/[\w./-]*\.\w+)")
+        .expect("a valid regex")
+});
+
 pub fn find(body: &str) -> Vec<Reference> {
     let mut found = Vec::new();
     let mut add = |path: &str, offset: usize, certain| {
@@ -62,6 +68,11 @@ pub fn find(body: &str) -> Vec<Reference> {
             add(&format!("{folder}{name}"), rest.start(), certain);
         }
     }
+    for parts in POINTED_AT.captures_iter(body) {
+        if let Some(path) = parts.get(1).or(parts.get(2)) {
+            add(path.as_str(), path.start(), false);
+        }
+    }
     found
 }
 
@@ -85,7 +96,8 @@ Run `python scripts/fill.py --all`, then read references/api.md.
 Cite as [title](url), keep `docs/<name>.md` and `docs/style.md`, list scripts/*.py.
 ```sh
 echo '[example](in-a-fence.md)'; \"${CLAUDE_SKILL_DIR}/bin/run\" src/scripts/x.js
-```";
+```
+See FORMS.md and @docs/api.txt, install @types/node, and write NOTES.md.";
         let found = find(body);
         let found: Vec<_> = found
             .iter()
@@ -97,6 +109,8 @@ echo '[example](in-a-fence.md)'; \"${CLAUDE_SKILL_DIR}/bin/run\" src/scripts/x.j
             ("scripts/fill.py", 1, false),
             ("references/api.md", 1, false),
             ("bin/run", 4, true),
+            ("FORMS.md", 6, false),
+            ("docs/api.txt", 6, false),
         ];
         assert_eq!(found, expected);
     }

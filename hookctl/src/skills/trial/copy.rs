@@ -36,8 +36,14 @@ impl Original {
     pub fn list(project: &Project, included: &[PathBuf]) -> Result<Self> {
         let (root, repository) = (project.root(), project.repository());
         // A home folder may be a repository of dotfiles, but it is not the project.
-        let repository = repository.filter(|it| it.top() != project.environment().home());
+        let home = paths::resolve(project.environment().home());
+        let repository = repository.filter(|it| it.top() != home);
         let top = repository.map_or(root, |it| it.top());
+        ensure!(
+            !home.starts_with(top),
+            "{} is not a project, and every run would copy it. Start the trial in one, or pass --dir",
+            top.display()
+        );
         let mut files = walk(top, true)?;
         for extra in included {
             let path = paths::normalize(&root.join(extra));

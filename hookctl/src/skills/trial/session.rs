@@ -214,8 +214,11 @@ fn start(plan: &Plan, copy: &Copy, prompt: &str, budget: f64) -> Result<Output> 
 
 /// Deletes the records that the copy's hooks have left.
 fn forget(project: &Project, copy: &Copy) {
-    let state = project.environment().project(&copy.project).state();
-    let _ = fs::remove_dir_all(state.dir());
+    let copied = project.environment().project(&copy.project);
+    // A copy with no repository could pass for a part of some project above the temp folder.
+    if copied.root().starts_with(&copy.top) {
+        let _ = fs::remove_dir_all(copied.state().dir());
+    }
 }
 
 fn check(plan: &Plan, copy: &Copy, line: &str) -> Result<Output> {
