@@ -1,4 +1,5 @@
 //! Prints what each argument would run: `cargo run --example analyze -- 'sudo rm -rf ~/x'`.
+//! With no argument it reads one line, of any length, from standard input.
 
 use hook_shell::{Context, analyze};
 
@@ -8,7 +9,11 @@ fn main() -> std::io::Result<()> {
     if let Some(home) = std::env::home_dir() {
         context = context.with_home(home);
     }
-    for line in std::env::args().skip(1) {
+    let mut lines: Vec<String> = std::env::args().skip(1).collect();
+    if lines.is_empty() {
+        lines.push(std::io::read_to_string(std::io::stdin())?);
+    }
+    for line in lines {
         let analysis = analyze(&line, &context);
         println!("{line}");
         for run in &analysis.invocations {

@@ -35,7 +35,7 @@ pub(crate) const ENTRY_COST: usize = 16;
 /// A look at a path on disk.
 pub(crate) const DISK_COST: usize = 2048;
 /// Expanding a glob on disk.
-pub(crate) const GLOB_COST: usize = 1 << 20;
+pub(crate) const GLOB_COST: usize = 4 << 20;
 
 /// How a gap names [`DEPTH`].
 pub(crate) const NESTING: &str = "nesting";

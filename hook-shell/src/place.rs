@@ -48,6 +48,7 @@ impl Place {
     /// The place after a move to `dir`, as for `git -C dir`.
     #[must_use]
     pub fn enter(&self, dir: &Word) -> Place {
+        let dir = &dir.with_numbers_as_text();
         let dir = match self.expand(dir).as_deref() {
             Some([only]) => self.lexical(only),
             _ => dir.known().and_then(|_| self.lexical(dir)),

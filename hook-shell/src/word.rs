@@ -251,6 +251,18 @@ impl Word {
         }
     }
 
+    /// If the only unknown parts are numbers, a known word in which they stand as they were written.
+    /// That is enough to tell where a directory such as `/tmp/build.$$` lies.
+    pub(crate) fn with_numbers_as_text(&self) -> Word {
+        let mut word = self.clone();
+        if self.holes.iter().all(|hole| {
+            hole.origin == Origin::Number && !self.text[hole.span.clone()].contains(['/', '\\'])
+        }) {
+            word.holes.clear();
+        }
+        word
+    }
+
     /// Rewrites the text between the unknown parts.
     pub(crate) fn map_known(&self, rewrite: impl Fn(&str) -> String) -> Word {
         let (mut word, mut start) = (Word::default(), 0);

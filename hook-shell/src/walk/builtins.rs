@@ -86,23 +86,15 @@ impl Walk<'_> {
     /// A move can fail unless its target exists, or the line has made it.
     pub(super) fn change_dir(&mut self, target: Option<&Word>) -> Failure {
         let home = self.variable("HOME").and_then(|home| home.first().cloned());
-        let here = &self.state.place;
+        let here = self.state.place.clone();
         let place = match target.or(home.as_ref()) {
             Some(target) if target == "-" => {
                 here.at(self.state.previous.as_ref().and_then(Place::pwd))
             }
-            Some(target) if target.is_empty() => here.clone(),
-            Some(target) => here.enter(target),
+            Some(target) if target.is_empty() => here,
+            Some(target) => self.enter(&here, target),
             None => here.at(None),
         };
-        let size = place.pwd().map_or(0, |dir| dir.as_os_str().len());
-        self.spend(
-            size + if target.is_some_and(Word::is_glob) {
-                limits::GLOB_COST
-            } else {
-                limits::DISK_COST
-            },
-        );
         let certain = place.is_remote() || place.dir().is_some_and(|dir| self.disk.has_dir(dir));
         let failure = if certain { None } else { Some(self.snapshot()) };
         self.state.previous = Some(mem::replace(&mut self.state.place, place));

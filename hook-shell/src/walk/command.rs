@@ -39,7 +39,7 @@ impl Walk<'_> {
             .words
             .first()
             .is_some_and(|name| self.is_stand_in(&name.source));
-        if injected && words[0].known().is_none() {
+        if injected && words[0].suffix().is_empty() && words[0].origin() != Some(Origin::Variable) {
             self.gap(GapKind::UnknownScript, words[0].clone());
         }
         self.with_assignments(&simple.assignments, |walk| {
@@ -248,7 +248,7 @@ impl Walk<'_> {
             self.state.inherits = false;
         }
         if let Some(dir) = &launch.dir {
-            self.state.place = self.state.place.enter(dir);
+            self.state.place = self.enter(&self.state.place.clone(), dir);
         }
         for (name, value) in launch.env {
             self.set_env(&name, value);

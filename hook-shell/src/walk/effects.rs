@@ -49,6 +49,29 @@ impl Disk {
 }
 
 impl Walk<'_> {
+    /// Globs get only half of the work, so that many of them leave things unknown but end nothing.
+    pub(super) fn affords_glob(&mut self) -> bool {
+        self.work > Some(limits::WORK / 2) && self.spend(limits::GLOB_COST)
+    }
+
+    /// As [`Place::enter`], within the limits.
+    pub(super) fn enter(&mut self, place: &Place, dir: &Word) -> Place {
+        let cost = limits::DISK_COST + place.pwd().map_or(0, |dir| dir.as_os_str().len());
+        match self.spend(cost) && (!dir.is_glob() || self.affords_glob()) {
+            true => place.enter(dir),
+            false => place.at(None),
+        }
+    }
+
+    /// Where a `git` command acts, and its words from the subcommand on.
+    fn git_subcommand(&mut self, run: &Invocation) -> (Place, Vec<Word>) {
+        let read = wrappers::GIT.read(&run.args);
+        let place = read
+            .values("C")
+            .fold(run.place.clone(), |place, dir| self.enter(&place, dir));
+        (place, read.operands)
+    }
+
     /// The text of a file or a `<(…)`, if the line spells it out.
     pub(super) fn contents(&mut self, file: &Word) -> Option<Word> {
         let text = match file.first_hole() {
@@ -102,24 +125,27 @@ impl Walk<'_> {
 
     pub(super) fn note_effects(&mut self, run: &Invocation) {
         match &*run.program {
-            "git" => self.note_switch(run),
-            _ if run.place.is_remote() => {}
-            "mkdir" => {
-                let dirs = Options::new("m,mode=").read(&run.args).operands;
-                self.spend(dirs.len() * run.place.pwd().map_or(0, |dir| dir.as_os_str().len()));
-                self.disk.made.extend(
-                    dirs.iter()
-                        .filter_map(|dir| Some((run.place.lexical(dir)?, None))),
-                );
+            "git" => {
+                self.note_switch(run);
+                if run
+                    .args
+                    .iter()
+                    .any(|arg| arg == "clone" || arg == "init" || arg == "worktree")
+                {
+                    let (place, words) = self.git_subcommand(run);
+                    let cloned = words.iter().filter_map(|url| {
+                        Some(url.rsplit_once('/')?.1.replace(".git", &Word::default()))
+                    });
+                    self.note_dirs(
+                        &words.iter().cloned().chain(cloned).collect::<Vec<_>>(),
+                        &place,
+                    );
+                }
             }
-            "new-item" => {
-                let read = Options::new("path= itemtype,type= name= value=")
-                    .single_dash()
-                    .read(&run.args);
-                let path = read.value("path").or(read.operands.first());
-                self.disk
-                    .made
-                    .extend(path.and_then(|path| Some((run.place.lexical(path)?, None))));
+            _ if run.place.is_remote() => {}
+            "mkdir" | "new-item" => self.note_dirs(&run.args, &run.place),
+            "cp" | "mv" | "rsync" | "unzip" | "copy-item" => {
+                self.note_dirs(run.args.last(), &run.place)
             }
             "tee" => {
                 let read = Options::new("a,append").read(&run.args);
@@ -136,6 +162,19 @@ impl Walk<'_> {
             }
             "ln" => _ = self.note_links(run),
             _ => {}
+        }
+    }
+
+    /// Notes that a `cd` to any of `words` will work. Options among them do no harm.
+    fn note_dirs<'w>(&mut self, words: impl IntoIterator<Item = &'w Word>, place: &Place) {
+        for word in words {
+            if self.spend(place.pwd().map_or(0, |dir| dir.as_os_str().len())) {
+                self.disk.made.extend(
+                    place
+                        .lexical(&word.with_numbers_as_text())
+                        .map(|dir| (dir, None)),
+                );
+            }
         }
     }
 
@@ -186,7 +225,7 @@ impl Walk<'_> {
         {
             return;
         }
-        let (place, words) = wrappers::git_subcommand(run);
+        let (place, words) = self.git_subcommand(run);
         let Some((verb, args)) = words
             .split_first()
             .filter(|(verb, _)| *verb == "checkout" || *verb == "switch")

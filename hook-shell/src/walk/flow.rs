@@ -218,6 +218,11 @@ impl Walk<'_> {
         /// Up to here a counter is followed exactly, as it may name a disk or a process.
         const FEW: usize = 8;
         let mut items = self.words(tokens);
+        if let [pattern] = &items[..]
+            && let Some(dirs) = self.directories(pattern)
+        {
+            items = dirs;
+        }
         let origin = match items.len() {
             count if count > FEW && items.iter().all(Word::is_number) => Some(Origin::Number),
             1..=limits::LOOP_ITEMS => None,
@@ -235,6 +240,17 @@ impl Walk<'_> {
                 self.round(body);
             }
         }
+    }
+
+    /// What `pattern` matches, if that is a few directories. A loop's body often enters each.
+    fn directories(&mut self, pattern: &Word) -> Option<Vec<Word>> {
+        let affordable = pattern.is_glob() && self.affords_glob();
+        let place = &self.state.place;
+        let found = affordable.then(|| place.expand(pattern))??;
+        let is_dir = |word: &Word| place.path(word).is_some_and(|path| path.is_dir());
+        let few =
+            (1..=limits::LOOP_ITEMS).contains(&found.len()) && self.state.other_places.is_empty();
+        (few && found.iter().all(is_dir)).then_some(found)
     }
 
     /// Reads a loop once, and again if the first round changes what the next one starts from.

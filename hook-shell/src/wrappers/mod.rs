@@ -13,7 +13,7 @@ pub(crate) use self::feeders::search_roots;
 pub(crate) use self::shells::is_shell;
 pub(crate) use self::windows::{block_body, is_block};
 use crate::syntax::is_name;
-use crate::{Dialect, Invocation, Options, Place, Word};
+use crate::{Dialect, Invocation, Options, Word};
 
 /// Something that a wrapper starts, and how.
 pub(crate) struct Launch {
@@ -127,16 +127,11 @@ fn after_dashes(words: &[Word]) -> &[Word] {
     }
 }
 
-const GIT: &str = "C= c= git-dir= work-tree= namespace= config-env= exec-path?";
-
-/// Where a `git` command acts, and its words from the subcommand on.
-pub(crate) fn git_subcommand(run: &Invocation) -> (Place, Vec<Word>) {
-    let read = leading_exact(GIT, &run.args);
-    let place = read
-        .values("C")
-        .fold(run.place.clone(), |place, dir| place.enter(dir));
-    (place, read.operands)
-}
+/// The options before git's subcommand.
+pub(crate) const GIT: Options =
+    Options::new("C= c= git-dir= work-tree= namespace= config-env= exec-path?")
+        .stop_at_operand()
+        .no_abbreviations();
 
 pub(crate) fn decode_base64(text: &str) -> Option<Vec<u8>> {
     let text: String = text.split_whitespace().collect();

@@ -18,6 +18,14 @@ pub(super) fn launch(run: &Invocation) -> Option<Launch> {
         "lxc" | "incus" | "multipass" if args.first()? == "exec" => {
             Launch::command(past_dashes(args)?)
         }
+        "minikube" | "colima" if args.first()? == "ssh" => Launch::script(after_dashes(&args[1..])),
+        "limactl" if args.first()? == "shell" => Launch::command(after_dashes(args.get(2..)?)),
+        "distrobox" | "gh" if args.iter().any(|word| word == "enter" || word == "ssh") => {
+            Launch::script(past_dashes(args)?)
+        }
+        "devcontainer" | "ddev" if args.first()? == "exec" => Launch::command(
+            &leading_exact("workspace-folder= config= s,service= d,dir=", &args[1..]).operands,
+        ),
         "vagrant" if args.first()? == "ssh" => option_script("c,command=", args),
         "fly" | "flyctl" if args.first()? == "ssh" => option_script("C,command=", args),
         "gcloud" if args.iter().any(|word| word == "ssh") => option_script("command=", args),

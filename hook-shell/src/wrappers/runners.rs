@@ -74,6 +74,25 @@ pub(super) fn launch(run: &Invocation) -> Option<Launch> {
                     .read(args);
             Launch::script([&Word::join(&read.operands, " &\n")])
         }
+        "spring" | "microk8s" | "k3s" => rest(args),
+        "minikube" if args.first()? == "kubectl" => {
+            Launch::command(&[&args[..1], after_dashes(&args[1..])].concat())
+        }
+        "hyperfine" => {
+            let read = Options::new("p,prepare,s,setup,c,cleanup= w,warmup= r,runs= n,command-name= m= M= export-json= export-markdown= S,shell=").read(args);
+            Launch::script([&Word::join(
+                read.values("prepare").chain(&read.operands),
+                "\n",
+            )])
+        }
+        "nodemon" => Launch::script(Options::new("x,exec=").read(args).value("exec")),
+        "watchexec" => Launch::script(
+            &leading(
+                "w,watch= e,exts= f,filter= i,ignore= d,debounce= s,signal=",
+                args,
+            )
+            .operands,
+        ),
         "git" => git(run),
         program if is_python(program) => python(args),
         _ => None,
@@ -150,8 +169,8 @@ fn node(args: &[Word]) -> Option<Launch> {
 
 /// `pnpm`, `yarn` and `bun` also run a package's program when given its bare name.
 fn node_manager(run: &Invocation) -> Option<Launch> {
-    const OWN: &str = "add audit bin build cache config create dedupe deploy dev doctor env fetch global help i import info \
-        init install licenses link lint list ln login logout ls npm outdated outdated pack patch plugin pm prune publish rb \
+    const OWN: &str = "add audit bin build cache config create dedupe deploy dev doctor env fetch format global help i import info \
+        init install licenses link lint list ln login logout ls npm outdated pack patch plugin pm prune publish rb \
         rebuild remove rm root set setup start store t test un uninstall unlink up update upgrade version view why workspaces";
     let read = leading_exact(PNPM, &run.args);
     let launch = match &read.operands[..] {
@@ -205,18 +224,16 @@ fn is_python(program: &str) -> bool {
 }
 
 fn python(args: &[Word]) -> Option<Launch> {
+    let read = leading("m= c= W= X=", args);
+    let (name, module) = read
+        .options()
+        .find(|(name, _)| matches!(*name, "m" | "c"))?;
+    let module = module.filter(|_| name == "m")?;
+    // The module's own options follow it, so they are taken from `args` and not from `read`.
     let at = args
         .iter()
-        .position(|word| word.prefix().starts_with("-m"))?;
-    let before = leading("c= W= X=", &args[..at]);
-    let attached = args[at]
-        .strip_prefix("-m")
-        .filter(|module| !module.is_empty());
-    let words: Vec<Word> = attached
-        .into_iter()
-        .chain(args[at + 1..].iter().cloned())
-        .collect();
-    Launch::command(&words).filter(|_| before.operands.is_empty() && !before.has("c"))
+        .position(|word| word.text().ends_with(module.text()))?;
+    Launch::command(&[std::slice::from_ref(module), &args[at + 1..]].concat())
 }
 
 fn git(run: &Invocation) -> Option<Launch> {
@@ -224,7 +241,7 @@ fn git(run: &Invocation) -> Option<Launch> {
     if !run.args.iter().any(runs) {
         return None;
     }
-    let read = leading_exact(GIT, &run.args);
+    let read = GIT.read(&run.args);
     let (verb, args) = read.operands.split_first()?;
     let alias = read
         .values("c")

@@ -79,6 +79,9 @@ impl Reader<'_> {
                 break;
             } else if byte == b'\'' || byte == b'"' {
                 self.string(&mut parts)?;
+                if self.text.peek() == Some(b'>') {
+                    break;
+                }
             } else if !self.escape_or_expansion(&mut parts)? {
                 let from = self.text.at;
                 // As in `stash@{0}`, which is meant for git.
