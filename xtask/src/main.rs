@@ -1,1 +1,27 @@
-fn main() {}
+//! Tasks for people who work on this workspace: `cargo xtask TASK`.
+
+mod bench;
+
+use std::path::Path;
+
+use anyhow::Result;
+use clap::Parser;
+
+#[derive(Parser)]
+#[command(bin_name = "cargo xtask", about)]
+enum Task {
+    /// Time the programs side by side with a baseline
+    Bench(bench::Args),
+}
+
+fn main() -> Result<()> {
+    match Task::parse() {
+        Task::Bench(args) => bench::run(args),
+    }
+}
+
+/// The folder with the workspace's manifest.
+fn workspace() -> &'static Path {
+    let own = Path::new(env!("CARGO_MANIFEST_DIR"));
+    own.parent().unwrap_or(own)
+}
