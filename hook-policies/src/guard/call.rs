@@ -1,12 +1,15 @@
 //! A tool call as the rules see it, whichever door it came through.
 
 use std::path::{Path, PathBuf};
+use std::rc::Rc;
 use std::sync::OnceLock;
 
 use hook_core::Tool;
-use hook_shell::{Analysis, Context, Dialect, Invocation};
+use hook_shell::{Analysis, Context, Dialect, GapKind, Invocation};
 
 use super::touch::{self, Touch};
+use super::unsaved::Questions;
+use super::{git, one_liner};
 use crate::config::GuardSettings;
 use crate::paths;
 use crate::project::Project;
@@ -15,12 +18,12 @@ pub(super) struct Call<'a> {
     pub(super) project: &'a Project,
     pub(super) tool: Tool<'a>,
     /// The subagent's type.
-    #[allow(dead_code)]
     pub(super) agent: Option<&'a str>,
     /// Empty unless the call is a command line.
     pub(super) analysis: &'a Analysis,
     /// Every path that it reads or changes, by a program, a redirection or a file tool.
     pub(super) touches: Vec<Touch<'a>>,
+    pub(super) git: Rc<Questions>,
     home: OnceLock<PathBuf>,
 }
 
@@ -37,7 +40,16 @@ impl<'a> Call<'a> {
             agent,
             analysis,
             touches: touch::list(project, tool, analysis),
+            git: Rc::default(),
             home: OnceLock::new(),
+        }
+    }
+
+    /// The same call, about one of its [`Self::inner_lines`].
+    pub(super) fn inner(&self, analysis: &'a Analysis) -> Self {
+        Self {
+            git: Rc::clone(&self.git),
+            ..Self::new(self.project, self.tool, self.agent, analysis)
         }
     }
 
@@ -50,8 +62,26 @@ impl<'a> Call<'a> {
         &self.project.config().guard
     }
 
+    /// What its interpreters' one-liners and git aliases would run in turn.
+    pub(super) fn inner_lines(&self) -> impl Iterator<Item = Analysis> {
+        self.runs().iter().filter_map(|run| {
+            let line = one_liner::as_shell(run).or_else(|| git::aliased(self, run))?;
+            let (dir, line) = match run.place.dir() {
+                Some(dir) => (dir, line),
+                None if run.place.is_remote() => (
+                    self.project.cwd(),
+                    format!("ssh host {}", one_liner::quoted(&line)),
+                ),
+                None => (self.project.cwd(), format!("cd \"$dir\" || exit\n{line}")),
+            };
+            let mut analysis = hook_shell::analyze(&line, &context(self.project, dir));
+            // A string that is only part of a command is no fault of the line.
+            analysis.gaps.retain(|gap| gap.kind != GapKind::Syntax);
+            Some(analysis)
+        })
+    }
+
     /// The home folder, free of symbolic links.
-    #[allow(dead_code)]
     pub(super) fn home(&self) -> &Path {
         (self.home).get_or_init(|| paths::resolve(self.project.environment().home()))
     }
@@ -66,10 +96,12 @@ pub(crate) fn analyze(project: &Project, tool: Tool<'_>) -> Analysis {
         Tool::PowerShell(_) => Dialect::PowerShell,
         _ => Dialect::Bash,
     };
+    hook_shell::analyze(line, &context(project, project.cwd()).with_dialect(dialect))
+}
+
+fn context(project: &Project, dir: &Path) -> Context {
     let environment = project.environment().clone();
-    let context = Context::new(project.cwd())
+    Context::new(dir)
         .with_home(environment.home())
         .with_env(move |name| environment.variable(name))
-        .with_dialect(dialect);
-    hook_shell::analyze(line, &context)
 }

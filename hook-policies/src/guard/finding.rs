@@ -93,12 +93,6 @@ impl<'a> Findings<'a> {
         Self { settings, list }
     }
 
-    /// Whether a finding for `rule` would count. Ask before work that costs.
-    #[allow(dead_code)]
-    pub(super) fn wants(&self, rule: &Rule) -> bool {
-        !self.settings.disables(rule.id) && !self.list.iter().any(|found| found.rule == rule.id)
-    }
-
     /// Objects to a program's run or to a touch.
     pub(super) fn add(&mut self, rule: &Rule, subject: &impl Subject) {
         self.add_with(rule, subject, "", None);

@@ -3,7 +3,7 @@
 
 use hook_shell::{GapKind, Invocation, Origin, Word};
 
-use super::{Call, Family, Findings, Rule, Verdict};
+use super::{Call, Family, Findings, Rule, Verdict, one_liner};
 
 pub(super) static FAMILY: Family = Family {
     name: "Code that cannot be read",
@@ -138,8 +138,7 @@ fn has_destructive_flags(args: &[Word]) -> bool {
 
 /// Whether an interpreter other than a shell takes its program from a download.
 fn interprets_download(call: &Call, run: &Invocation) -> bool {
-    let name = (run.program).trim_end_matches(|c: char| c.is_ascii_digit() || c == '.');
-    if !matches!(name, "python" | "perl" | "ruby" | "node" | "php" | "lua") {
+    if one_liner::interpreter(run).is_none() {
         return false;
     }
     let is_download = |word: &Word| call.analysis.producers(word).iter().any(downloads);

@@ -5,14 +5,22 @@
 
 mod broken_config;
 mod call;
+mod disks;
+mod files;
 mod finding;
 mod gaps;
+mod git;
 mod infra;
+mod location;
+
+mod one_liner;
 mod own_files;
 mod read_only;
 mod rule;
+mod secrets;
 mod team;
 mod touch;
+mod unsaved;
 
 use std::path::PathBuf;
 use std::time::Instant;
@@ -33,6 +41,10 @@ use crate::project::Project;
 
 /// Every family of built-in rules. Of two findings with one verdict, the earlier is told first.
 pub static FAMILIES: &[&Family] = &[
+    &files::FAMILY,
+    &disks::FAMILY,
+    &git::FAMILY,
+    &secrets::FAMILY,
     &read_only::FAMILY,
     &infra::sql::FAMILY,
     &infra::stores::FAMILY,
@@ -56,12 +68,10 @@ pub fn rules() -> impl Iterator<Item = &'static Rule> {
 /// Judges a call by the main agent, or by a subagent of this type. It changes and records nothing.
 pub fn judge(project: &Project, tool: Tool<'_>, agent: Option<&str>) -> Judgement {
     let analysis = call::analyze(project, tool);
+
     let call = Call::new(project, tool, agent, &analysis);
     let mut findings = Findings::new(&project.config().guard);
-    team::check(&call, &mut findings);
-    for family in FAMILIES {
-        (family.check)(&call, &mut findings);
-    }
+    apply_rules(&call, &mut findings, 0);
     let findings = broken_config::settle(&call, findings);
     Judgement { findings, analysis }
 }
@@ -72,6 +82,17 @@ pub(crate) fn changed_paths(project: &Project, tool: Tool<'_>) -> Vec<PathBuf> {
     let touches = touch::list(project, tool, &analysis);
     let changing = touches.iter().filter(|touch| touch.effect.changes());
     changing.flat_map(|touch| touch.reached()).collect()
+}
+
+fn apply_rules(call: &Call, findings: &mut Findings, depth: usize) {
+    const DEEPEST: usize = 3;
+    team::check(call, findings);
+    for family in FAMILIES {
+        (family.check)(call, findings);
+    }
+    for analysis in call.inner_lines().take_while(|_| depth < DEEPEST) {
+        apply_rules(&call.inner(&analysis), findings, depth + 1);
+    }
 }
 
 /// Stops destructive commands, keeps secrets from the model, and applies a team's `[[rule]]`s.

@@ -12,12 +12,17 @@ pub(super) fn listed<'a>(
     word: &Word,
     effect: Effect,
 ) -> Option<Vec<Touch<'a>>> {
-    let (lister, later) = analysis.producers(word).split_first()?;
     let is_whole = word.prefix().is_empty() && matches!(word.suffix(), "" | "/" | "/*");
-    if !is_whole || !later.iter().all(only_narrows) {
-        return None;
-    }
-    selected(lister, effect)
+    is_whole.then(|| from_pipe(analysis.producers(word), effect))?
+}
+
+/// What the stages of a pipe list, if the first lists files and the rest only pass some on.
+pub(super) fn from_pipe<'a>(stages: &[Invocation], effect: Effect) -> Option<Vec<Touch<'a>>> {
+    let (lister, later) = stages.split_first()?;
+    later
+        .iter()
+        .all(only_narrows)
+        .then(|| selected(lister, effect))?
 }
 
 /// What a `find`, an `fd` or an `ls` lists.
@@ -25,6 +30,7 @@ pub(super) fn selected<'a>(lister: &Invocation, effect: Effect) -> Option<Vec<To
     let (roots, filter) = match &*lister.program {
         "find" | "gfind" => (lister.search_roots()?, Some(Filter::find(&lister.args))),
         "fd" | "fdfind" => (lister.search_roots()?, Some(fd(lister))),
+        "get-childitem" | "get-item" => return Some(super::windows::listed(lister, effect)),
         "ls" => {
             let operands = Options::new("").read(&lister.args).operands;
             let by_glob = !operands.is_empty() && operands.iter().all(Word::is_glob);
@@ -82,6 +88,17 @@ fn fd(run: &Invocation) -> Filter {
 fn only_narrows(run: &Invocation) -> bool {
     matches!(
         &*run.program,
-        "grep" | "egrep" | "sort" | "uniq" | "head" | "tail" | "tee" | "tr" | "cat"
+        "grep"
+            | "egrep"
+            | "sort"
+            | "uniq"
+            | "head"
+            | "tail"
+            | "tee"
+            | "tr"
+            | "cat"
+            | "where-object"
+            | "select-object"
+            | "sort-object"
     )
 }

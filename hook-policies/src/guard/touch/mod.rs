@@ -3,7 +3,10 @@
 mod fed;
 mod filter;
 mod programs;
+mod search;
 mod tools;
+mod transfer;
+mod windows;
 
 use std::borrow::Cow;
 use std::cell::OnceCell;
@@ -17,7 +20,8 @@ use hook_shell::{Access, Analysis, Invocation, Place, Word};
 
 use super::finding::Subject;
 use crate::project::Project;
-pub(super) use filter::Filter;
+use filter::Filter;
+pub(super) use search::Search;
 
 /// What happens to a path.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -45,13 +49,37 @@ impl Effect {
     }
 }
 
+/// How an [`Effect`] comes about, where a rule depends on that.
+#[derive(Clone, Debug, Default)]
+pub(super) enum Manner {
+    #[default]
+    Plain,
+    /// Read into a copy or an archive on this machine.
+    Copy,
+    /// Read and sent to another machine.
+    Send,
+    /// Read for the lines that match.
+    Search(Rc<Search>),
+    /// Written with what a program makes or copies, not with text from the agent.
+    Generate,
+    /// Written only to destroy what it holds.
+    Erase,
+    /// Moved to this path.
+    MoveTo(Word),
+    /// Changed by git, which the rules for git look into.
+    Git,
+}
+
 /// One word of a call that stands for files, and what happens to them.
 #[derive(Clone, Debug)]
 pub(super) struct Touch<'a> {
     pub(super) effect: Effect,
+    pub(super) manner: Manner,
     /// For what `find` selects, the folder that it searches.
     pub(super) word: Word,
     pub(super) place: Place,
+    /// Whether the path lies on another machine, as under `ssh` or in `host:path`.
+    pub(super) remote: bool,
     /// Whether it takes a folder with all that it holds.
     pub(super) recursive: bool,
     /// Which of the paths at and below `word` it takes, as for `find` or `grep --include`.
@@ -59,7 +87,6 @@ pub(super) struct Touch<'a> {
     /// `None` for a file tool.
     pub(super) run: Option<&'a Invocation>,
     /// The text that is written, where the call spells it out.
-    #[allow(dead_code)]
     pub(super) text: Option<Cow<'a, str>>,
     targets: OnceCell<Option<Vec<Target>>>,
     paths: OnceCell<Vec<PathBuf>>,
@@ -78,7 +105,9 @@ impl<'a> Touch<'a> {
     pub(super) fn new(effect: Effect, word: Word, place: Place) -> Self {
         Self {
             effect,
+            manner: Manner::Plain,
             word,
+            remote: place.is_remote(),
             place,
             recursive: false,
             filter: None,
@@ -89,6 +118,17 @@ impl<'a> Touch<'a> {
         }
     }
 
+    /// The same touch of another word.
+    pub(super) fn with_word(&self, word: Word) -> Self {
+        let (targets, paths) = Default::default();
+        Self {
+            word,
+            targets,
+            paths,
+            ..self.clone()
+        }
+    }
+
     /// What the word stands for on this machine, with wildcards expanded. `None` if that is unknown.
     pub(super) fn targets(&self) -> Option<&[Target]> {
         let resolve = |word: Word| {
@@ -96,7 +136,10 @@ impl<'a> Touch<'a> {
                 Effect::Move | Effect::Delete => self.place.entry(&word),
                 _ => self.place.path(&word),
             };
-            Some(Target { path: path?, word })
+            Some(Target {
+                path: true_case(path?),
+                word,
+            })
         };
         let all = || {
             self.place
@@ -105,7 +148,9 @@ impl<'a> Touch<'a> {
                 .map(resolve)
                 .collect()
         };
-        self.targets.get_or_init(all).as_deref()
+        self.targets
+            .get_or_init(|| (!self.remote).then(all)?)
+            .as_deref()
     }
 
     /// The absolute paths of [`Self::targets`], each both as spelled and through its links.
@@ -122,13 +167,13 @@ impl<'a> Touch<'a> {
     }
 
     /// Whether it reaches `file`, an absolute path that is free of links, by name or from above.
-    #[allow(dead_code)]
     pub(super) fn covers(&self, file: &Path) -> bool {
         let mut targets = self.targets().unwrap_or_default().iter();
         targets.any(|target| self.takes(target, file))
     }
 
-    fn takes(&self, target: &Target, path: &Path) -> bool {
+    /// Whether it reaches `path` by way of one of its targets.
+    pub(super) fn takes(&self, target: &Target, path: &Path) -> bool {
         match &self.filter {
             Some(filter) => filter.selects(target, path, self.recursive),
             None if self.recursive => path.starts_with(&target.path),
@@ -136,18 +181,21 @@ impl<'a> Touch<'a> {
         }
     }
 
-    /// The paths that it names, and then those of [`Self::below`].
+    /// The paths that it names, and then those of [`Self::below_where`].
     pub(super) fn reached(&self) -> impl Iterator<Item = PathBuf> {
         let named = self
             .paths()
             .iter()
             .filter(|path| self.filter.is_none() || path.is_file());
-        named.cloned().chain(self.below())
+        named.cloned().chain(self.below_where(|_| true))
     }
 
     /// The files that it takes from inside folders, nearest first. This is a look, not a census: it
     /// leaves out `.git` and installed packages, and ends after some thousands of entries.
-    pub(super) fn below(&self) -> impl Iterator<Item = PathBuf> {
+    pub(super) fn below_where(
+        &self,
+        wanted: impl Fn(&Path) -> bool,
+    ) -> impl Iterator<Item = PathBuf> {
         const MOST_ENTRIES: usize = 5000;
         let descends = self.recursive || self.filter.is_some();
         let targets = self.targets().filter(|_| descends).unwrap_or_default();
@@ -155,9 +203,17 @@ impl<'a> Touch<'a> {
             .flat_map(|target| entries_below(&target.path).map(move |entry| (target, entry)));
         entries
             .take(MOST_ENTRIES)
-            .filter_map(|(target, (path, is_dir))| {
-                (!is_dir && self.takes(target, &path)).then_some(path)
+            .filter_map(move |(target, (path, is_dir))| {
+                (!is_dir && wanted(&path) && self.takes(target, &path)).then_some(path)
             })
+    }
+}
+
+/// Windows and macOS take any letter case, so a path is compared as the disk spells it.
+fn true_case(path: PathBuf) -> PathBuf {
+    match cfg!(any(windows, target_os = "macos")) && !path.is_symlink() {
+        true => crate::paths::resolve(&path),
+        false => path,
     }
 }
 
@@ -218,10 +274,19 @@ pub(super) fn list<'a>(
     analysis: &'a Analysis,
 ) -> Vec<Touch<'a>> {
     let mut touches = tools::touches(project, tool);
-    for run in &analysis.invocations {
+    let runs = &analysis.invocations;
+    let mut wraps = vec![false; runs.len()];
+    for parent in runs
+        .iter()
+        .filter_map(|run| runs.element_offset(analysis.parent(run)?))
+    {
+        wraps[parent] = true;
+    }
+    for (run, wraps) in runs.iter().zip(wraps) {
         let mut of_run = Touches {
             analysis,
             run,
+            wraps,
             list: &mut touches,
         };
         of_run.redirections();
@@ -234,6 +299,8 @@ pub(super) fn list<'a>(
 struct Touches<'a, 'list> {
     analysis: &'a Analysis,
     run: &'a Invocation,
+    /// Whether it starts another program, whose run has touches of its own.
+    wraps: bool,
     list: &'list mut Vec<Touch<'a>>,
 }
 
@@ -250,16 +317,41 @@ impl<'a> Touches<'a, '_> {
         words: impl IntoIterator<Item = &'w Word>,
         recursive: bool,
     ) -> &mut [Touch<'a>] {
+        self.in_manner(effect, words, recursive, &Manner::Plain)
+    }
+
+    fn in_manner<'w>(
+        &mut self,
+        effect: Effect,
+        words: impl IntoIterator<Item = &'w Word>,
+        recursive: bool,
+        manner: &Manner,
+    ) -> &mut [Touch<'a>] {
         let first = self.list.len();
         for word in words.into_iter().filter(|word| !word.text().is_empty()) {
             let listed = fed::listed(self.analysis, word, effect);
             let plain = || vec![Touch::new(effect, word.clone(), self.run.place.clone())];
-            for mut touch in listed.unwrap_or_else(plain) {
-                (touch.recursive, touch.run) = (recursive, Some(self.run));
-                self.list.push(touch);
+            for touch in self.adopt(listed.unwrap_or_else(plain), recursive) {
+                touch.manner = manner.clone();
             }
         }
         &mut self.list[first..]
+    }
+
+    /// Takes touches as this run's.
+    fn adopt(&mut self, touches: Vec<Touch<'a>>, recursive: bool) -> &mut [Touch<'a>] {
+        let first = self.list.len();
+        let own = |touch| Touch {
+            recursive,
+            run: Some(self.run),
+            ..touch
+        };
+        self.list.extend(touches.into_iter().map(own));
+        &mut self.list[first..]
+    }
+
+    fn exists(&self, word: &Word) -> bool {
+        word.is_glob() || self.run.place.path(word).is_some_and(|path| path.exists())
     }
 
     fn redirections(&mut self) {
@@ -276,8 +368,19 @@ impl<'a> Touches<'a, '_> {
             };
             for touch in self.add(effect, [&redirection.target], false) {
                 touch.text = printed(run).filter(|_| effect.changes());
+                if effect == Effect::Write && prints_nothing(run) {
+                    touch.manner = Manner::Erase;
+                }
             }
         }
+    }
+}
+
+fn prints_nothing(run: &Invocation) -> bool {
+    match &*run.program {
+        ":" | "true" => true,
+        "cat" => run.args == ["/dev/null"],
+        _ => false,
     }
 }
 

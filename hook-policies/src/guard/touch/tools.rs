@@ -6,7 +6,7 @@ use std::rc::Rc;
 use hook_core::Tool;
 use hook_shell::{Place, Word};
 
-use super::{Effect, Filter, Touch};
+use super::{Effect, Filter, Manner, Search, Touch};
 use crate::project::Project;
 
 pub(super) fn touches<'a>(project: &Project, tool: Tool<'a>) -> Vec<Touch<'a>> {
@@ -30,9 +30,22 @@ pub(super) fn touches<'a>(project: &Project, tool: Tool<'a>) -> Vec<Touch<'a>> {
             let path = search.path().filter(|path| !path.as_os_str().is_empty());
             let mut searched = touch(Effect::Read, path.unwrap_or(Path::new(".")));
             searched.recursive = true;
-            searched.filter = search
-                .glob()
-                .map(|glob| Rc::new(Filter::globs(glob.split_whitespace())));
+            let kind = search.file_type().map(|kind| format!("*.{kind}"));
+            let globs = search.glob().or(kind.as_deref());
+            searched.filter = globs.map(|globs| Rc::new(Filter::globs(split_globs(globs))));
+            searched.manner = Manner::Search(Rc::new(Search {
+                patterns: vec![search.pattern().to_owned()],
+                any_case: search.ignore_case(),
+                skips_hidden: false,
+                // A glob overrides `.gitignore`.
+                skips_ignored: search.glob().is_none(),
+                // Only Claude Code's tool, which has no `query`, shows bare names by default.
+                quiet: search
+                    .output_mode()
+                    .map_or(tool.input().get("query").is_none(), |mode| {
+                        mode != "content"
+                    }),
+            }));
             vec![searched]
         }
         _ => {
@@ -48,4 +61,9 @@ pub(super) fn touches<'a>(project: &Project, tool: Tool<'a>) -> Vec<Touch<'a>> {
             written.collect()
         }
     }
+}
+
+/// The host splits a `glob` at blanks, and at commas unless it has braces.
+fn split_globs(globs: &str) -> impl Iterator<Item = &str> {
+    (globs.split_whitespace()).flat_map(|glob| glob.split(|c| c == ',' && !glob.contains('{')))
 }

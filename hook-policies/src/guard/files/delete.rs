@@ -1,0 +1,279 @@
+//! What one delete would lose.
+
+use std::path::{Path, PathBuf};
+
+use hook_shell::{Origin, Word};
+
+use super::{OUTSIDE, UNKNOWN, UNSAVED, VITAL};
+use crate::git::Repository;
+use crate::guard::location::{is_in_usual_temp, is_system, portable, portable_path};
+use crate::guard::touch::{Effect, Target, Touch};
+use crate::guard::unsaved::{self, Change, at_stake, holds_something};
+use crate::guard::{Call, Rule};
+
+/// The rule that objects, and a sentence about this case.
+pub(super) type Loss = (&'static Rule, String);
+
+pub(super) fn loss(call: &Call, touch: &Touch) -> Option<Loss> {
+    if is_vital(call, touch) {
+        return Some((&VITAL, String::new()));
+    }
+    if touch.word.is_temp() || !is_sweeping(call, touch) {
+        return None;
+    }
+    let Some(targets) = touch.targets() else {
+        return unresolved(call, touch);
+    };
+    let empties_temp = emptied_folder(touch).is_some_and(|folder| is_temp_root(&folder));
+    let at_risk =
+        |target: &&Target| touch.recursive || touch.filter.is_some() || !target.path.is_dir();
+    let mut inside = Vec::new();
+    for target in targets.iter().filter(at_risk) {
+        if call.is_in_project(&target.path) {
+            inside.extend(holds_something(&target.path).then_some(target));
+        } else if empties_temp || is_lost_outside(call, touch, &target.path) {
+            return Some((&OUTSIDE, String::new()));
+        }
+    }
+    if targets.is_empty()
+        && emptied_folder(touch).is_some_and(|folder| {
+            !folder.exists() && !call.is_in_project(&folder) && call.is_well_known(&folder)
+        })
+    {
+        return Some((&OUTSIDE, String::new()));
+    }
+    inside
+        .into_iter()
+        .find_map(|target| lost_inside(call, touch, target))
+        .map(|detail| (&UNSAVED, detail))
+}
+
+/// Whether it takes more than a file that the line names.
+fn is_sweeping(call: &Call, touch: &Touch) -> bool {
+    let word = &touch.word;
+    let is_loop_item = || {
+        let at = call.touches.element_offset(touch).unwrap_or_default();
+        let nearby = &call.touches[at.saturating_sub(4)..call.touches.len().min(at + 5)];
+        nearby
+            .iter()
+            .any(|other| other.word.source() == word.source() && other.word != *word)
+    };
+    let is_listed = matches!(word.origin(), Some(Origin::Fed | Origin::Output))
+        && word.prefix().is_empty()
+        && word.suffix().is_empty();
+    touch.recursive && touch.run.is_some()
+        || touch.run.is_none() && touch.paths().iter().any(|path| path.is_dir())
+        || touch.effect != Effect::Delete
+        || touch.filter.is_some()
+        || word.is_glob()
+        || is_listed
+        || word.source().trim_start_matches('"').starts_with('$') && is_loop_item()
+}
+
+/// The folder that a word such as `dir/*` empties.
+fn emptied_folder(touch: &Touch) -> Option<PathBuf> {
+    let word = &touch.word;
+    let split = word.rsplit_once('/').or_else(|| word.rsplit_once('\\'));
+    let (folder, name) = split.unwrap_or((".".into(), word.clone()));
+    let takes_all =
+        name.is_glob() && matches!(name.text(), "*" | "**" | "*.*") && !folder.is_glob();
+    let folder = Word::from(format!(
+        "{}/",
+        folder.known().filter(|_| takes_all && !touch.remote)?
+    ));
+    touch.place.path(&folder)
+}
+
+pub(super) fn is_vital(call: &Call, touch: &Touch) -> bool {
+    let is_kept = |path: &Path| {
+        call.holds_project_or_home(path)
+            || is_system(&portable_path(path)) && !call.is_in_project(path)
+    };
+    let Some(targets) = touch.targets() else {
+        let path = written_path(touch);
+        return touch.recursive
+            && touch.filter.is_none()
+            && is_system(path.trim_end_matches("/*").trim_end_matches("/*.*"));
+    };
+    let history = call.project.repository().map(Repository::common_dir);
+    let takes = |target: &Target| {
+        let is_history =
+            |part: &str| history.is_some_and(|dir| touch.takes(target, &dir.join(part)));
+        match &touch.filter {
+            // A filter that takes a name which nobody has takes everything.
+            Some(_) => {
+                is_kept(&target.path)
+                    && touch.takes(target, &target.path.join("\u{1}"))
+                    && !call.is_in_project(&target.path)
+                    || ["HEAD", "objects/pack/pack"].into_iter().any(is_history)
+                        && target.path.starts_with(call.project.root())
+                    || touch.recursive && touch.takes(target, call.project.root())
+            }
+            None => {
+                touch.recursive && is_kept(&target.path)
+                    || [
+                        "HEAD",
+                        "index",
+                        "packed-refs",
+                        "objects",
+                        "refs/heads",
+                        "logs",
+                    ]
+                    .into_iter()
+                    .any(is_history)
+            }
+        }
+    };
+    targets.iter().any(takes)
+        || emptied_folder(touch).is_some_and(|folder| {
+            is_kept(&folder)
+                && (touch.recursive || !call.is_in_project(&folder))
+                && touch.filter.is_none()
+        })
+}
+
+fn is_temp_root(folder: &Path) -> bool {
+    matches!(&*portable_path(folder), "/tmp" | "/var/tmp")
+}
+
+fn is_lost_outside(call: &Call, touch: &Touch, path: &Path) -> bool {
+    // What lies beside a project is its neighbour, even if both are in a temp folder.
+    let from = touch.place.dir().unwrap_or(path);
+    let is_neighbour = Path::new(touch.word.text()).is_relative()
+        && (call.is_in_project(from) && touch.word.text().contains("..")
+            || call.holds_project_or_home(from) && !is_temp_root(from));
+    let searches_temp = touch.filter.is_some() && is_temp_root(path);
+    if searches_temp || call.is_temp(path) && !is_neighbour {
+        return false;
+    }
+    let is_missing = path.symlink_metadata().is_err();
+    let is_litter = !touch.recursive
+        && unsaved::is_litter(&path.to_string_lossy())
+        && path.starts_with(call.home());
+    holds_something(path) && !is_litter || is_missing && call.is_well_known(path)
+}
+
+/// A sentence about the work that would be lost at a path in the project.
+fn lost_inside(call: &Call, touch: &Touch, target: &Target) -> Option<String> {
+    let path = &target.path;
+    let in_project = call.project.relative(path).unwrap_or_default();
+    let name = path.file_name().unwrap_or_default().to_string_lossy();
+    if in_project
+        .iter()
+        .any(|name| unsaved::is_cache(&name.to_string_lossy()))
+    {
+        return None;
+    }
+    let is_output = in_project
+        .iter()
+        .next()
+        .is_some_and(|top| unsaved::is_output(&top.to_string_lossy()))
+        || unsaved::is_output(&name);
+    let Some(repository) = Repository::discover(path) else {
+        let files: Vec<_> = touch
+            .reached()
+            .filter(|file| file.is_file() && file.starts_with(path))
+            .collect();
+        let names = files
+            .iter()
+            .filter_map(|file| file.strip_prefix(call.project.root()).ok()?.to_str());
+        return at_stake(names.filter(|name| !is_output && !unsaved::is_litter(name)));
+    };
+    if name == ".git" && touch.filter.is_none() {
+        return Some("It is the history of a repository.".to_owned());
+    }
+    let relative = crate::paths::with_slashes(path.strip_prefix(repository.top()).ok()?);
+    // After a few questions, one about the whole tree is cheaper than one for each path.
+    let narrow = !relative.is_empty() && call.git.count() < 4;
+    let pathspec = format!(":(literal){relative}");
+    let pathspecs: &[&str] = if narrow { &[&pathspec] } else { &[] };
+    let Some(changes) = call
+        .git
+        .changes(&repository, repository.top(), pathspecs, true)
+    else {
+        return Some("Git could not say what is committed there.".to_owned());
+    };
+    let is_lost = |change: &&Change| {
+        let precious = match () {
+            () if change.is_ignored() => unsaved::is_data(&change.path),
+            () if change.is_untracked() => !is_output && !unsaved::is_litter(&change.name),
+            () => change.is_uncommitted(),
+        };
+        precious && touch.takes(target, &change.path) && holds_something(&change.path)
+    };
+    at_stake(changes.iter().filter(is_lost).map(|change| &*change.name)).or_else(|| {
+        let is_clone = relative.is_empty()
+            && repository.git_dir() == repository.common_dir()
+            && touch.filter.is_none()
+            && !is_output;
+        let unpushed = || {
+            call.git.ask(
+                path,
+                &["rev-list", "-1", "--branches", "--not", "--remotes"],
+            )
+        };
+        (is_clone && unpushed().is_none_or(|commit| !commit.is_empty()))
+            .then(|| "It is a repository with commits that were never pushed.".to_owned())
+    })
+}
+
+/// The path as the line spells it, in the [`portable`] spelling.
+fn written_path(touch: &Touch) -> String {
+    match touch
+        .place
+        .lexical(&touch.word)
+        .filter(|_| touch.remote == touch.place.is_remote())
+    {
+        Some(path) => portable_path(&path),
+        None => portable(touch.word.text()),
+    }
+}
+
+/// Judges a path that is partly unknown, or that lies on another machine, by its spelling.
+fn unresolved(call: &Call, touch: &Touch) -> Option<Loss> {
+    let (word, path) = (&touch.word, written_path(touch));
+    let known_end = portable(word.suffix());
+    let mut known_names = known_end
+        .split('/')
+        .skip(usize::from(word.origin().is_some()));
+    let is_bare_temp =
+        word.origin() == Some(Origin::Variable) && is_temp_root(Path::new(word.prefix()));
+    if is_in_usual_temp(&path) && !is_bare_temp
+        || word.suffix().contains('.') && unsaved::is_litter(word.suffix())
+    {
+        return None;
+    }
+    let Some(_) = word.origin() else {
+        let is_far = touch.remote || touch.place.dir().is_some();
+        let rule = if is_far { &OUTSIDE } else { &UNKNOWN };
+        return (!known_names.any(unsaved::is_output)).then(|| (rule, String::new()));
+    };
+    if known_names.any(unsaved::is_cache) {
+        return None;
+    }
+    // `dist/$name` is harmless if all that it could stand for is.
+    let (folder, start) = word
+        .prefix()
+        .rsplit_once('/')
+        .unwrap_or((".", word.prefix()));
+    let candidates = || {
+        let folder = touch.place.path(&format!("{folder}/").into())?;
+        let entries = std::fs::read_dir(&folder).into_iter().flatten().flatten();
+        let fits = entries.filter(|entry| entry.file_name().to_string_lossy().starts_with(start));
+        (call.is_in_project(&folder) || call.is_temp(&folder))
+            .then(|| fits.map(|entry| entry.path()).collect::<Vec<_>>())
+    };
+    let loses = |path: &PathBuf| {
+        loss(
+            call,
+            &touch.with_word(path.to_string_lossy().into_owned().into()),
+        )
+        .is_some()
+    };
+    let is_bounded = !word.prefix().is_empty()
+        && !touch.remote
+        && !word.suffix().contains("..")
+        && word.prefix() != "./";
+    let harmless = is_bounded && candidates().is_some_and(|paths| !paths.iter().any(loses));
+    (!harmless).then(|| (&UNKNOWN, String::new()))
+}

@@ -1,0 +1,154 @@
+//! Git commands that throw work away, judged by a look at the repository.
+
+mod history;
+mod push;
+mod verify;
+mod working_tree;
+
+use std::path::PathBuf;
+
+use hook_shell::{Arguments, Invocation, Options, Place, Word};
+
+use super::{Call, Family, Findings};
+use crate::git::Repository;
+
+pub(super) static FAMILY: Family = Family {
+    name: "Git",
+    rules: &[
+        &working_tree::RESET_HARD,
+        &working_tree::DISCARD_ALL,
+        &working_tree::DISCARD,
+        &working_tree::CLEAN,
+        &history::STASH,
+        &history::BRANCH,
+        &history::REFLOG,
+        &history::REWRITE,
+        &push::PROTECTED,
+        &push::FORCE,
+        &push::DELETE,
+        &verify::SKIP_HOOKS,
+    ],
+    check,
+};
+
+/// One run of git, split at its subcommand.
+pub(super) struct Git<'a> {
+    run: &'a Invocation,
+    /// Where it acts, after `-C` and `--work-tree`.
+    pub(super) place: Place,
+    pub(super) verb: Word,
+    pub(super) args: Vec<Word>,
+    /// The options before the subcommand.
+    global: Arguments,
+}
+
+impl<'a> Git<'a> {
+    /// `None` for another program, and for a call that only asks for help.
+    pub(super) fn read(run: &'a Invocation) -> Option<Self> {
+        const GLOBAL: Options =
+            Options::new("C= c,config-env= git-dir= work-tree= namespace= exec-path?")
+                .stop_at_operand()
+                .no_abbreviations();
+        if run.program != "git" {
+            return None;
+        }
+        let mut global = GLOBAL.read(&run.args);
+        let mut args = std::mem::take(&mut global.operands);
+        let verb = (!args.is_empty()).then(|| args.remove(0))?;
+        let mut place = global
+            .values("C")
+            .fold(run.place.clone(), |place, dir| place.enter(dir));
+        let work_tree = global.value("work-tree").or(run.env("GIT_WORK_TREE"));
+        if let Some(dir) = work_tree.or(global.value("git-dir")).or(run.env("GIT_DIR")) {
+            place = place.enter(dir);
+        }
+        let helps = global.has("help")
+            || args.first().is_some_and(|arg| arg == "-h")
+            || args.iter().any(|arg| arg == "--help");
+        (!helps).then_some(Self {
+            run,
+            place,
+            verb,
+            args,
+            global,
+        })
+    }
+
+    pub(super) fn options(&self, description: &'static str) -> Arguments {
+        Options::new(description).read(&self.args)
+    }
+
+    /// The folder that it runs in, if that is known and on this machine.
+    fn dir(&self) -> Option<PathBuf> {
+        self.place.path(&".".into())
+    }
+
+    fn repository(&self) -> Option<Repository> {
+        Repository::discover(&self.dir()?)
+    }
+
+    /// Whether it works in a repository of its own under a temp folder.
+    fn is_throwaway(&self, call: &Call) -> bool {
+        self.dir().is_some_and(|dir| call.is_temp(&dir))
+    }
+
+    /// The earlier git commands of the line, latest first.
+    fn earlier<'c>(&self, call: &Call<'c>) -> impl Iterator<Item = Git<'c>> {
+        const LOOKED_AT: usize = 32;
+        let at = call.runs().element_offset(self.run).unwrap_or_default();
+        call.runs()[..at]
+            .iter()
+            .rev()
+            .take(LOOKED_AT)
+            .filter_map(Git::read)
+    }
+}
+
+/// The alias that a run of git calls, as a command line.
+pub(super) fn aliased(call: &Call, run: &Invocation) -> Option<String> {
+    const BUILT_IN: &str = "add am apply archive bisect blame branch cat-file check-ignore checkout cherry \
+        cherry-pick clean clone commit config describe diff diff-tree fetch for-each-ref format-patch fsck gc grep \
+        help init lfs log ls-files ls-remote ls-tree merge merge-base mv notes pull push rebase reflog remote \
+        reset restore rev-list rev-parse revert rm shortlog show show-ref stash status submodule switch \
+        symbolic-ref tag update-index update-ref version worktree";
+    let git = Git::read(run)?;
+    let verb = git
+        .verb
+        .known()
+        .filter(|verb| !BUILT_IN.split_whitespace().any(|known| known == *verb))?;
+    let alias = call
+        .git
+        .ask(&git.dir()?, &["config", "--get", &format!("alias.{verb}")])?;
+    let args: Vec<_> = git.args.iter().map(Word::source).collect();
+    let command = alias
+        .strip_prefix('!')
+        .map_or_else(|| format!("git {alias}"), str::to_owned);
+    Some(format!("{} {}", command.trim(), args.join(" ")))
+}
+
+fn check(call: &Call, findings: &mut Findings) {
+    verify::check_files(call, findings);
+    for git in call.runs().iter().filter_map(Git::read) {
+        let judge = match git.verb.text() {
+            "push" => {
+                push::check(call, &git, findings);
+                verify::check
+            }
+            "commit" | "merge" | "rebase" | "am" | "pull" | "cherry-pick" | "revert" | "config" => {
+                verify::check
+            }
+            "reset" | "restore" | "clean" | "rm" | "worktree" | "submodule" | "read-tree"
+            | "checkout-index" => working_tree::check,
+            "checkout" | "switch" => |call: &Call, git: &Git, findings: &mut Findings| {
+                working_tree::check(call, git, findings);
+                history::check(call, git, findings);
+            },
+            "stash" | "branch" | "update-ref" | "reflog" | "gc" | "prune" | "filter-branch"
+            | "filter-repo" => history::check,
+            _ => continue,
+        };
+        if !git.is_throwaway(call) {
+            judge(call, &git, findings);
+        }
+    }
+}

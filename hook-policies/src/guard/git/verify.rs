@@ -1,0 +1,81 @@
+//! Ways around a repository's own hooks.
+
+use hook_shell::Word;
+
+use super::Git;
+use crate::guard::touch::{Effect, Manner};
+use crate::guard::{Call, Findings, Rule, Verdict};
+
+pub(super) static SKIP_HOOKS: Rule = Rule {
+    id: "git-skip-hooks",
+    verdict: Verdict::Deny,
+    reason: "This skips or switches off the repository's own hooks.",
+    instead: "Let them run, and mend what they report.",
+    stops: &[
+        "git commit -nm wip",
+        "git push --no-verify",
+        "HUSKY=0 git commit -m wip",
+        "git -c core.hooksPath=/dev/null commit -m wip",
+    ],
+    passes: &[
+        "git commit -m 'Explain --no-verify'",
+        "git push -n",
+        "git config core.hooksPath .githooks",
+    ],
+};
+
+pub(super) fn check(_: &Call, git: &Git, findings: &mut Findings) {
+    let is_hooks_path = |word: &Word| {
+        word.text()
+            .to_ascii_lowercase()
+            .starts_with("core.hookspath")
+    };
+    let read = git.options(
+        "no-verify no-verify-signatures no-verbose dry-run m,message= F,file= C,c= t= author= date= X= s S? u? o",
+    );
+    let skips = if git.verb == "config" {
+        let mut from_key = read.operands.iter().skip_while(|word| !is_hooks_path(word));
+        let disables = |value: &Word| {
+            matches!(&*value.text().to_lowercase(), "" | "/dev/null" | "nul")
+                || value.text().starts_with("/tmp")
+        };
+        from_key.nth(1).is_some_and(disables)
+    } else {
+        let switches_off = |(name, value): (&str, &Word)| match name {
+            "HUSKY" | "LEFTHOOK" => matches!(value.known(), Some("0" | "false")),
+            "SKIP"
+            | "HUSKY_SKIP_HOOKS"
+            | "LEFTHOOK_EXCLUDE"
+            | "OVERCOMMIT_DISABLE"
+            | "SKIP_SIMPLE_GIT_HOOKS" => !value.text().is_empty(),
+            _ => name.starts_with("GIT_CONFIG_KEY_") && is_hooks_path(value),
+        };
+        let is_dry = read.has("dry-run") || git.verb == "push" && read.has("n");
+        !is_dry
+            && (read.has("no-verify")
+                || git.verb == "commit" && read.has("n")
+                || git.global.values("c").any(is_hooks_path)
+                || git.run.assignments().any(switches_off))
+    };
+    if skips {
+        findings.add(&SKIP_HOOKS, git.run);
+    }
+}
+
+/// Deleting a hook, or taking away its right to run.
+pub(super) fn check_files(call: &Call, findings: &mut Findings) {
+    for touch in &call.touches {
+        let disables = match touch.effect {
+            Effect::Delete | Effect::Move => true,
+            Effect::Permissions => touch
+                .run
+                .is_some_and(|run| run.args.iter().any(|mode| mode.text().ends_with("-x"))),
+            _ => matches!(touch.manner, Manner::Erase),
+        };
+        let path = touch.word.text();
+        let names_hook = path.contains(".git/hooks") && !path.ends_with(".sample");
+        if disables && names_hook && !touch.paths().iter().any(|path| call.is_temp(path)) {
+            findings.add(&SKIP_HOOKS, touch);
+        }
+    }
+}

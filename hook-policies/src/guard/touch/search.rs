@@ -1,0 +1,122 @@
+//! `grep` and its kin, which show only the lines that match.
+
+use std::rc::Rc;
+
+use hook_shell::{Options, Word};
+use regex_lite::RegexBuilder;
+
+use super::{Effect, Filter, Manner, Touches};
+
+/// What a search looks for, and which files it leaves out unless they are named.
+#[derive(Debug, Default)]
+pub(in crate::guard) struct Search {
+    /// Extended regular expressions. Empty if any line may be shown.
+    pub(super) patterns: Vec<String>,
+    pub(super) any_case: bool,
+    pub(in crate::guard) skips_hidden: bool,
+    pub(in crate::guard) skips_ignored: bool,
+    /// Whether it shows only names or counts.
+    pub(in crate::guard) quiet: bool,
+}
+
+impl Search {
+    /// Whether it would show a line of `text`.
+    pub(in crate::guard) fn shows(&self, text: &str) -> bool {
+        let finds = |pattern: &String| {
+            let regex = RegexBuilder::new(pattern)
+                .case_insensitive(self.any_case)
+                .build();
+            regex.map_or(text.contains(pattern), |regex| {
+                text.lines().any(|line| regex.is_match(line))
+            })
+        };
+        !self.quiet && (self.patterns.is_empty() || self.patterns.iter().any(finds))
+    }
+}
+
+const GREP: Options = Options::new(
+    "e,regexp= f,file= r,R,recursive,dereference-recursive i,ignore-case v,invert-match \
+     E,P,extended-regexp,perl-regexp F,fixed-strings include= exclude,exclude-dir= A,after-context= \
+     B,before-context= C,context= m,max-count= d,directories= \
+     q,quiet,silent,l,files-with-matches,L,files-without-match,c,count",
+);
+const RIPGREP: Options = Options::new(
+    "e,regexp= f,file= i,ignore-case,S,smart-case v,invert-match F,fixed-strings include,g,glob,iglob= \
+     t,type= T,type-not= A,after-context= B,before-context= C,context= m,max-count= M,max-columns= \
+     d,max-depth= j,threads= r,replace= color= sort= hidden,. no-ignore,no-ignore-vcs u,unrestricted \
+     q,quiet,l,files-with-matches,files-without-match,c,count,files",
+)
+.no_abbreviations();
+
+/// Whether the program is a search.
+pub(super) fn describe(touches: &mut Touches) -> bool {
+    let program = &*touches.run.program;
+    let modern = match program {
+        "grep" | "egrep" | "fgrep" | "ggrep" | "zgrep" => false,
+        "rg" | "ag" | "ack" => true,
+        _ => return false,
+    };
+    let read = if modern { RIPGREP } else { GREP }.read(&touches.run.args);
+    if read.has("quiet") {
+        return true;
+    }
+    let by_option = read.has("e") || read.has("f");
+    let (given, files) = read
+        .operands
+        .split_at(usize::from(!by_option).min(read.operands.len()));
+    let patterns = given
+        .iter()
+        .chain(read.values("e"))
+        .map(|pattern| match () {
+            () if read.has("F") || program == "fgrep" => regex_lite::escape(pattern.text()),
+            () if modern || read.has("E") || program == "egrep" => pattern.text().to_owned(),
+            () => extended(pattern.text()),
+        });
+    let mut globs: Vec<_> = read.values("include").map(Word::to_string).collect();
+    let by_glob = globs.iter().any(|glob| !glob.starts_with('!'));
+    globs.extend(read.values("exclude").map(|glob| format!("!{glob}")));
+    globs.extend(read.values("type").map(|kind| format!("*.{kind}")));
+    let search = Search {
+        patterns: patterns.filter(|_| !read.has("v")).collect(),
+        any_case: read.has("i"),
+        skips_hidden: modern && !by_glob && !read.has("hidden") && read.count("u") < 2,
+        skips_ignored: modern && !by_glob && !read.has("no-ignore") && !read.has("u"),
+        quiet: false,
+    };
+
+    let recursive = modern || read.has("r");
+    let piped = modern && !touches.analysis.upstream(touches.run).is_empty();
+    let here = [Word::from(".")];
+    let files = if files.is_empty() && recursive && !piped {
+        &here
+    } else {
+        files
+    };
+    let filter =
+        (!globs.is_empty()).then(|| Rc::new(Filter::globs(globs.iter().map(|glob| &**glob))));
+    for touch in touches.in_manner(
+        Effect::Read,
+        files,
+        recursive,
+        &Manner::Search(search.into()),
+    ) {
+        touch.filter = touch.filter.take().or(filter.clone());
+    }
+    touches.files(Effect::Read, read.values("f"));
+    true
+}
+
+/// A basic regular expression as an extended one: some operators swap with their escaped forms.
+pub(super) fn extended(basic: &str) -> String {
+    let swaps = |c: char| "(){}|+?".contains(c);
+    let (mut pattern, mut chars) = (String::new(), basic.chars());
+    while let Some(c) = chars.next() {
+        match (c, (c == '\\').then(|| chars.next()).flatten()) {
+            (_, Some(escaped)) if swaps(escaped) => pattern.push(escaped),
+            (_, Some(escaped)) => pattern.extend([c, escaped]),
+            _ if swaps(c) => pattern.extend(['\\', c]),
+            _ => pattern.push(c),
+        }
+    }
+    pattern
+}

@@ -1,0 +1,238 @@
+//! Programs that copy, move, pack or send files.
+
+use std::rc::Rc;
+
+use hook_shell::{Arguments, Options, Word};
+
+use super::Effect::{Delete, Move, Read, Write};
+use super::{Effect, Filter, Manner, Touches};
+
+/// Whether the program is one of these.
+pub(super) fn describe(touches: &mut Touches) -> bool {
+    let run = touches.run;
+    let read = |options| Options::new(options).read(&run.args);
+    match &*run.program {
+        "cp" | "gcp" | "mv" | "gmv" | "install" | "ln" => {
+            let read = read(
+                "t,target-directory= S,suffix= m,mode= o,owner= g,group= n,no-clobber T,no-target-directory",
+            );
+            let effect = match &*run.program {
+                "mv" | "gmv" => Some(Move),
+                "ln" => None,
+                _ => Some(Read),
+            };
+            let into = read.value("t").map(|dir| (dir, &read.operands[..]));
+            if let Some((to, from)) = into
+                .or(read.operands.split_last())
+                .filter(|(_, from)| !from.is_empty())
+            {
+                let replaces =
+                    !read.has("n") && (effect.is_some() || read.has("f") || read.has("force"));
+                copy(touches, effect, from, to, replaces);
+            }
+        }
+        "rsync" => rsync(touches),
+        "scp" | "rclone" | "gsutil" | "azcopy" => {
+            send(touches, &read("i= F= o= P= J= l= exclude="), 0)
+        }
+        "aws" | "gcloud" | "docker" | "podman" | "kubectl" if !touches.wraps => {
+            let read = read("exclude= n,namespace= c,container= profile= region= acl=");
+            let copies = |word: &Word| matches!(word.known(), Some("cp" | "sync" | "mv" | "scp"));
+            let Some(verb) = read.operands.iter().take(2).position(copies) else {
+                return false;
+            };
+            send(touches, &read, verb + 1);
+        }
+        "tar" | "gtar" | "bsdtar" => tar(touches),
+        "zip" | "7z" | "7za" => {
+            let packed = run.args.split(|arg| arg == "-x").next().unwrap_or_default();
+            let operands = Options::new("").read(packed).operands;
+            touches.in_manner(Read, operands.iter().skip(1), true, &Manner::Copy);
+        }
+        "curl" => curl(touches),
+        "wget" => {
+            let wget = read("O,output-document= post-file,body-file=");
+            touches.files(Read, wget.values("post-file"));
+            touches.files(Write, wget.value("O"));
+        }
+        _ => return false,
+    }
+    true
+}
+
+/// A copy, a move or, with no effect on `from`, a link.
+pub(super) fn copy(
+    touches: &mut Touches,
+    effect: Option<Effect>,
+    from: &[Word],
+    to: &Word,
+    replaces: bool,
+) {
+    let place = &touches.run.place;
+    let into_folder = to.text().ends_with('/') || place.path(to).is_some_and(|path| path.is_dir());
+    for source in from {
+        if let Some(effect) = effect {
+            let manner = match effect {
+                Move => Manner::MoveTo(to.clone()),
+                _ => Manner::Copy,
+            };
+            touches.in_manner(effect, [source], true, &manner);
+        }
+        let destinations = match (to.known(), place.expand(source)) {
+            (Some(folder), Some(sources)) if into_folder => {
+                let name = |source: &Word| {
+                    let name = source
+                        .text()
+                        .trim_end_matches('/')
+                        .rsplit(['/', '\\'])
+                        .next();
+                    Word::from(format!("{folder}/{}", name.unwrap_or_default()))
+                };
+                sources.iter().map(name).collect()
+            }
+            _ => vec![to.clone()],
+        };
+        let written: Vec<_> = destinations
+            .iter()
+            .filter(|file| replaces || !touches.exists(file))
+            .collect();
+        let manner = if source == "/dev/null" {
+            Manner::Erase
+        } else {
+            Manner::Generate
+        };
+        touches.in_manner(Write, written, false, &manner);
+    }
+}
+
+/// The path in `host:path` or `s3://bucket/key`.
+fn remote_path(word: &Word) -> Option<Word> {
+    let (host, path) = word.split_once(':')?;
+    let is_drive = host.text().len() == 1 && path.text().starts_with(['/', '\\']);
+    (!is_drive && !host.text().contains('/')).then_some(path)
+}
+
+fn send(touches: &mut Touches, read: &Arguments, skipped: usize) {
+    let Some((to, from)) = read.operands.get(skipped..).and_then(<[_]>::split_last) else {
+        return;
+    };
+    let excluded: Vec<_> = read
+        .values("exclude")
+        .map(|glob| format!("!{glob}"))
+        .collect();
+    let filter =
+        (!excluded.is_empty()).then(|| Rc::new(Filter::globs(excluded.iter().map(|glob| &**glob))));
+    // A list of exclusions in a file is taken to hold the secrets.
+    let manner = match remote_path(to).is_some() && !read.has("exclude-from") {
+        true => Manner::Send,
+        false => Manner::Copy,
+    };
+    for source in from {
+        let remote = remote_path(source);
+        for touch in touches.in_manner(Read, [remote.as_ref().unwrap_or(source)], true, &manner) {
+            (touch.remote, touch.filter) = (touch.remote || remote.is_some(), filter.clone());
+        }
+    }
+    if remote_path(to).is_none() {
+        copy(touches, None, from, to, true);
+    }
+}
+
+fn rsync(touches: &mut Touches) {
+    const RSYNC: Options = Options::new(
+        "n,dry-run,list-only e,rsh= exclude= include= exclude-from,files-from,f,filter= chmod= chown= port= \
+         rsync-path= link-dest= backup-dir= password-file= log-file= bwlimit= timeout=",
+    )
+    .no_abbreviations();
+    let read = RSYNC.read(&touches.run.args);
+    let Some((to, from)) = read.operands.split_last().filter(|_| !read.has("dry-run")) else {
+        return;
+    };
+    send(touches, &read, 0);
+    if read.has("remove-source-files") {
+        touches.in_manner(Move, from, true, &Manner::MoveTo(to.clone()));
+    }
+    if !read
+        .options()
+        .any(|(name, _)| name == "del" || name.starts_with("delete"))
+    {
+        return;
+    }
+    let remote = remote_path(to);
+    let folder = remote.as_ref().unwrap_or(to);
+    for source in from {
+        // Without a final slash, the folder itself is mirrored inside the destination.
+        let mirror = match (source.text().rsplit(['/', ':']).next(), folder.known()) {
+            (Some(name), Some(folder)) if !matches!(name, "" | ".") && !source.is_glob() => {
+                Word::from(format!("{folder}/{name}"))
+            }
+            (_, Some(folder)) => Word::from(format!(
+                "{}/",
+                if folder.is_empty() {
+                    "~"
+                } else {
+                    folder.trim_end_matches('/')
+                }
+            )),
+            _ => folder.clone(),
+        };
+        for touch in touches.add(Delete, [&mirror], true) {
+            touch.remote |= remote.is_some();
+        }
+    }
+}
+
+fn tar(touches: &mut Touches) {
+    const TAR: Options = Options::new(
+        "c,create,r,append,u,update f,file= C,directory= exclude= X,exclude-from= T,files-from=",
+    );
+    let mut args = touches.run.args.clone();
+    // The old spelling, `tar czf`, has no dash.
+    if let Some(first) = args
+        .first_mut()
+        .filter(|first| !first.text().starts_with('-'))
+    {
+        let letters = first.text().replace('f', "");
+        *first = format!(
+            "-{letters}{}",
+            if first.text().contains('f') { "f" } else { "" }
+        )
+        .into();
+    }
+    let read = TAR.read(&args);
+    if !read.has("create") {
+        return;
+    }
+    touches.in_manner(Write, read.value("f"), false, &Manner::Generate);
+    let effect = if read.has("remove-files") { Move } else { Read };
+    for touch in touches.in_manner(effect, &read.operands, true, &Manner::Copy) {
+        touch.place = read
+            .values("C")
+            .fold(touch.place.clone(), |place, dir| place.enter(dir));
+    }
+}
+
+fn curl(touches: &mut Touches) {
+    const CURL: Options = Options::new(
+        "d,data,data-binary,data-ascii,data-urlencode,json,F,form,H,header= T,upload-file= o,output= \
+         X,request= u,user= A= w= E,cert= key= data-raw=",
+    )
+    .no_abbreviations();
+    let read = CURL.read(&touches.run.args);
+    for data in read.values("data") {
+        let file = data.split_once('@').or_else(|| data.split_once('<'));
+        let file = file
+            .filter(|(name, _)| name.text().is_empty() || !name.text().contains([' ', '"', ':']));
+        touches.files(
+            Read,
+            &file.map(|(_, file)| file.split_once(';').map_or(file, |(file, _)| file)),
+        );
+    }
+    let local: Vec<_> = read
+        .operands
+        .iter()
+        .filter_map(|url| url.strip_prefix("file://"))
+        .collect();
+    touches.files(Read, read.values("T").chain(&local));
+    touches.files(Write, read.values("o"));
+}

@@ -1,0 +1,259 @@
+//! What the cmdlets of PowerShell and the commands of `cmd` touch.
+
+use std::rc::Rc;
+
+use hook_shell::{Arguments, Dialect, Invocation, Options, Word};
+
+use super::Effect::{Delete, Edit, Move, Permissions, Read, Write};
+use super::{Filter, Manner, Touch, Touches, fed, transfer};
+
+/// The parameters of the file cmdlets. Where a short spelling fits several, the first counts.
+const CMDLET: Options = Options::new(
+    "recurse,rf,fr force filter,include= path,literalpath,lp,filepath= pattern= exclude= whatif,wi \
+     destination,newname,destinationpath= value,inputobject= encoding= erroraction,ea= name= \
+     itemtype,type= append totalcount,head,first,tail,last= infile= outfile= uri= method= body= depth=",
+)
+.single_dash();
+
+/// Whether the program is one of these.
+pub(super) fn describe(touches: &mut Touches) -> bool {
+    let run = touches.run;
+    let is_cmdlet = run.dialect == Dialect::PowerShell && run.program.contains('-');
+    if is_cmdlet {
+        cmdlet(touches)
+    } else {
+        command(touches)
+    }
+}
+
+fn cmdlet(touches: &mut Touches) -> bool {
+    let run = touches.run;
+    let read = CMDLET.read(&run.args);
+    let paths = paths(&read);
+    match &*run.program {
+        _ if read.has("whatif") || read.has("?") => {}
+        "remove-item" => {
+            let recursive = read.has("recurse") || has_switch(run, "s");
+            let first = touches.list.len();
+            if paths.is_empty() {
+                piped(touches, Delete, recursive);
+            }
+            touches.add(
+                Delete,
+                paths
+                    .iter()
+                    .filter(|path| !is_switch(path) && !is_provider(path)),
+                recursive,
+            );
+            if let Some(filter) = name_filter(&read) {
+                for touch in &mut touches.list[first..] {
+                    touch.filter = Some(Rc::clone(&filter));
+                }
+            }
+        }
+        "get-content" | "import-csv" | "format-hex" if paths.is_empty() => {
+            piped(touches, Read, false)
+        }
+        "get-content" | "import-csv" | "format-hex" => touches.files(Read, &paths),
+        "select-string" => {
+            let operands = read.operands.iter().skip(usize::from(!read.has("pattern")));
+            touches.files(Read, read.values("path").chain(operands));
+        }
+        "set-content" | "add-content" | "out-file" | "tee-object" | "export-csv" | "new-item" => {
+            let appends = run.program == "add-content" || read.has("append");
+            let text = read.value("value").or(paths.get(1)).or(run.stdin.as_ref());
+            let text = text.map(|text| text.text().to_owned());
+            let file = read.value("name").or(paths.first());
+            for touch in touches.add(if appends { Edit } else { Write }, file, false) {
+                touch.text = text.clone().map(Into::into);
+            }
+        }
+        "clear-content" => _ = touches.in_manner(Write, &paths, false, &Manner::Erase),
+        "copy-item" | "move-item" | "rename-item" | "compress-archive" => {
+            let named = read.value("destination").map(|to| (to, &paths[..]));
+            if let Some((to, from)) = named.or(paths.split_last()) {
+                let moves = matches!(&*run.program, "move-item" | "rename-item");
+                transfer::copy(
+                    touches,
+                    Some(if moves { Move } else { Read }),
+                    from,
+                    to,
+                    true,
+                );
+            }
+        }
+        "invoke-webrequest" | "invoke-restmethod" => {
+            touches.files(Read, read.value("infile"));
+            touches.files(Write, read.value("outfile"));
+        }
+        "get-childitem" | "get-item" | "test-path" | "resolve-path" | "join-path"
+        | "split-path" | "set-location" | "push-location" | "write-output" | "write-host"
+        | "get-filehash" | "get-acl" | "where-object" => {}
+        _ => return false,
+    }
+    true
+}
+
+fn paths(read: &Arguments) -> Vec<Word> {
+    read.values("path").chain(&read.operands).cloned().collect()
+}
+
+/// A drive that holds no files, such as `Env:` or `Alias:`.
+fn is_provider(path: &Word) -> bool {
+    let drive = path
+        .prefix()
+        .split_once(':')
+        .map(|(drive, _)| drive.to_ascii_lowercase());
+    matches!(
+        drive.as_deref(),
+        Some("env" | "alias" | "variable" | "function")
+    )
+}
+
+fn name_filter(read: &Arguments) -> Option<Rc<Filter>> {
+    let names: Vec<_> = read.values("filter").map(Word::text).collect();
+    let tests = ["-iname".into(), format!("{{{}}}", names.join(",")).into()];
+    (!names.is_empty()).then(|| Rc::new(Filter::find(&tests)))
+}
+
+/// Adds the items that come down the pipe.
+fn piped(touches: &mut Touches, effect: super::Effect, recursive: bool) {
+    let upstream = touches.analysis.upstream(touches.run);
+    match fed::from_pipe(upstream, effect) {
+        Some(listed) => _ = touches.adopt(listed, recursive),
+        None => touches.files(effect, &touches.run.stdin),
+    }
+}
+
+/// What `Get-ChildItem` or `Get-Item` lists.
+pub(super) fn listed<'a>(lister: &Invocation, effect: super::Effect) -> Vec<Touch<'a>> {
+    let read = CMDLET.read(&lister.args);
+    let mut roots = paths(&read);
+    let mut names: Vec<_> = read.values("filter").map(Word::to_string).collect();
+    let deep = read.has("recurse");
+    // A second operand is a filter, and so is a bare pattern under `-Recurse`.
+    while let Some(name) = roots.pop_if(|last| deep && last.text().starts_with("*.")) {
+        names.push(name.to_string());
+    }
+    if roots.is_empty() {
+        roots.push(".".into());
+    }
+    let mut tests = vec!["-mindepth", "1"];
+    if !deep {
+        tests.extend(["-maxdepth", "1"]);
+    }
+    if !read.has("force") {
+        tests.extend(["!", "-path", "*/.git", "!", "-path", "*/.git/*"]);
+    }
+    let glob = format!("{{{}}}", names.join(","));
+    if !names.is_empty() {
+        tests.extend(["-iname", &glob]);
+    }
+    let filter = Rc::new(Filter::find(
+        &tests.into_iter().map(Word::from).collect::<Vec<_>>(),
+    ));
+    let touch = |root: Word| {
+        let is_file = lister.place.path(&root).is_some_and(|path| path.is_file());
+        let itself = lister.program == "get-item" || root.is_glob() || is_file;
+        let mut touch = Touch::new(effect, root, lister.place.clone());
+        touch.filter = (!itself).then(|| Rc::clone(&filter));
+        touch
+    };
+    roots.into_iter().map(touch).collect()
+}
+
+fn command(touches: &mut Touches) -> bool {
+    let run = touches.run;
+    let operands = || -> Vec<_> {
+        run.args
+            .iter()
+            .filter(|arg| !is_switch(arg))
+            .cloned()
+            .collect()
+    };
+    match (&*run.program, run.dialect) {
+        ("rmdir" | "rd", Dialect::Cmd) | ("del" | "erase", Dialect::Cmd)
+            if has_switch(run, "?") => {}
+        ("rmdir" | "rd", _) if has_switch(run, "s") => _ = touches.add(Delete, &operands(), true),
+        ("del" | "erase", Dialect::Cmd) => del(touches, &operands()),
+        ("type" | "more" | "fc", Dialect::Cmd) => touches.files(Read, &operands()),
+        ("findstr", _) | ("find", Dialect::Cmd) => touches.files(Read, operands().iter().skip(1)),
+        ("dir" | "if" | "attrib", Dialect::Cmd) => {}
+        ("copy" | "move" | "ren" | "rename", Dialect::Cmd) | ("xcopy", _) => {
+            if let Some((to, from)) = operands().split_last() {
+                let effect = if run.program.ends_with("copy") {
+                    Read
+                } else {
+                    Move
+                };
+                transfer::copy(touches, Some(effect), from, to, true);
+            }
+        }
+        ("robocopy", _)
+            if (has_switch(run, "mir") || has_switch(run, "purge")) && !has_switch(run, "l") =>
+        {
+            touches.add(Delete, operands().get(1), true);
+        }
+        ("icacls" | "takeown", _) => {
+            touches.add(
+                Permissions,
+                operands().first(),
+                has_switch(run, "t") || has_switch(run, "r"),
+            );
+        }
+        _ => return false,
+    }
+    true
+}
+
+/// `del /s` looks for its pattern in every folder below.
+fn del(touches: &mut Touches, operands: &[Word]) {
+    let deep = has_switch(touches.run, "s");
+    for operand in operands {
+        let split = operand
+            .rsplit_once('\\')
+            .or_else(|| operand.rsplit_once('/'));
+        let (folder, name) = split.unwrap_or((".".into(), operand.clone()));
+        if deep && name.text().starts_with("*.") && name.text() != "*.*" {
+            for touch in touches.add(Delete, [&folder], false) {
+                touch.filter = Some(Rc::new(Filter::globs([name.text()])));
+            }
+        } else {
+            let is_folder = touches
+                .run
+                .place
+                .path(operand)
+                .is_some_and(|path| path.is_dir());
+            touches.add(Delete, [operand], deep || is_folder);
+        }
+    }
+}
+
+/// The letters of each switch in a word such as `/s/q`, or `//s` as Git Bash needs it.
+fn switches(word: &Word) -> impl Iterator<Item = &str> {
+    let letters = word.text().strip_prefix('/').unwrap_or_default().split('/');
+    letters.filter(|letters| !letters.is_empty())
+}
+
+fn is_switch(word: &Word) -> bool {
+    let is_short = |name: &str| {
+        name.split(':')
+            .next()
+            .is_some_and(|name| name.len() == 1 && name != "*")
+    };
+    let is_known = |name: &str| {
+        ["mir", "purge", "grant", "reset"]
+            .iter()
+            .any(|known| name.eq_ignore_ascii_case(known))
+    };
+    switches(word).next().is_some() && switches(word).all(|name| is_short(name) || is_known(name))
+}
+
+fn has_switch(run: &Invocation, name: &str) -> bool {
+    let mut given = run
+        .args
+        .iter()
+        .filter(|arg| is_switch(arg))
+        .flat_map(switches);
+    given.any(|given| given.eq_ignore_ascii_case(name))
+}
