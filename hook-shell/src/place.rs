@@ -159,6 +159,13 @@ impl Place {
             return None;
         }
         let windows = cfg!(windows) && !self.remote;
+        // Git Bash mounts the user's temp folder there.
+        if windows
+            && !self.backslashes
+            && let Ok(rest) = Path::new(word.text()).strip_prefix("/tmp")
+        {
+            return Some(std::env::temp_dir().join(rest));
+        }
         let path = PathBuf::from(native(word.text(), windows, self.backslashes)?);
         match &self.dir {
             Some(dir) => Some(dir.join(path)),

@@ -2,6 +2,7 @@
 
 use std::fmt;
 use std::ops::Range;
+use std::path::{MAIN_SEPARATOR, Path};
 use std::sync::Arc;
 
 use crate::pattern::Pattern;
@@ -233,8 +234,9 @@ impl Word {
         }
     }
 
-    pub(crate) fn from_path(path: &std::path::Path) -> Self {
-        Self::from(path.to_string_lossy().into_owned())
+    /// With forward slashes, which every shell on Windows takes too.
+    pub(crate) fn from_path(path: &Path) -> Self {
+        Self::from(path.to_string_lossy().replace(MAIN_SEPARATOR, "/"))
     }
 
     /// Whether nothing from `offset` on is unknown or a wildcard.

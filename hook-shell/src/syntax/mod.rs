@@ -27,6 +27,21 @@ pub(crate) fn parse(script: &str, dialect: Dialect, budget: &Budget) -> Node {
     }
 }
 
+/// Collects statements from `next`, which also gives the text that was left before it read one.
+/// A shell runs the commands before a fault, so those are kept.
+fn statements<'a>(budget: &Budget, mut next: impl FnMut() -> (&'a str, Option<Node>)) -> Node {
+    let mut nodes = Vec::new();
+    loop {
+        match next() {
+            (_, Some(node)) => nodes.push(node),
+            (rest, None) => {
+                nodes.extend((!rest.is_empty()).then(|| budget.fault(rest)));
+                return Node::sequence(nodes);
+            }
+        }
+    }
+}
+
 /// Takes `&&` or `||`.
 fn link(text: &mut Cursor) -> Option<Link> {
     (text.eat("&&").then_some(Link::And)).or_else(|| text.eat("||").then_some(Link::Or))

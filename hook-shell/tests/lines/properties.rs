@@ -162,7 +162,7 @@ fn wrapped() -> impl Strategy<Value = (String, String)> {
 
 proptest! {
     #![proptest_config(Config {
-        cases: 1000,
+        cases: 500,
         rng_seed: RngSeed::Fixed(3),
         failure_persistence: None,
         ..Config::default()

@@ -34,6 +34,7 @@ impl Reader<'_> {
             b"function" => {
                 let name = self.word()?;
                 self.skip();
+                self.empty_parentheses();
                 self.function(&name.source)
             }
             b"coproc" => self.coprocess(),

@@ -15,23 +15,10 @@ use crate::Access;
 
 pub(super) fn parse(text: &str, budget: &Budget) -> Node {
     let mut reader = Reader::new(text, budget);
-    let mut nodes = Vec::new();
-    loop {
+    super::statements(budget, || {
         reader.skip_lines();
-        let start = reader.text.at;
-        if reader.text.peek().is_none() {
-            break;
-        }
-        match reader.statement() {
-            Some(node) => nodes.push(node),
-            // The shell runs the commands before a fault, so they are kept.
-            None => {
-                nodes.push(budget.fault(&text[start..]));
-                break;
-            }
-        }
-    }
-    Node::sequence(nodes)
+        (reader.text.rest(), reader.statement())
+    })
 }
 
 /// Every method that returns `None` has met a fault.
@@ -87,10 +74,16 @@ impl<'a> Reader<'a> {
         let rest = self.text.bytes();
         let length = rest
             .iter()
-            .take(LONGEST + 1)
+            .take(LONGEST + 2)
             .take_while(|&&byte| !word::ends(byte))
             .count();
-        &rest[..length]
+        // A line continuation may follow it with no blank between.
+        match &rest[..length] {
+            [word @ .., b'\\'] if matches!(rest[length..], [b'\n', next, ..] if word::ends(next)) => {
+                word
+            }
+            word => word,
+        }
     }
 
     /// Takes the reserved word `word`, which may stand on a later line.
@@ -206,10 +199,13 @@ impl<'a> Reader<'a> {
             match (self.text.peek(), &simple.words[..]) {
                 (None | Some(b'\n' | b';' | b'|' | b'&' | b')'), _) => break,
                 (Some(b'('), [name]) if simple.assignments.is_empty() => {
-                    return self.function(&name.source);
+                    return self
+                        .empty_parentheses()
+                        .and_then(|()| self.function(&name.source));
                 }
                 _ => {}
             }
+
             let mut token = self.word()?;
             let assigns = token.assignment_target().is_some();
             if assigns && token.source.ends_with('=') && self.text.eat("(") {
@@ -226,7 +222,7 @@ impl<'a> Reader<'a> {
 
     /// Reads what follows `NAME=(`.
     fn array(&mut self, mut target: Token) -> Option<Token> {
-        let start = self.text.at - target.source.len() - 1;
+        let start = self.text.at;
         let mut items = Vec::new();
         self.skip_lines();
         while !self.text.eat(")") {
@@ -234,7 +230,7 @@ impl<'a> Reader<'a> {
             self.skip_lines();
         }
         target.parts.push(Part::Array(items));
-        target.source = self.text.since(start).into();
+        target.source = format!("{}({}", target.source, self.text.since(start)).into();
         Some(target)
     }
 
@@ -294,14 +290,20 @@ impl<'a> Reader<'a> {
         Some(true)
     }
 
-    /// Reads what follows a function's name.
+    /// Takes the `()` after a function's name.
+    fn empty_parentheses(&mut self) -> Option<()> {
+        let rest = self
+            .text
+            .rest()
+            .strip_prefix('(')?
+            .trim_start_matches([' ', '\t'])
+            .strip_prefix(')')?;
+        self.text.at = self.text.text.len() - rest.len();
+        Some(())
+    }
+
+    /// Reads a function's body.
     fn function(&mut self, name: &str) -> Option<Node> {
-        let start = self.text.at;
-        self.text.eat("(");
-        self.skip();
-        if !self.text.eat(")") {
-            self.text.at = start;
-        }
         self.skip_lines();
         self.at_compound().then_some(())?;
         Some(Node::Function(name.to_owned(), Rc::new(self.command()?)))

@@ -34,27 +34,20 @@ impl<'a> Reader<'a> {
         self.budget.spend(limits::WORD_COST)?;
         let start = self.text.at;
         let mut parts = Vec::with_capacity(1);
-        loop {
+        self.unquoted(ends, &mut parts)?;
+        while let ([b'(', next, ..], Some(Part::Bare(before))) = (self.text.bytes(), parts.last())
+            && *next != b')'
+            && before.ends_with(['?', '*', '+', '@', '!'])
+        {
+            self.extended_glob(&mut parts)?;
             self.unquoted(ends, &mut parts)?;
-            let start = self.text.at;
-            match (self.text.bytes(), parts.last()) {
-                ([b'<' | b'>', b'(', ..], _) => {
-                    self.text.at += 2;
-                    let list = self.deeper(Self::substitution)?;
-                    parts.push(self.part(Expansion::Process(list), start, true));
-                }
-                ([b'(', next, ..], Some(Part::Bare(before)))
-                    if *next != b')' && before.ends_with(['?', '*', '+', '@', '!']) =>
-                {
-                    self.extended_glob(&mut parts)?;
-                }
-                _ => break,
-            }
         }
-        (self.text.at > start).then(|| Token {
-            source: self.text.since(start).into(),
-            parts,
-        })
+        let written = Some(self.text.since(start)).filter(|written| !written.is_empty())?;
+        let source = match written.as_bytes().contains(&b'\n') {
+            true => written.replace("\\\n", "").into(),
+            false => written.into(),
+        };
+        Some(Token { source, parts })
     }
 
     /// Reads the parentheses of `!(a|b)`.
@@ -90,6 +83,11 @@ impl<'a> Reader<'a> {
             let start = self.text.at;
             match self.text.bytes() {
                 [] => return Some(()),
+                [b'<' | b'>', b'(', ..] => {
+                    self.text.at += 2;
+                    let list = self.deeper(Self::substitution)?;
+                    parts.push(self.part(Expansion::Process(list), start, true));
+                }
                 [byte, ..] if ends(*byte) => return Some(()),
                 [b'\\', b'\n', ..] => self.text.at += 2,
                 [b'\\', _, ..] => {
@@ -119,7 +117,8 @@ impl<'a> Reader<'a> {
                 _ => push_bare(
                     parts,
                     self.text.run(|byte| {
-                        ends(byte) || matches!(byte, b'\\' | b'\'' | b'"' | b'$' | b'`')
+                        ends(byte)
+                            || matches!(byte, b'\\' | b'\'' | b'"' | b'$' | b'`' | b'<' | b'>')
                     }),
                 ),
             }
@@ -162,12 +161,17 @@ impl<'a> Reader<'a> {
 
     fn at_expansion(&self) -> bool {
         match self.text.bytes() {
+            [b'$', b'\\', b'\n', b'(' | b'{', ..] => true,
             [b'$', next, ..] => next.is_ascii_alphanumeric() || b"_({[@*#?$!-".contains(next),
             rest => rest.starts_with(b"`"),
         }
     }
 
     fn expansion(&mut self, quoted: bool) -> Option<Expansion> {
+        // A substitution whose `$(` is split over two lines is reported rather than read.
+        if self.text.eat("$\\") {
+            return None;
+        }
         Some(if self.text.eat("`") {
             Expansion::Command(Node::Script(backtick_body(
                 self.escaped_until(b'`')?,

@@ -20,22 +20,15 @@ pub(super) fn parse(text: &str, budget: &Budget) -> Node {
         text: Cursor::new(text),
         budget,
     };
-    let mut nodes = Vec::new();
-    loop {
+    super::statements(budget, || {
         reader.skip(";\n");
-        let start = reader.text.at;
-        if reader.text.peek().is_none() {
-            break;
-        }
-        match reader.statement().filter(|_| reader.text.at > start) {
-            Some(node) => nodes.push(node),
-            None => {
-                nodes.push(budget.fault(&text[start..]));
-                break;
-            }
-        }
-    }
-    Node::sequence(nodes)
+        let rest = reader.text.rest();
+        let statement = reader.statement();
+        (
+            rest,
+            statement.filter(|_| reader.text.rest().len() < rest.len()),
+        )
+    })
 }
 
 struct Reader<'a> {
