@@ -22,6 +22,7 @@
 //! Everything here panics when it cannot do its job, which fails the test that called it.
 
 pub mod formatters;
+mod installing;
 mod model;
 mod output;
 mod programs;

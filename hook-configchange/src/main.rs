@@ -6,7 +6,7 @@ use hook_core::Hook;
 use hook_core::event::ConfigChange;
 use hook_policies::ConfigGuard;
 
-fn main() -> ExitCode {
+pub fn main() -> ExitCode {
     Hook::<ConfigChange>::new()
         .with(ConfigGuard::default())
         .run()

@@ -92,11 +92,15 @@ impl Environment {
                 .map(PathBuf::from)
         };
         let mut arguments = std::env::args_os().map(|word| word.to_string_lossy().into_owned());
-        let program = arguments.next().and_then(|path| {
+        let mut program = arguments.next().and_then(|path| {
             Path::new(&path)
                 .file_stem()
                 .map(|stem| stem.to_string_lossy().into_owned())
         });
+        // A vendored `hookctl` is told which of the programs to be.
+        if program.as_deref() == Some("hookctl") {
+            program = arguments.next();
+        }
         // Not the temp folder: anyone could plant a user's `hooks.toml` there.
         let plain = Self::new(std::env::home_dir().unwrap_or_else(|| "/nonexistent".into()));
         Self {

@@ -6,7 +6,7 @@ use hook_core::Hook;
 use hook_core::event::PostToolUse;
 use hook_policies::{Format, Skills};
 
-fn main() -> ExitCode {
+pub fn main() -> ExitCode {
     Hook::<PostToolUse>::new()
         .with(Format::default())
         .with(Skills::default())

@@ -6,6 +6,6 @@ use hook_core::Hook;
 use hook_core::event::PreCompact;
 use hook_policies::HandOver;
 
-fn main() -> ExitCode {
+pub fn main() -> ExitCode {
     Hook::<PreCompact>::new().with(HandOver::default()).run()
 }

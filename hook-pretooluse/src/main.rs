@@ -6,7 +6,7 @@ use hook_core::Hook;
 use hook_core::event::{PreSkillShellCommand, PreToolUse};
 use hook_policies::{Guard, Skills, Verify};
 
-fn main() -> ExitCode {
+pub fn main() -> ExitCode {
     Hook::<PreToolUse>::new()
         .with(Guard::default())
         .with(Skills::default())

@@ -6,7 +6,7 @@ use hook_core::Hook;
 use hook_core::event::SessionStart;
 use hook_policies::{ConfigGuard, Context, HandOver, Learning, Verify};
 
-fn main() -> ExitCode {
+pub fn main() -> ExitCode {
     Hook::<SessionStart>::new()
         .with(ConfigGuard::default())
         .with(HandOver::default())

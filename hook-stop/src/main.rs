@@ -6,7 +6,7 @@ use hook_core::Hook;
 use hook_core::event::{Stop, SubagentStop};
 use hook_policies::{ConfigGuard, Learning, Verify};
 
-fn main() -> ExitCode {
+pub fn main() -> ExitCode {
     Hook::<Stop>::new()
         .with(ConfigGuard::default())
         .with(Verify::default())

@@ -6,7 +6,7 @@ use hook_core::Hook;
 use hook_core::event::SubagentStart;
 use hook_policies::{Learning, Verify};
 
-fn main() -> ExitCode {
+pub fn main() -> ExitCode {
     Hook::<SubagentStart>::new()
         .with(Learning::default())
         .with(Verify::default())

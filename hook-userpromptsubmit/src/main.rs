@@ -6,7 +6,7 @@ use hook_core::Hook;
 use hook_core::event::UserPromptSubmit;
 use hook_policies::{ConfigGuard, Context, Skills, Verify};
 
-fn main() -> ExitCode {
+pub fn main() -> ExitCode {
     Hook::<UserPromptSubmit>::new()
         .with(ConfigGuard::default())
         .with(Context::default())

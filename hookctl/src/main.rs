@@ -1,10 +1,12 @@
 //! Sets up Claude Code hooks and proves that they work.
 
+mod embedded;
 mod examples;
 mod explain;
 mod init;
 mod learn;
 mod log;
+mod new;
 mod report;
 mod skills;
 mod trust;
@@ -46,6 +48,11 @@ enum Command {
     Test(examples::Args),
     /// Show what was denied, asked, blocked and formatted
     Log(log::Args),
+    /// Write a crate for a gate of your own
+    New(new::Args),
+    /// Write the files that make an unpacked release a Claude Code plugin
+    #[command(hide = true)]
+    PluginFiles { dir: std::path::PathBuf },
     /// Print a completion script for a shell
     Completions {
         /// The shell
@@ -63,6 +70,8 @@ fn run(command: Command, output: Output) -> Result<ExitCode> {
         Command::Explain(args) => output.print(&explain::run(args)?),
         Command::Test(args) => output.print(&examples::run(&args)?),
         Command::Log(args) => log::run(args, output),
+        Command::New(args) => output.print(&new::run(&args)?),
+        Command::PluginFiles { dir } => init::plugin::write(&dir).map(|()| ExitCode::SUCCESS),
         Command::Completions { shell } => {
             let mut script = Vec::new();
             clap_complete::generate(shell, &mut Cli::command(), "hookctl", &mut script);
@@ -72,6 +81,9 @@ fn run(command: Command, output: Output) -> Result<ExitCode> {
 }
 
 fn main() -> ExitCode {
+    if let Some(code) = embedded::run() {
+        return code;
+    }
     let cli = Cli::parse();
     let output = Output::new(cli.json);
     run(cli.command, output).unwrap_or_else(|error| output.fail(&error))

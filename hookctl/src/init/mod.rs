@@ -2,13 +2,17 @@
 
 mod denials;
 mod detect;
+pub mod plugin;
+pub mod presence;
 mod proof;
-mod registration;
+pub mod registration;
 mod settings_file;
 mod target;
 mod template;
 pub mod uninstall;
+mod vendor;
 
+use std::path::PathBuf;
 use std::process::ExitCode;
 
 use anyhow::{Context, Result};
@@ -20,10 +24,11 @@ use serde::Serialize;
 
 use self::detect::Proposal;
 use self::proof::Proof;
-use self::registration::{Launch, STOCK};
+use self::registration::{Launch, Location, STOCK};
 use self::settings_file::SettingsFile;
 pub use self::target::Args as TargetArgs;
 use self::target::{Change, FileReport, Target};
+use self::vendor::Vendored;
 use crate::report::{Output, Page, Report, count, inline};
 
 #[derive(clap::Args)]
@@ -34,6 +39,14 @@ pub struct Args {
     /// Learn from your corrections. This spends your tokens
     #[arg(long)]
     learning: bool,
+
+    /// Put the programs in the project, so that a clone needs nothing installed. Again to upgrade
+    #[arg(long, conflicts_with_all = ["user", "local"])]
+    vendor: bool,
+
+    /// Also vendor this release archive, for teammates on another platform. May be repeated
+    #[arg(long, value_name = "FILE", requires = "vendor")]
+    archive: Vec<PathBuf>,
 }
 
 #[derive(Serialize)]
@@ -53,8 +66,17 @@ pub fn run(args: &Args, output: Output) -> Result<ExitCode> {
     // Everything that can be refused is, before the first file is written.
     let path = &target.settings;
     let settings = SettingsFile::parse(path, &target::read(path)?.unwrap_or_default())?;
+    let vendored = args
+        .vendor
+        .then(|| Vendored::upgraded(&target, &args.archive))
+        .transpose()?;
     let launch = Launch {
-        args: Vec::from_iter((target.scope == Scope::User).then(|| "--user".into())),
+        location: if args.vendor || registration::is_vendored(&settings) {
+            Location::Vendored
+        } else {
+            Location::Path
+        },
+        flags: Vec::from_iter((target.scope == Scope::User).then(|| "--user".into())),
         check_timeout: registration::check_timeout(&config),
     };
     let in_settings = || path.display().to_string();
@@ -68,6 +90,12 @@ pub fn run(args: &Args, output: Output) -> Result<ExitCode> {
         _ => detect::proposals(&target.root),
     };
     let mut files = vec![write_config(&target, &detected, args.learning)?];
+    // The programs come before the settings, which a running session loads at once.
+    let mut notes = notes(&target);
+    if let Some(vendored) = &vendored {
+        files.extend(vendored.write(&target)?);
+        notes.extend(vendored.notes(&target));
+    }
     let details = match hooks + denials {
         0 => String::new(),
         _ => format!(
@@ -79,7 +107,16 @@ pub fn run(args: &Args, output: Output) -> Result<ExitCode> {
     files.push(target.put(path, Some(&settings.text()), details)?);
     files.extend(keep_out_of_git(&target)?);
 
-    let mut proof = proof::prove(&target, &Settings::parse(&settings.text())?)?;
+    let hookctl = match launch.location {
+        Location::Vendored if args.vendor && target.dry_run => Some(std::env::current_exe()?),
+        Location::Vendored => Some(target.root.join(vendor::FOLDER).join("hookctl")),
+        _ => None,
+    };
+    let mut proof = proof::prove(
+        &target,
+        &Settings::parse(&settings.text())?,
+        hookctl.as_deref(),
+    )?;
     proof
         .faults
         .extend(config.validate().iter().map(ToString::to_string));
@@ -89,7 +126,7 @@ pub fn run(args: &Args, output: Output) -> Result<ExitCode> {
         files,
         detected,
         proof,
-        notes: notes(&target),
+        notes,
     })
 }
 

@@ -10,6 +10,7 @@ use hook_core::testing::{Outcome, Sample, Verdict};
 use serde::Serialize;
 use serde_json::json;
 
+use super::presence;
 use super::registration::{STOCK, stock_program};
 use super::target::Target;
 
@@ -36,7 +37,8 @@ pub struct Proof {
     pub faults: Vec<String>,
 }
 
-pub fn prove(target: &Target, settings: &Settings) -> Result<Proof> {
+/// `vendored` is the `hookctl` that the settings start, if they do not go by `PATH`.
+pub fn prove(target: &Target, settings: &Settings, vendored: Option<&Path>) -> Result<Proof> {
     let mut proof = Proof::default();
     let mut handlers = Vec::new();
     for stock in STOCK {
@@ -52,11 +54,8 @@ pub fn prove(target: &Target, settings: &Settings) -> Result<Proof> {
             )),
         }
     }
-    let mut missing: Vec<_> = STOCK.iter().map(|stock| stock.program).collect();
-    missing.retain(|program| which::which(program).is_err());
-    missing.dedup();
-    if !missing.is_empty() {
-        proof.faults.push(not_on_path(&missing));
+    if let Some(fault) = vendored.map_or_else(not_on_path, does_not_run) {
+        proof.faults.push(fault);
         return Ok(proof);
     }
 
@@ -65,7 +64,7 @@ pub fn prove(target: &Target, settings: &Settings) -> Result<Proof> {
     let empty = scratch.path().join("project");
     std::fs::create_dir(&empty)?;
     let fire = |handler: &Handler, sample: Sample, dir: &Path| {
-        let mut command = command(handler);
+        let mut command = command(handler, vendored);
         command.env("CLAUDE_CONFIG_DIR", scratch.path().join("claude"));
         sample.in_dir(dir).run_command(&mut command)
     };
@@ -102,11 +101,11 @@ pub fn prove(target: &Target, settings: &Settings) -> Result<Proof> {
     Ok(proof)
 }
 
-fn command(handler: &Handler) -> Command {
+fn command(handler: &Handler, vendored: Option<&Path>) -> Command {
     let Action::Command { command, args, .. } = &handler.action else {
         unreachable!("a stock program is a command");
     };
-    let mut process = Command::new(command);
+    let mut process = Command::new(vendored.unwrap_or(command.as_ref()));
     process.args(args.iter().flatten());
     process
 }
@@ -130,19 +129,29 @@ fn probe(line: &str, stops: bool, outcome: &Outcome) -> Probe {
     }
 }
 
-fn not_on_path(missing: &[&str]) -> String {
+fn does_not_run(hookctl: &Path) -> Option<String> {
+    let version = Command::new(hookctl).arg("--version").output();
+    let runs = version.is_ok_and(|version| version.status.success());
+    (!runs).then(presence::vendored_advice)
+}
+
+fn not_on_path() -> Option<String> {
+    let mut missing: Vec<_> = STOCK.iter().map(|stock| stock.program).collect();
+    missing.retain(|program| which::which(program).is_err());
+    missing.dedup();
+    let first = missing.first()?;
     let beside = std::env::current_exe()
         .ok()
         .and_then(|path| Some(path.parent()?.to_owned()));
-    let fix = match beside.filter(|dir| which::which_in(missing[0], Some(dir), dir).is_ok()) {
+    let fix = match beside.filter(|dir| which::which_in(first, Some(dir), dir).is_ok()) {
         Some(dir) => format!(
             "Add {} to PATH, or run `hookctl init --vendor`.",
             dir.display()
         ),
-        None => "Install them as you installed hookctl.".into(),
+        None => "Install them as you installed hookctl, or run `hookctl init --vendor`.".into(),
     };
-    format!(
+    Some(format!(
         "These programs are not on PATH: {}. Without the guard, Claude Code stops every tool call. {fix}",
         missing.join(", "),
-    )
+    ))
 }

@@ -4,9 +4,10 @@ use anyhow::Result;
 use hook_core::event::EventKind;
 use hook_core::settings::{Action, Handler};
 use hook_policies::config::Config;
-use jsonc_parser::cst::{CstInputValue, CstNode, CstObject};
+use jsonc_parser::cst::{CstArray, CstInputValue, CstNode, CstObject};
 
 use super::settings_file::{SettingsFile, array_in, object_in, remove_if_empty};
+use super::{presence, vendor};
 
 pub struct Registration {
     pub event: EventKind,
@@ -63,11 +64,35 @@ pub const STOCK: &[Registration] = &[
     Registration::new(EventKind::ConfigChange, "hook-configchange"),
 ];
 
+/// Where the host finds the programs.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Location {
+    Path,
+    Vendored,
+    Plugin,
+}
+
 /// How the host is to start the programs.
 pub struct Launch {
-    pub args: Vec<String>,
+    pub location: Location,
+    pub flags: Vec<String>,
     /// The time limit of a hook that runs checks, in seconds.
     pub check_timeout: u64,
+}
+
+impl Launch {
+    fn command(&self, program: &str) -> String {
+        match self.location {
+            Location::Path => program.into(),
+            Location::Vendored => vendor::COMMAND.into(),
+            Location::Plugin => format!("${{CLAUDE_PLUGIN_ROOT}}/bin/{program}"),
+        }
+    }
+
+    fn args(&self, program: &str) -> Vec<String> {
+        let name = (self.location == Location::Vendored).then(|| program.into());
+        name.into_iter().chain(self.flags.clone()).collect()
+    }
 }
 
 /// Leaves room for every check to use up its own time, so that the gate reports a timeout before
@@ -81,16 +106,31 @@ pub fn check_timeout(config: &Config) -> u64 {
 pub fn stock_program(handler: &Handler) -> Option<&'static str> {
     let Action::Command {
         command,
-        args: Some(_),
+        args: Some(args),
         ..
     } = &handler.action
     else {
         return None;
     };
+    let name = match command.as_str() {
+        vendor::COMMAND => args.first()?,
+        _ => command,
+    };
     STOCK
         .iter()
         .map(|stock| stock.program)
-        .find(|program| program == command)
+        .find(|program| program == name)
+}
+
+/// Whether an earlier `init --vendor` wrote these settings.
+pub fn is_vendored(settings: &SettingsFile) -> bool {
+    let hooks = settings.root().object_value("hooks");
+    let events = hooks.iter().flat_map(|hooks| hooks.properties());
+    let groups = events.filter_map(|event| event.array_value());
+    groups
+        .flat_map(|groups| groups.elements())
+        .flat_map(|group| handlers(&group))
+        .any(|(_, handler)| vendor::is_started_by(&handler))
 }
 
 /// Adds what is missing, and returns how many events are new.
@@ -111,7 +151,27 @@ pub fn register(settings: &SettingsFile, launch: &Launch) -> Result<usize> {
             }
         }
     }
+    if let Some(line) = presence::check(launch.location) {
+        register_presence_check(&array_in(&hooks, presence::EVENT.name())?, line);
+    }
     Ok(added)
+}
+
+fn register_presence_check(groups: &CstArray, line: String) {
+    let mut existing = groups
+        .elements()
+        .into_iter()
+        .flat_map(|group| handlers(&group));
+    match existing.find(|(_, handler)| presence::is_check(handler)) {
+        Some((handler, _)) => set(&handler, "command", line.into()),
+        None => {
+            let handler = object([
+                ("type", Some("command".into())),
+                ("command", Some(line.into())),
+            ]);
+            groups.append(object([("hooks", Some(vec![handler].into()))]));
+        }
+    }
 }
 
 /// Removes the stock programs and what they leave empty, and returns how many there were.
@@ -121,15 +181,17 @@ pub fn unregister(settings: &SettingsFile) -> usize {
     };
     let mut removed = 0;
     for event in hooks.properties() {
-        let before = removed;
+        let mut is_changed = false;
         for group in event
             .array_value()
             .iter()
             .flat_map(|groups| groups.elements())
         {
             let mut ours = handlers(&group);
-            ours.retain(|(_, handler)| stock_program(handler).is_some());
-            removed += ours.len();
+            let is_stock = |handler: &Handler| stock_program(handler).is_some();
+            ours.retain(|(_, handler)| is_stock(handler) || presence::is_check(handler));
+            removed += ours.iter().filter(|(_, handler)| is_stock(handler)).count();
+            is_changed |= !ours.is_empty();
             let siblings = group
                 .as_object()
                 .and_then(|group| group.array_value("hooks"));
@@ -139,7 +201,7 @@ pub fn unregister(settings: &SettingsFile) -> usize {
                 ours.into_iter().for_each(|(object, _)| object.remove());
             }
         }
-        if let Some(name) = event.decoded_name().filter(|_| removed > before) {
+        if let Some(name) = event.decoded_name().filter(|_| is_changed) {
             remove_if_empty(&hooks, &name);
         }
     }
@@ -163,24 +225,32 @@ fn handlers(group: &CstNode) -> Vec<(CstObject, Handler)> {
         .collect()
 }
 
+fn object<const N: usize>(fields: [(&str, Option<CstInputValue>); N]) -> CstInputValue {
+    let present = fields
+        .into_iter()
+        .filter_map(|(key, value)| Some((key.into(), value?)));
+    CstInputValue::Object(present.collect())
+}
+
+fn set(object: &CstObject, key: &str, value: CstInputValue) {
+    match object.get(key) {
+        Some(property) => property.set_value(value),
+        None => drop(object.append(key, value)),
+    }
+}
+
 fn group(stock: &Registration, launch: &Launch) -> CstInputValue {
-    let object = |fields: Vec<(&str, Option<CstInputValue>)>| {
-        let present = fields
-            .into_iter()
-            .filter_map(|(key, value)| Some((key.into(), value?)));
-        CstInputValue::Object(present.collect())
-    };
-    let handler = object(vec![
+    let handler = object([
         ("type", Some("command".into())),
-        ("command", Some(stock.program.into())),
-        ("args", Some(launch.args.clone().into())),
+        ("command", Some(launch.command(stock.program).into())),
+        ("args", Some(launch.args(stock.program).into())),
         (
             "timeout",
             stock.runs_checks.then(|| launch.check_timeout.into()),
         ),
         ("onFailure", stock.is_gate.then(|| "block".into())),
     ]);
-    object(vec![
+    object([
         ("matcher", stock.matcher.map(Into::into)),
         ("hooks", Some(CstInputValue::Array(vec![handler]))),
     ])
@@ -188,22 +258,26 @@ fn group(stock: &Registration, launch: &Launch) -> CstInputValue {
 
 /// Brings an earlier registration up to date. What else the person set on it stays.
 fn repair(object: &CstObject, handler: &Handler, stock: &Registration, launch: &Launch) {
-    let set = |key: &str, value: CstInputValue| match object.get(key) {
-        Some(property) => property.set_value(value),
-        None => drop(object.append(key, value)),
-    };
     if let Action::Command {
-        args: Some(args), ..
+        command,
+        args: Some(args),
+        ..
     } = &handler.action
-        && !launch.args.iter().all(|flag| args.contains(flag))
     {
-        set("args", launch.args.clone().into());
+        let mut wanted = launch.args(stock.program);
+        if *command != launch.command(stock.program) || !wanted.iter().all(|arg| args.contains(arg))
+        {
+            let theirs = args.iter().filter(|arg| !wanted.contains(arg));
+            wanted.extend(theirs.cloned().collect::<Vec<_>>());
+            set(object, "command", launch.command(stock.program).into());
+            set(object, "args", wanted.into());
+        }
     }
     let is_short = |seconds: f64| seconds < launch.check_timeout as f64;
     if stock.runs_checks && handler.timeout.is_none_or(is_short) {
-        set("timeout", launch.check_timeout.into());
+        set(object, "timeout", launch.check_timeout.into());
     }
     if stock.is_gate && handler.on_failure.is_none() {
-        set("onFailure", "block".into());
+        set(object, "onFailure", "block".into());
     }
 }

@@ -1,7 +1,7 @@
 //! Which files an install is about.
 
 use std::fs;
-use std::io::ErrorKind;
+use std::io::{self, ErrorKind};
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, ensure};
@@ -107,23 +107,45 @@ impl Target {
 
     /// Makes a file hold `new`, or deletes it, unless this is a dry run.
     pub fn put(&self, path: &Path, new: Option<&str>, details: String) -> Result<FileReport> {
-        let change = match (read(path)?.as_deref(), new) {
+        let change = self.put_bytes(path, new.map(str::as_bytes))?;
+        Ok(self.report(path, change, details))
+    }
+
+    /// As [`put`](Self::put), for a file that is run. The old one may be running.
+    pub fn put_program(&self, path: &Path, new: &[u8], details: String) -> Result<FileReport> {
+        // A link that came with a clone could lead to any of the person's files.
+        ensure!(
+            !path.is_symlink(),
+            "{} is a link. Remove it",
+            path.display()
+        );
+        let change = self.put_bytes(path, Some(new))?;
+        #[cfg(unix)]
+        if !self.dry_run {
+            fs::set_permissions(path, std::os::unix::fs::PermissionsExt::from_mode(0o755))
+                .with_context(|| format!("cannot make {} executable", path.display()))?;
+        }
+        Ok(self.report(path, change, details))
+    }
+
+    fn put_bytes(&self, path: &Path, new: Option<&[u8]>) -> Result<Change> {
+        let change = match (if_present(path, fs::read(path))?.as_deref(), new) {
             (old, new) if old == new => Change::Unchanged,
             (None, _) => Change::Created,
             (_, None) => Change::Removed,
             _ => Change::Updated,
         };
-        let text = new.unwrap_or_default();
+        let bytes = new.unwrap_or_default();
         let written = match change {
             _ if self.dry_run => Ok(()),
             Change::Created => fs::create_dir_all(path.parent().unwrap_or(&self.root))
-                .and_then(|()| fs::write(path, text)),
-            Change::Updated => state::write_atomically(path, text.as_bytes()),
+                .and_then(|()| fs::write(path, bytes)),
+            Change::Updated => state::write_atomically(path, bytes),
             Change::Removed => fs::remove_file(path),
             Change::Unchanged => Ok(()),
         };
         written.with_context(|| format!("cannot write {}", path.display()))?;
-        Ok(self.report(path, change, details))
+        Ok(change)
     }
 
     pub fn report(&self, path: &Path, change: Change, details: String) -> FileReport {
@@ -156,8 +178,12 @@ impl FileReport {
 
 /// A file's text, or `None` if there is no such file.
 pub fn read(path: &Path) -> Result<Option<String>> {
-    match fs::read_to_string(path) {
-        Ok(text) => Ok(Some(text)),
+    if_present(path, fs::read_to_string(path))
+}
+
+fn if_present<T>(path: &Path, content: io::Result<T>) -> Result<Option<T>> {
+    match content {
+        Ok(content) => Ok(Some(content)),
         Err(error) if error.kind() == ErrorKind::NotFound => Ok(None),
         Err(error) => Err(error).with_context(|| format!("cannot read {}", path.display())),
     }

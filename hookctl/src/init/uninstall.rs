@@ -3,11 +3,12 @@
 use std::process::ExitCode;
 
 use anyhow::Result;
+use hook_policies::config::Scope;
 use serde::Serialize;
 
 use super::settings_file::SettingsFile;
 use super::target::{self, Change, FileReport, Target};
-use super::{denials, registration};
+use super::{denials, registration, vendor};
 use crate::report::{Output, Page, Report, count};
 
 #[derive(Serialize)]
@@ -41,9 +42,13 @@ pub fn run(args: &target::Args, output: Output) -> Result<ExitCode> {
             details,
         )?
     };
+    let mut files = vec![file];
+    if target.scope == Scope::Project {
+        files.extend(vendor::remove(&target)?);
+    }
     output.print(&Uninstalled {
         dry_run: target.dry_run,
-        files: vec![file],
+        files,
     })
 }
 
