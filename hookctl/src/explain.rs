@@ -1,6 +1,7 @@
 //! `hookctl explain`: what a command line would run, and what the guard says to it.
 
 use std::io;
+use std::path::Path;
 
 use anyhow::{Context, Result, ensure};
 use console::style;
@@ -18,7 +19,8 @@ use crate::report::{Page, Report, inline};
 pub struct Args {
     /// The command line, in quotes; `-` reads it from standard input. `Read: PATH`, `Write: PATH`
     /// and `Edit: PATH` stand for those tools
-    command: String,
+    #[arg(required = true, value_name = "COMMAND")]
+    words: Vec<String>,
 
     /// Read it as PowerShell
     #[arg(long)]
@@ -64,10 +66,10 @@ struct Run {
 }
 
 pub fn run(args: Args) -> Result<Explanation> {
-    let line = match &*args.command {
-        "-" => io::read_to_string(io::stdin())
+    let line = match args.words.join(" ") {
+        dash if dash == "-" => io::read_to_string(io::stdin())
             .context("cannot read the command from standard input")?,
-        _ => args.command,
+        line => line,
     };
     ensure!(
         !line.trim().is_empty(),
@@ -113,7 +115,7 @@ impl Run {
     fn new(analysis: &Analysis, run: &Invocation) -> Self {
         Self {
             program: run.program.clone(),
-            command: mask(&run.to_string()),
+            command: mask(&hide_variables(run)),
             depth: std::iter::successors(analysis.parent(run), |run| analysis.parent(run)).count(),
             dir: run.place.dir().map(|dir| dir.display().to_string()),
             remote: run.place.is_remote(),
@@ -127,6 +129,19 @@ impl Run {
             None => "in a folder that is not known".to_owned(),
         }
     }
+}
+
+/// The expanded command, but with `$NAME` for what may be a secret from the environment.
+fn hide_variables(run: &Invocation) -> String {
+    let named = |name: &str| run.args.iter().any(|word| word.source().contains(name));
+    let variables = std::env::vars_os()
+        .filter_map(|(name, value)| Some((name.into_string().ok()?, value.into_string().ok()?)));
+    let is_path = |value: &str| Path::new(value).is_absolute();
+    variables
+        .filter(|(name, value)| value.len() >= 8 && !is_path(value) && named(name))
+        .fold(run.to_string(), |text, (name, value)| {
+            text.replace(&value, &format!("${name}"))
+        })
 }
 
 impl Report for Explanation {
