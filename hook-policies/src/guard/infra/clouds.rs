@@ -58,11 +58,13 @@ fn check(call: &Call, findings: &mut Findings) {
 
 fn judge(line: CommandLine) -> Broken {
     let (rule, broken) = match line.program {
-        "aws" => return aws(line),
+        "aws" | "awscli" => return aws(line),
         "gcloud" if line.is_any("storage rm|rsync, alpha|beta storage rm|rsync") => (
             &BUCKET,
             removes_many(line) || line.has("--delete-unmatched-destination-objects"),
         ),
+        "az" if line.is("storage remove") => (&BUCKET, removes_many(line)),
+        "gcloud" if line.is("sql backups restore") => (&DELETE, true),
         "az" if line.is("deployment") && line.is("--mode Complete|complete") => {
             (&DELETE, !line.is("deployment * what-if|validate"))
         }
@@ -106,7 +108,7 @@ fn judge(line: CommandLine) -> Broken {
 
 /// One named object is as a plain `rm` of a file.
 fn removes_many(line: CommandLine) -> bool {
-    let removes = line.is_any("rm|del|remove, storage rm, alpha|beta storage rm");
+    let removes = line.is_any("rm|del|remove, storage rm|remove, alpha|beta storage rm");
     let is_many = |url: &str| url.contains('*');
     removes && (line.has("-r|-R|--recursive|-I") || line.operands().any(is_many))
 }

@@ -52,6 +52,7 @@ fn removes_volumes(line: CommandLine) -> bool {
             "volume rm|remove|prune, system prune --volumes, system reset, rm -v|--volumes, \
              compose|container down|rm -v|--volumes|--volume"
         }
+        "ddev" | "lando" => "delete|destroy",
         "docker-compose" | "podman-compose" | "sail" => "down|rm -v|--volumes|--volume",
         _ => return false,
     })

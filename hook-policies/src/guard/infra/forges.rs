@@ -73,6 +73,13 @@ fn judge(line: CommandLine) -> Broken {
 fn requests_deletion(line: CommandLine) -> bool {
     const ROUTINE: &str = "*/reactions/*|*/labels/*|*/assignees|*/requested_reviewers|*/caches*|*/comments/*|*starred/*|*/subscription";
     let mut methods = line.values("-X|--method|--request");
+    let mutates = |query: &str| {
+        fits(
+            "query=mutation*deleteIssue(*|query=mutation*deleteRef(*|query=mutation*deleteProject*",
+            query.trim_start(),
+        )
+    };
     methods.any(|method| method.eq_ignore_ascii_case("delete"))
         && !line.operands().any(|path| fits(ROUTINE, path))
+        || line.values("-f|-F|--field|--raw-field").any(mutates)
 }

@@ -2,7 +2,8 @@
 
 use hook_shell::Invocation;
 
-use super::{bare, each_command, inline_code, input_of, makes_call};
+use super::code::Code;
+use super::{each_command, input_of};
 use crate::command_line::{CommandLine, fits};
 use crate::guard::{Call, Family, Findings, Rule, Verdict};
 
@@ -52,8 +53,8 @@ fn check(call: &Call, findings: &mut Findings) {
                 .then_some(&DELETE_ALL)?
         } else {
             const WIPES: &str = ".drop_all( .sync({force:true .deleteMany() .deleteMany({})";
-            let wipes = |code: &str| makes_call(code, WIPES) && !code.contains(":memory:");
-            inline_code(line).any(wipes).then_some(&DELETE_ALL)?
+            let wipes = Code::inline(line, run).iter().any(|code| code.makes(WIPES));
+            wipes.then_some(&DELETE_ALL)?
         };
         (!is_for_tests(line, run)).then_some(rule)
     });
@@ -151,7 +152,7 @@ fn opens_console(line: CommandLine) -> bool {
 }
 
 fn deletes_all(code: &str) -> bool {
-    let code = bare(code);
+    let code = Code::new(code).bare;
     let on_a_model = |call| {
         code.match_indices(call).any(|(at, _)| {
             let receiver = code[..at]

@@ -2,6 +2,7 @@
 //! alone, so they hold on another machine or in a container too.
 
 pub(super) mod clouds;
+mod code;
 pub(super) mod containers;
 pub(super) mod forges;
 pub(super) mod kubernetes;
@@ -82,7 +83,16 @@ fn only_rehearses(line: CommandLine) -> bool {
 fn input_of(call: &Call, run: &Invocation) -> Vec<String> {
     let wrappers = std::iter::successors(Some(run), |run| call.analysis.parent(run));
     let mut texts = Vec::new();
-    for stage in wrappers.chain(call.analysis.upstream(run)) {
+    // As in `psql -f <(echo …)` or `psql -c "$(cat file)"`.
+    let substituted = run
+        .args
+        .iter()
+        .filter(|word| word.prefix().is_empty())
+        .flat_map(|word| call.analysis.producers(word));
+    for stage in wrappers
+        .chain(call.analysis.upstream(run))
+        .chain(substituted)
+    {
         texts.extend(stage.stdin.as_ref().map(|text| text.text().to_owned()));
         let redirected = (stage.redirections.iter())
             .filter(|from| from.access == Access::Read)
@@ -120,45 +130,4 @@ fn script_file(call: &Call, run: &Invocation, file: &Word) -> Option<String> {
         text.truncate(text.rfind(';').unwrap_or(0));
     }
     Some(text)
-}
-
-/// The code that an interpreter is given on the line.
-fn inline_code(line: CommandLine<'_>) -> impl Iterator<Item = &str> {
-    let interprets = matches!(
-        line.unversioned(),
-        "python" | "node" | "bun" | "tsx" | "ts-node" | "ruby" | "php"
-    );
-    interprets
-        .then(|| line.values("-c|-e|-r|--eval"))
-        .into_iter()
-        .flatten()
-}
-
-/// Whether code holds one of `calls`, which are separated by spaces. Its blanks, strings and line
-/// comments do not count.
-fn makes_call(code: &str, calls: &str) -> bool {
-    let code = bare(code);
-    calls.split(' ').any(|call| code.contains(call))
-}
-
-/// Code without blanks and `//` comments, and with `_` for each string.
-fn bare(code: &str) -> String {
-    let (mut bare, mut characters) = (String::new(), code.chars());
-    while let Some(character) = characters.next() {
-        let end = match character {
-            '"' | '\'' | '`' => character,
-            '/' if characters.as_str().starts_with('/') => '\n',
-            _ => {
-                bare.extend(Some(character).filter(|kept| !kept.is_whitespace()));
-                continue;
-            }
-        };
-        while let Some(inside) = characters.next().filter(|inside| *inside != end) {
-            if inside == '\\' {
-                characters.next();
-            }
-        }
-        bare.push('_');
-    }
-    bare
 }

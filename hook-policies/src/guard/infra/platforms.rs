@@ -31,7 +31,8 @@ fn deletes(line: CommandLine) -> bool {
     line.is_any(match line.program {
         "heroku" | "dokku" => {
             "destroy|apps:destroy|apps:delete|addons:destroy|addons:remove|spaces:destroy|\
-             pipelines:destroy|postgres:destroy|pg:reset|pg:copy|pg:backups:restore|pg:backups:delete"
+             pipelines:destroy|postgres:destroy|pg:reset|pg:copy|pg:backups:restore|pg:backups:delete, \
+             apps|addons|pg destroy|reset"
         }
         "fly" | "flyctl" => {
             "destroy, apps|app|volumes|volume|vol|machine|machines|m|postgres|pg|mpg|redis|storage|orgs \

@@ -2,7 +2,8 @@
 
 use hook_shell::{Invocation, Word};
 
-use super::{Broken, bare, each_command, inline_code, input_of, makes_call, script_file};
+use super::code::Code;
+use super::{Broken, each_command, input_of, script_file};
 use crate::command_line::{CommandLine, fits};
 use crate::guard::{Call, Family, Findings, Rule, Verdict};
 
@@ -92,24 +93,25 @@ fn check(call: &Call, findings: &mut Findings) {
             ),
             "rabbitmqadmin" => (&STORE_DELETE, line.is("purge|delete queue|vhost")),
             "celery" => (&STORE_DELETE, line.is("purge")),
-            _ => return inline_code(line).find_map(through_driver),
+            _ => return Code::inline(line, run).iter().find_map(through_driver),
         };
         broken.then_some(rule)
     });
 }
 
-fn through_driver(code: &str) -> Broken {
-    if makes_call(code, ".flushall( .flushdb( .flushAll( .flushDb(") {
+fn through_driver(code: &Code) -> Broken {
+    if code.makes(".flushall( .flushdb( .flushAll( .flushDb(") {
         Some(&KEY_VALUE_FLUSH)
     } else {
-        makes_call(code, ".dropDatabase( .drop_database( .delete_many({})").then_some(&MONGO_DROP)
+        code.makes(".dropDatabase( .drop_database( .delete_many({})")
+            .then_some(&MONGO_DROP)
     }
 }
 
 fn mongo_wipes(code: &str) -> bool {
     const WIPES: &str = ".dropDatabase( .drop() .drop({ .dropAllUsers( {dropDatabase: {drop: \
         .deleteMany() .deleteMany({} .remove() .remove({}) .updateMany({}";
-    makes_call(code, WIPES) || code.contains("{\"dropDatabase\"")
+    Code::new(code).makes(WIPES) || code.contains("{\"dropDatabase\"")
 }
 
 fn is_flush(word: &str) -> bool {
@@ -143,19 +145,20 @@ fn redis_flushes(call: &Call, line: CommandLine, run: &Invocation) -> bool {
 }
 
 fn cypher_wipes(query: &str) -> bool {
-    let query = bare(&query.to_lowercase());
+    let query = Code::new(query).bare.to_lowercase();
     let picks = query.contains("where") || query.contains('{');
     query.contains("dropdatabase") || query.contains(")detachdelete") && !picks
 }
 
-/// A `DELETE` of a whole index of Elasticsearch or OpenSearch.
+/// A request that deletes or empties an index of Elasticsearch or OpenSearch.
 fn deletes_index(line: CommandLine) -> bool {
-    let mut methods = line.values("-X|--request").chain(line.operands().take(1));
+    const HOSTS: &str = "*:9200|*.es.amazonaws.com|*.es.io|$ES*|$ELASTIC*|$OPENSEARCH*";
     let is_index = |url: &str| {
-        let path = [":9200/", ".es.amazonaws.com/"]
-            .iter()
-            .find_map(|host| url.split_once(host));
-        path.is_some_and(|(_, path)| !path.trim_end_matches('/').contains('/'))
+        let parts = url.trim_end_matches('/').rsplit_once('/');
+        parts.is_some_and(|(host, index)| index == "_all" || fits(HOSTS, host))
     };
+    let says = |text| line.operands().any(|word| word.contains(text));
+    let mut methods = line.values("-X|--request").chain(line.operands().take(1));
     methods.any(|method| method.eq_ignore_ascii_case("delete")) && line.operands().any(is_index)
+        || says("/_delete_by_query") && says("match_all")
 }

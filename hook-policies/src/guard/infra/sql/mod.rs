@@ -8,7 +8,8 @@ use hook_shell::{Invocation, Options, Word};
 
 use self::statements::Loss;
 use self::tokens::Dialect;
-use super::{Broken, each_command, inline_code, input_of, script_file};
+use super::code::Code;
+use super::{Broken, each_command, input_of, script_file};
 use crate::command_line::CommandLine;
 use crate::guard::{Call, Family, Findings, Rule, Verdict};
 
@@ -64,7 +65,7 @@ fn check(call: &Call, findings: &mut Findings) {
         rule_for(match client(line) {
             Some(_) if is_throwaway(call, line, run) => None,
             Some(dialect) => sent_by(call, line, run, dialect),
-            None => in_one_liner(line),
+            None => in_code(line, run),
         })
     });
     if let Some(sql) = query_of(call.tool)
@@ -84,7 +85,7 @@ fn rule_for(loss: Option<Loss>) -> Broken {
 
 fn drops_database(line: CommandLine) -> bool {
     match line.program {
-        "dropdb" | "pg_dropcluster" => line.operands().next().is_some(),
+        "dropdb" | "dropuser" | "pg_dropcluster" => line.operands().next().is_some(),
         "pg_resetwal" => !line.has("-n|-V|--version"),
         "pg_restore" => line.has("-c|--clean") && line.has("-d|--dbname"),
         "mysqladmin" | "mariadb-admin" => line.operands().any(|word| word == "drop"),
@@ -110,6 +111,7 @@ fn client(line: CommandLine) -> Option<Dialect> {
         "wrangler" => line.is("d1 execute") && !line.has("--local"),
         "heroku" => line.is("pg:psql|psql"),
         "fly" | "flyctl" => line.is("postgres|pg|mpg connect"),
+        "curl" => line.operands().any(|url| url.contains(":8123")),
         "railway" => line.is("connect"),
         "rails" | "manage.py" | "django-admin" | "artisan" => line.is("db|dbconsole|dbshell"),
         "typeorm" | "console" | "drush" => line.is("query|*:run-sql|*:query:sql|sql:query|sqlq"),
@@ -170,6 +172,10 @@ fn sent_by(call: &Call, line: CommandLine, run: &Invocation, dialect: Dialect) -
     let files: Vec<_> = named.chain(included).map(Word::from).collect();
     texts.extend(files.iter().filter_map(|file| script_file(call, run, file)));
 
+    let prints_flush = |earlier: &Invocation| earlier.args.iter().any(|word| word == "sqlflush");
+    if call.analysis.upstream(run).iter().any(prints_flush) {
+        return Some(Loss::Emptied);
+    }
     let generated = || {
         let queries = call.analysis.upstream(run).iter();
         let queries = queries.filter(|earlier| client(CommandLine::of(earlier)).is_some());
@@ -191,36 +197,18 @@ fn past_option(word: &str) -> &str {
 }
 
 /// SQL that inline code hands to a driver, as in `python -c "….execute('DROP TABLE a')"`.
-fn in_one_liner(line: CommandLine) -> Option<Loss> {
-    const CALLS: [&str; 9] = [
-        "execute(",
-        "executescript(",
-        "query(",
-        "exec(",
-        "execute(text(",
-        "statement(",
-        "unprepared(",
-        "RawUnsafe(",
-        "raw(",
-    ];
-    let is_console = matches!(line.program, "rails" | "manage.py" | "artisan");
-    let code = inline_code(line).chain(line.args.iter().filter(|_| is_console).map(Word::text));
-    let mut arguments = code
-        .filter(|code| !code.contains(":memory:"))
-        .flat_map(|code| {
-            CALLS
-                .into_iter()
-                .flat_map(move |call| code.split(call).skip(1))
-        });
-    arguments.find_map(|argument| {
-        let argument = argument.trim_start();
-        let quote = argument
-            .chars()
-            .next()
-            .filter(|first| "'\"`".contains(*first))?;
-        let sql = argument.trim_start_matches(quote).split(quote).next()?;
-        statements::loss(sql, Dialect::Standard)
-    })
+fn in_code(line: CommandLine, run: &Invocation) -> Option<Loss> {
+    const CALLS: &str = "execute( executescript( execute(text( query( exec( statement( unprepared( RawUnsafe( executeRaw raw(";
+    let pieces = match line.program {
+        "rails" | "manage.py" | "artisan" => line
+            .args
+            .iter()
+            .map(|word| Code::new(word.text()))
+            .collect(),
+        _ => Code::inline(line, run),
+    };
+    let mut arguments = pieces.iter().flat_map(|code| code.arguments_of(CALLS));
+    arguments.find_map(|sql| statements::loss(sql, Dialect::Standard))
 }
 
 /// The SQL of a call to a database's MCP server.

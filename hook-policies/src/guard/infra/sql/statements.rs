@@ -43,6 +43,11 @@ fn script(sql: &str, dialect: Dialect, depth: usize) -> Option<Loss> {
         let says = |keywords| statement.iter().any(|token| token.is(keywords));
         if in_routine {
             in_routine = !first.is("end") || says("if loop while case");
+        } else if let [_, _, replace, what, ..] = statement
+            && replace.is("replace")
+            && what.is("database schema")
+        {
+            return Some(Loss::Dropped);
         } else if first.is("create") {
             in_routine = says("begin") && !says("end");
             scratch_tables.extend(temporary_table(statement));
@@ -89,7 +94,8 @@ fn temporary_table(create: &[Token]) -> Option<String> {
 fn of_statement(statement: &[Token], scratch_tables: &BTreeSet<String>) -> Option<Loss> {
     let only_plans =
         statement[0].is("explain") && !statement.iter().any(|token| token.is("analyze analyse"));
-    if only_plans || statement[0].is("grant revoke deny show help comment") {
+    let is_about_rights = statement.iter().any(|token| token.is("grant revoke"));
+    if only_plans || is_about_rights || statement[0].is("deny show help comment vacuum") {
         return None;
     }
     let is_alter = statement[0].is("alter");
