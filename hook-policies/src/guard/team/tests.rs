@@ -87,6 +87,7 @@ fn content_looks_only_at_the_new_text() {
         &[
             "cat > posts/a.md <<'E'\na — b\nE",
             "echo 'a — b' >> posts/a.md",
+            "echo 'a — b' | tee -a posts/a.md",
             "sed -i 's/, / — /g' posts/old.md",
         ],
         &[

@@ -134,11 +134,7 @@ fn is_throwaway(call: &Call, line: CommandLine, run: &Invocation) -> bool {
         let sql = sql.text().to_lowercase();
         sql.contains("attach") || sql.contains(".open")
     };
-    let in_temp = |file: &Word| {
-        run.place.path(file).is_some_and(|path| {
-            path.starts_with(std::env::temp_dir()) && call.project.locate(&path).is_none()
-        })
-    };
+    let in_temp = |file: &Word| run.place.path(file).is_some_and(|path| call.is_temp(&path));
     let is_scratch = |file: &Word| file == ":memory:" || file.is_temp() || in_temp(file);
     SQLITE
         .read(line.args)
