@@ -28,8 +28,8 @@ pub(super) fn interpreter(run: &Invocation) -> Option<&str> {
     is_one.then_some(name)
 }
 
-/// Shell commands that do to files what the run's code does. `None` if there are none.
-pub(super) fn as_shell(run: &Invocation) -> Option<String> {
+/// The interpreter, and the code that it is given by a flag or on its input.
+pub(super) fn code_of(run: &Invocation) -> Option<(&str, &str)> {
     let language = interpreter(run)?;
     let gives_code = |flag: &Word| {
         let letters = flag
@@ -52,7 +52,13 @@ pub(super) fn as_shell(run: &Invocation) -> Option<String> {
     let code = given
         .map(|pair| &pair[1])
         .or(run.stdin.as_ref().filter(|_| reads_input))?;
-    let tokens = tokens(code.text(), language);
+    Some((language, code.text()))
+}
+
+/// Shell commands that do to files what the run's code does. `None` if there are none.
+pub(super) fn as_shell(run: &Invocation) -> Option<String> {
+    let (language, code) = code_of(run)?;
+    let tokens = tokens(code, language);
     let mut reader = Reader {
         language,
         variables: BTreeMap::new(),
@@ -65,7 +71,7 @@ pub(super) fn as_shell(run: &Invocation) -> Option<String> {
 }
 
 #[derive(Clone, Copy, Debug, PartialEq)]
-enum Token<'a> {
+pub(super) enum Token<'a> {
     Name(&'a str),
     Text(&'a str),
     /// Backticks in Perl, Ruby and PHP.
@@ -75,7 +81,7 @@ enum Token<'a> {
 
 use Token::{Command, Mark, Name, Text};
 
-fn tokens<'a>(mut code: &'a str, language: &str) -> Vec<Token<'a>> {
+pub(super) fn tokens<'a>(mut code: &'a str, language: &str) -> Vec<Token<'a>> {
     let is_script = matches!(language, "node" | "nodejs" | "bun" | "deno" | "tsx");
     let is_name = |c: char| c.is_alphanumeric() || c == '_' || c == '$';
     let mut tokens = Vec::new();

@@ -53,8 +53,7 @@ fn check(call: &Call, findings: &mut Findings) {
                 .then_some(&DELETE_ALL)?
         } else {
             const WIPES: &str = ".drop_all( .sync({force:true .deleteMany() .deleteMany({})";
-            let wipes = Code::inline(line, run).iter().any(|code| code.makes(WIPES));
-            wipes.then_some(&DELETE_ALL)?
+            Code::inline(run)?.makes(WIPES).then_some(&DELETE_ALL)?
         };
         (!is_for_tests(line, run)).then_some(rule)
     });
@@ -152,7 +151,7 @@ fn opens_console(line: CommandLine) -> bool {
 }
 
 fn deletes_all(code: &str) -> bool {
-    let code = Code::new(code).bare;
+    let code = Code::new(code, "ruby").bare;
     let on_a_model = |call| {
         code.match_indices(call).any(|(at, _)| {
             let receiver = code[..at]

@@ -93,7 +93,7 @@ fn check(call: &Call, findings: &mut Findings) {
             ),
             "rabbitmqadmin" => (&STORE_DELETE, line.is("purge|delete queue|vhost")),
             "celery" => (&STORE_DELETE, line.is("purge")),
-            _ => return Code::inline(line, run).iter().find_map(through_driver),
+            _ => return through_driver(&Code::inline(run)?),
         };
         broken.then_some(rule)
     });
@@ -111,7 +111,7 @@ fn through_driver(code: &Code) -> Broken {
 fn mongo_wipes(code: &str) -> bool {
     const WIPES: &str = ".dropDatabase( .drop() .drop({ .dropAllUsers( {dropDatabase: {drop: \
         .deleteMany() .deleteMany({} .remove() .remove({}) .updateMany({}";
-    Code::new(code).makes(WIPES) || code.contains("{\"dropDatabase\"")
+    Code::new(code, "node").makes(WIPES) || code.contains("{\"dropDatabase\"")
 }
 
 fn is_flush(word: &str) -> bool {
@@ -145,7 +145,7 @@ fn redis_flushes(call: &Call, line: CommandLine, run: &Invocation) -> bool {
 }
 
 fn cypher_wipes(query: &str) -> bool {
-    let query = Code::new(query).bare.to_lowercase();
+    let query = Code::new(query, "node").bare.to_lowercase();
     let picks = query.contains("where") || query.contains('{');
     query.contains("dropdatabase") || query.contains(")detachdelete") && !picks
 }

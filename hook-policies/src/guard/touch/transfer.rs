@@ -38,7 +38,8 @@ pub(super) fn describe(touches: &mut Touches) -> bool {
         "aws" | "gcloud" | "docker" | "podman" | "kubectl" if !touches.wraps => {
             let read = read("exclude= n,namespace= c,container= profile= region= acl=");
             let copies = |word: &Word| matches!(word.known(), Some("cp" | "sync" | "mv" | "scp"));
-            let Some(verb) = read.operands.iter().take(2).position(copies) else {
+            let verb = read.operands.iter().take(2).position(copies);
+            let Some(verb) = verb.filter(|_| !read.has("dryrun")) else {
                 return false;
             };
             send(touches, &read, verb + 1);

@@ -199,9 +199,9 @@ fn in_code(line: CommandLine, run: &Invocation) -> Option<Loss> {
         "rails" | "manage.py" | "artisan" => line
             .args
             .iter()
-            .map(|word| Code::new(word.text()))
+            .map(|word| Code::new(word.text(), "ruby"))
             .collect(),
-        _ => Code::inline(line, run),
+        _ => vec![Code::inline(run)?],
     };
     let mut arguments = pieces.iter().flat_map(|code| code.arguments_of(CALLS));
     arguments.find_map(|sql| statements::loss(sql, Dialect::Standard))
