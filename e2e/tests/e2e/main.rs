@@ -8,6 +8,7 @@ mod context;
 mod format;
 mod hand_over;
 mod harness;
+mod host;
 mod init;
 mod learning;
 mod log;
