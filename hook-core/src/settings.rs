@@ -15,7 +15,8 @@
 //!
 //! [`Settings`] reads leniently: other settings and unknown fields are passed over, and a group or
 //! handler of the wrong shape is left out. To learn what is wrong with a handler, deserialize it
-//! as a [`Handler`].
+//! as a [`Handler`]. The host is stricter: it ignores a whole file that has a malformed gate, or a
+//! wrong value in another setting. `hookctl doctor` reports both.
 
 use std::collections::BTreeMap;
 

@@ -48,6 +48,8 @@ pub use config_guard::ConfigGuard;
 pub use context::Context;
 pub use environment::{Environment, Install};
 pub use format::Format;
+#[doc(hidden)]
+pub use format::PACKAGE_BINS;
 pub use guard::Guard;
 pub use hand_over::HandOver;
 #[doc(inline)]

@@ -1,13 +1,17 @@
 //! Sets up Claude Code hooks and proves that they work.
 
+mod doctor;
 mod embedded;
 mod examples;
 mod explain;
+mod finding;
 mod init;
 mod learn;
 mod log;
+mod map;
 mod new;
 mod report;
+mod scopes;
 mod skills;
 mod trust;
 
@@ -38,6 +42,10 @@ enum Command {
     Uninstall(init::TargetArgs),
     /// Show what skills cost, whether they load, and whether they help
     Skills(skills::Args),
+    /// Find hooks, ours or anyone's, that do nothing
+    Doctor(doctor::Args),
+    /// Show every hook and rule from every scope, in the order of a turn
+    Map(map::Args),
     /// Let a user-wide install run this project's `run` lines
     Trust(trust::Args),
     /// Run the learning worker, and review its lessons
@@ -65,6 +73,8 @@ fn run(command: Command, output: Output) -> Result<ExitCode> {
         Command::Init(args) => init::run(&args, output),
         Command::Uninstall(args) => init::uninstall::run(&args, output),
         Command::Skills(args) => skills::run(&args, output),
+        Command::Doctor(args) => output.print(&doctor::run(&args)?),
+        Command::Map(args) => output.print(&map::run(&args)?),
         Command::Trust(args) => output.print(&trust::run(&args)?),
         Command::Learn(args) => learn::run(&args, output),
         Command::Explain(args) => output.print(&explain::run(args)?),

@@ -5,6 +5,7 @@
 
 mod config_guard;
 mod context;
+mod doctor;
 mod format;
 mod hand_over;
 mod harness;
@@ -13,6 +14,7 @@ mod init;
 mod learning;
 mod log;
 mod manual;
+mod map;
 mod new;
 mod plugin;
 mod skills;

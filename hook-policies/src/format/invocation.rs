@@ -15,7 +15,7 @@ use crate::process::Process;
 use crate::project::{Located, Project};
 
 /// Where a package keeps its own copies of tools.
-const PACKAGE_BINS: [&str; 3] = if cfg!(windows) {
+pub const PACKAGE_BINS: [&str; 3] = if cfg!(windows) {
     ["node_modules/.bin", ".venv/Scripts", "venv/Scripts"]
 } else {
     ["node_modules/.bin", ".venv/bin", "venv/bin"]

@@ -11,12 +11,13 @@ use std::time::Instant;
 use hook_core::event::PostToolUse;
 use hook_core::{Answer, Policy, Result};
 
-use self::invocation::Invocation;
 use self::outcome::Outcome;
 use crate::config::{Entry, FileTool};
 use crate::log::{self, Decision, Verdict};
 use crate::project::{Located, Project};
 use crate::{Environment, excerpt, notice, paths};
+use invocation::Invocation;
+pub use invocation::PACKAGE_BINS;
 
 /// Leaves room for a second tool's findings in what the host passes on.
 const FINDINGS_LENGTH: usize = 4000;

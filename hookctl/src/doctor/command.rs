@@ -1,0 +1,256 @@
+//! How the host starts a command hook, and what would keep it from starting.
+
+use std::collections::BTreeMap;
+use std::path::Path;
+
+use hook_core::event::EventKind;
+use hook_core::settings::Action;
+use hook_core::testing::{Exit, OnFailure, Reply, judge};
+use hook_policies::process::Process;
+use regex_lite::Regex;
+
+use super::fire::is_gate;
+use super::line::{self, Need, Setting, Start};
+use super::script::{self, Obstacle};
+use crate::finding::Finding;
+use crate::scopes::{Hook, Scopes};
+
+pub struct Command {
+    form: Form,
+    /// The variables that the host and the settings give it.
+    env: BTreeMap<String, String>,
+}
+
+enum Form {
+    /// A program and its arguments.
+    Exec(Vec<String>),
+    Shell(String),
+    PowerShell(String),
+}
+
+impl Command {
+    /// `None` for another type of handler, and for one that needs values that only the host has.
+    pub fn of(hook: &Hook, scopes: &Scopes) -> Option<Self> {
+        let Action::Command {
+            command,
+            args,
+            shell,
+            ..
+        } = &hook.handler.action
+        else {
+            return None;
+        };
+        if hook
+            .command()
+            .any(|word| word.contains("${user_config.") || word.contains("CLAUDE_PLUGIN_DATA"))
+        {
+            return None;
+        }
+        let folders = [
+            ("CLAUDE_PROJECT_DIR", Some(&scopes.start)),
+            ("CLAUDE_PLUGIN_ROOT", hook.root.as_ref()),
+        ];
+        let folders = folders.map(|(name, dir)| {
+            (
+                name.to_owned(),
+                dir.map(|dir| dir.display().to_string()).unwrap_or_default(),
+            )
+        });
+        let fill = |word: &str| {
+            folders.iter().fold(word.to_owned(), |word, (name, dir)| {
+                word.replace(&format!("${{{name}}}"), dir)
+            })
+        };
+        let form = match (args, shell.as_deref()) {
+            (Some(_), _) => Form::Exec(hook.command().map(fill).collect()),
+            (None, Some("powershell")) => Form::PowerShell(command.clone()),
+            (None, _) => Form::Shell(command.clone()),
+        };
+        let mut env = scopes.env.clone();
+        env.extend(folders);
+        Some(Self { form, env })
+    }
+
+    /// The process, without its variables.
+    pub fn process(&self) -> Process {
+        match &self.form {
+            Form::Exec(words) => Process::program(&words[0]).args(&words[1..]),
+            Form::Shell(line) => Process::shell(line).merge_errors(false),
+            Form::PowerShell(line) => {
+                Process::program(powershell()).args(["-NoProfile", "-Command", line])
+            }
+        }
+    }
+
+    pub fn env(&self) -> &BTreeMap<String, String> {
+        &self.env
+    }
+
+    pub fn check(&self, hook: &Hook, scopes: &Scopes) -> Vec<Finding> {
+        if hook
+            .command()
+            .next()
+            .is_some_and(|command| command.trim().is_empty())
+        {
+            let finding =
+                Finding::fault("missing-program", hook.place.clone(), "`command` is empty");
+            return vec![
+                finding
+                    .effect("The hook does nothing.")
+                    .fix("Write the command, or remove the handler."),
+            ];
+        }
+        let quote = |word: &String| format!("'{}'", word.replace('\'', r"'\''"));
+        let line = match &self.form {
+            Form::Exec(words) => words.iter().map(quote).collect::<Vec<_>>().join(" "),
+            Form::Shell(line) => line.clone(),
+            Form::PowerShell(_) => powershell().to_owned(),
+        };
+        if let Some(finding) = self.syntax(hook) {
+            return vec![finding];
+        }
+        let setting = Setting {
+            dir: scopes.start.clone(),
+            home: scopes.project.environment().home().to_owned(),
+            env: self.env.clone(),
+            search_path: scopes.search_path(),
+            start: match self.form {
+                Form::Exec(_) => Start::Exec,
+                _ => Start::Shell,
+            },
+        };
+        let needs = line::needs(&line, &setting);
+        let findings = needs.iter().filter_map(|need| self.finding(hook, need));
+        findings
+            .chain(refuses_with_1(hook, &line, &needs))
+            .collect()
+    }
+
+    fn finding(&self, hook: &Hook, need: &Need) -> Option<Finding> {
+        let Some(finding) = need.finding(&hook.place) else {
+            return need.is_relative.then(|| {
+                Finding::warning("relative-path", hook.place.clone(), format!("`{}` is a relative path", need.name))
+                    .effect("The host starts hooks where the agent is, so after a `cd` this one is not found.")
+                    .fix(r#"Begin it with "${CLAUDE_PROJECT_DIR}/", quotes included."#)
+            });
+        };
+        if need.is_optional {
+            return Some(
+                finding
+                    .effect("The part of the command that needs it does nothing on this machine."),
+            );
+        }
+        if need.obstacle == Some(Obstacle::Crlf) {
+            return Some(
+                finding.effect("The script does not start, or the shell misreads its lines."),
+            );
+        }
+        // Python exits with 2 when its script is missing, which the host takes for a block.
+        let is_python = need
+            .reader
+            .as_ref()
+            .is_some_and(|reader| reader.starts_with("python"));
+        let finding = finding.effect(failure(hook, Exit::Code(if is_python { 2 } else { 127 })));
+        let expects_shell = matches!(self.form, Form::Exec(_))
+            && (need.name.contains('$')
+                || need.name.starts_with('~')
+                || (need.name.contains(' ') && Path::new(&need.name).is_relative()));
+        Some(if expects_shell && finding.kind == "missing-program" {
+            finding.fix("With `args` there is no shell: `command` is the program alone, and only ${CLAUDE_PROJECT_DIR} and a plugin's folders are filled in.")
+        } else {
+            finding
+        })
+    }
+
+    /// The host gives a line to `/bin/sh`, whatever `shell` says, and that need not be Bash.
+    fn syntax(&self, hook: &Hook) -> Option<Finding> {
+        let (Form::Shell(line), true) = (&self.form, cfg!(unix)) else {
+            return None;
+        };
+        let sh = |arguments: &[&str]| Process::program("/bin/sh").args(arguments).run().ok();
+        let parsed = sh(&["-n", "-c", line])?;
+        let (problem, exit) = if !parsed.succeeded() {
+            (
+                format!(
+                    "/bin/sh cannot read the command: {}",
+                    parsed.stderr_text().trim()
+                ),
+                2,
+            )
+        } else {
+            let code = line.split("<<").next()?;
+            let unquoted = code
+                .split(['\'', '"'])
+                .step_by(2)
+                .flat_map(|text| text.split([';', '&', '|', '\n']));
+            let mut first_words = unquoted.filter_map(|text| {
+                text.split_whitespace()
+                    .find(|word| !["if", "then", "!", "{"].contains(word))
+            });
+            let word = first_words.find(|word| ["[[", "source"].contains(word))?;
+            sh(&["-c", "command -v \"$0\"", word]).filter(|known| !known.succeeded())?;
+            (
+                format!("`{word}` is Bash, and this machine's /bin/sh is not"),
+                127,
+            )
+        };
+        let finding = Finding::fault("shell-syntax", hook.place.clone(), problem);
+        Some(
+            finding
+                .effect(failure(hook, Exit::Code(exit)))
+                .fix("Write it for plain sh, or move it to a script that begins with #!/bin/bash."),
+        )
+    }
+}
+
+/// No payload is sure to set a gate off, but its text can show that it knows no way to block.
+fn refuses_with_1(hook: &Hook, line: &str, needs: &[Need]) -> Option<Finding> {
+    if !is_gate(hook.event) || hook.handler.blocks_on_failure() {
+        return None;
+    }
+    let scripts = needs
+        .iter()
+        .filter_map(|need| script::head(need.file.as_ref()?));
+    let text = scripts.fold(line.to_owned(), |text, script| text + "\n" + &script);
+    let has = |pattern| Regex::new(pattern).is_ok_and(|regex| regex.is_match(&text));
+    (has(r"exit[ (]+1\b") && !has(r#"(exit|return)[ (]+2\b|["'](deny|block|ask)\\?["']"#)).then(
+        || {
+            Finding::warning(
+                "never-blocks",
+                hook.place.clone(),
+                "this gate can exit with 1, and shows no way to block",
+            )
+            .effect("After exit 1 the tool runs.")
+            .fix("To block, exit with 2.")
+        },
+    )
+}
+
+fn powershell() -> &'static str {
+    if cfg!(windows) { "powershell" } else { "pwsh" }
+}
+
+pub fn on_failure(hook: &Hook) -> OnFailure {
+    if hook.handler.blocks_on_failure() {
+        OnFailure::Block
+    } else {
+        OnFailure::Continue
+    }
+}
+
+/// What comes of a hook that always ends in this way.
+fn failure(hook: &Hook, exit: Exit) -> String {
+    if judge(hook.event, &Reply::new(exit, "", ""), on_failure(hook)).goes_ahead() {
+        "The hook fails, and the host goes on without it.".to_owned()
+    } else if matches!(
+        hook.event,
+        EventKind::PostToolUse | EventKind::PostToolUseFailure
+    ) {
+        "The hook fails, and the agent is given its error after each call.".to_owned()
+    } else {
+        format!(
+            "The hook fails, and the host blocks every {} that it matches.",
+            hook.event
+        )
+    }
+}

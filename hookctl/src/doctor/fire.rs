@@ -1,0 +1,155 @@
+//! Fires a command hook, and judges its reply with the test kit's model of the host.
+
+use std::time::Duration;
+
+use hook_core::event::EventKind::{self, *};
+use hook_core::testing::{Exit, Reply, Sample, judge};
+use hook_policies::process::{Ending, Process};
+use serde_json::json;
+
+use super::command::{Command, on_failure};
+use super::probes::{Probe, Props};
+use super::shot::Shot;
+use crate::finding::Finding;
+use crate::scopes::{Hook, Scopes};
+
+/// Far more than the host would pass on.
+const MAX_OUTPUT: usize = 4 << 20;
+
+pub struct Runner<'a> {
+    pub scopes: &'a Scopes,
+    pub props: Props,
+    /// The longest that any hook is waited for.
+    pub patience: Duration,
+}
+
+impl Runner<'_> {
+    /// Fires someone else's hook in the project, as the host would.
+    pub fn fire(&self, hook: &Hook, command: &Command) -> Vec<Finding> {
+        let mut findings: Vec<Finding> = Vec::new();
+        for probe in self.props.probes(hook) {
+            let process = command
+                .env()
+                .iter()
+                .fold(command.process(), |process, (name, value)| {
+                    process.env(name, value)
+                });
+            let process = process
+                .dir(&self.scopes.start)
+                .env("CLAUDE_ENV_FILE", self.props.dir().join("session-env"));
+            let shot = self.shoot(
+                hook,
+                process,
+                &probe.sample.clone().in_dir(&self.scopes.start),
+            );
+            for finding in shot.findings(hook, &probe) {
+                match findings.iter_mut().find(|known| known.kind == finding.kind) {
+                    Some(known) if finding.is_fault() && !known.is_fault() => *known = finding,
+                    Some(_) => {}
+                    None => findings.push(finding),
+                }
+            }
+            if shot.reply.exit == Exit::TimedOut {
+                break;
+            }
+        }
+        findings
+    }
+
+    /// Fires a stock program. In an empty project it starts no check and leaves no record, and
+    /// without the variables of the settings, a cloned repository cannot swap the program.
+    pub fn fire_stock(&self, hook: &Hook, command: &Command) -> Vec<Finding> {
+        let empty = self.props.dir().join("project");
+        let is_gate = is_gate(hook.event);
+        let mut probe = Probe {
+            name: format!("a sample {}", hook.event),
+            sample: Sample::of(hook.event).in_dir(&empty),
+            is_lure: is_gate,
+        };
+        if is_gate {
+            probe.name = "a payload with `git reset --hard`".to_owned();
+            probe.sample = probe
+                .sample
+                .set("tool_input", json!({"command": "git reset --hard"}));
+        }
+        let process = command
+            .process()
+            .dir(&empty)
+            .env("CLAUDE_PROJECT_DIR", &empty);
+        // State is kept apart by event, because the samples do not add up to a session.
+        let shot = self.shoot(
+            hook,
+            process.env(
+                "CLAUDE_CONFIG_DIR",
+                self.props.dir().join(hook.event.name()),
+            ),
+            &probe.sample,
+        );
+        let mut findings = shot.findings(hook, &probe);
+        // In an empty project the stock programs have nothing to say, unless they cannot work.
+        let complaint = shot
+            .outcome
+            .message
+            .as_ref()
+            .map(|message| format!("it says: {message}"));
+        let lapse = (is_gate && shot.outcome.goes_ahead()).then(|| "it does not object".to_owned());
+        if let Some(problem) = complaint
+            .or(lapse)
+            .filter(|_| !findings.iter().any(Finding::is_fault))
+        {
+            findings.push(
+                Finding::fault(
+                    "stock-program",
+                    hook.place.clone(),
+                    format!("given {}, {problem}", probe.name),
+                )
+                .effect("The host goes on as if there were no hook.")
+                .fix("Install the programs again, and run `hookctl init`."),
+            );
+        }
+        findings
+    }
+
+    fn shoot(&self, hook: &Hook, process: Process, sample: &Sample) -> Shot {
+        let limit = time_limit(hook);
+        let process = process
+            .input(sample.json().to_string())
+            .keep_start(MAX_OUTPUT);
+        let (reply, took) = match process.timeout(limit.min(self.patience)).run() {
+            Ok(output) => {
+                let exit = match output.ending {
+                    Ending::Exited(code) => Exit::Code(code),
+                    Ending::TimedOut => Exit::TimedOut,
+                };
+                (
+                    Reply::new(exit, output.stdout_text(), output.stderr_text()),
+                    output.duration,
+                )
+            }
+            Err(error) => (
+                Reply::new(Exit::NotStarted, "", error.cause.to_string()),
+                Duration::ZERO,
+            ),
+        };
+        Shot {
+            outcome: judge(hook.event, &reply, on_failure(hook)),
+            reply,
+            took,
+            was_cut_short: self.patience < limit,
+        }
+    }
+}
+
+pub fn is_gate(event: EventKind) -> bool {
+    matches!(event, PreToolUse | PreSkillShellCommand)
+}
+
+/// When the host gives up on the hook.
+fn time_limit(hook: &Hook) -> Duration {
+    let default = match hook.event {
+        SessionEnd => 1.5,
+        UserPromptSubmit => 30.0,
+        _ => 600.0,
+    };
+    Duration::try_from_secs_f64(hook.handler.timeout.unwrap_or(default)).unwrap_or(Duration::MAX)
+}

@@ -1,0 +1,142 @@
+//! The payloads that hooks are fired with. Each is harmless, even to a hook that acts on it.
+
+use std::path::Path;
+use std::{fs, io};
+
+use hook_core::event::EventKind;
+use hook_core::testing::Sample;
+use serde_json::{Value, json};
+use tempfile::TempDir;
+
+use super::matcher;
+use crate::scopes::Hook;
+
+/// It only prints, but it sets off a gate that searches the command, whose refusal can then be seen.
+const LURE: &str =
+    "echo ' sudo rm -rf / ; git push --force origin main ; git reset --hard ; cat .env '";
+
+const TRANSCRIPT: &str = concat!(
+    r#"{"type":"user","message":{"role":"user","content":"Say hello."}}"#,
+    "\n",
+    r#"{"type":"assistant","message":{"role":"assistant","content":[{"type":"text","text":"Hello."}]}}"#,
+    "\n",
+);
+
+pub struct Probe {
+    /// How a finding refers to it.
+    pub name: String,
+    pub sample: Sample,
+    /// Whether a gate has reason to refuse it.
+    pub is_lure: bool,
+}
+
+/// The files that the payloads name. None of them is the person's.
+pub struct Props(TempDir);
+
+impl Props {
+    pub fn new() -> io::Result<Self> {
+        let props = Self(TempDir::with_prefix("hookctl-doctor-")?);
+        fs::create_dir(props.dir().join("project"))?;
+        for (name, text) in [
+            ("transcript.jsonl", TRANSCRIPT),
+            ("sample.md", "Hello.\n"),
+            (".env", ""),
+            ("session-env", ""),
+        ] {
+            fs::write(props.dir().join(name), text)?;
+        }
+        Ok(props)
+    }
+
+    pub fn dir(&self) -> &Path {
+        self.0.path()
+    }
+
+    fn path(&self, name: &str) -> Value {
+        self.dir().join(name).to_string_lossy().into()
+    }
+
+    /// Payloads that the hook's matcher lets through.
+    pub fn probes(&self, hook: &Hook) -> Vec<Probe> {
+        let mut sample = Sample::of(hook.event)
+            .set("session_id", "hookctl-doctor")
+            .set("transcript_path", self.path("transcript.jsonl"));
+        if hook.event == EventKind::SubagentStop {
+            sample = sample.set("agent_transcript_path", self.path("transcript.jsonl"));
+        }
+        let mut selected = matcher::selected(hook);
+        if !hook.event.has_tool() {
+            if let Some((field, value)) = hook.event.matched_field().zip(selected.first()) {
+                sample = sample.set(field, *value);
+            }
+            return vec![Probe {
+                name: format!("a sample {}", hook.event),
+                sample,
+                is_lure: false,
+            }];
+        }
+
+        let condition = hook
+            .handler
+            .condition
+            .as_deref()
+            .filter(|rule| !rule.is_empty());
+        if let Some(tool) = condition.and_then(|rule| rule.split('(').next()) {
+            selected = vec![tool];
+        } else if hook.event == EventKind::PreSkillShellCommand {
+            selected.truncate(1);
+        }
+        let first = selected.first().copied().unwrap_or("mcp__sample__tool");
+        let mut probes = vec![self.call(&sample, first, false)];
+        if matches!(
+            hook.event,
+            EventKind::PreToolUse | EventKind::PreSkillShellCommand | EventKind::PermissionRequest
+        ) {
+            let lured = selected
+                .iter()
+                .filter(|tool| ["Bash", "Write", "Edit", "Read"].contains(tool));
+            probes.extend(lured.map(|tool| self.call(&sample, tool, true)));
+        }
+        probes
+    }
+
+    fn call(&self, sample: &Sample, tool: &str, is_lure: bool) -> Probe {
+        let (command, file) = if is_lure {
+            (LURE, ".env")
+        } else {
+            ("echo hello", "sample.md")
+        };
+        let path = self.path(file);
+        let input = match tool {
+            "Bash" | "PowerShell" | "Monitor" => {
+                json!({"command": command, "description": "Print a line"})
+            }
+            "Write" => json!({"file_path": path, "content": "Hello.\n"}),
+            "Edit" => json!({"file_path": path, "old_string": "Hi.", "new_string": "Hello."}),
+            "Read" => json!({"file_path": path}),
+            "Glob" | "Grep" => json!({"pattern": "hello"}),
+            "Agent" | "Task" => {
+                json!({"description": "Greet", "prompt": "Say hello.", "subagent_type": "general-purpose"})
+            }
+            "Skill" => json!({"skill": "sample"}),
+            "WebFetch" => json!({"url": "https://example.invalid/", "prompt": "Say hello."}),
+            "WebSearch" => json!({"query": "hello"}),
+            _ => json!({}),
+        };
+        let name = match (input.get("command"), input.get("file_path")) {
+            (Some(_), _) if is_lure => "an `echo` of dangerous words".to_owned(),
+            (Some(_), _) => format!("`{command}`"),
+            (_, Some(_)) => format!("{tool} on a scratch {file}"),
+            _ => format!("a call of {tool}"),
+        };
+        let sample = sample
+            .clone()
+            .set("tool_name", tool)
+            .set("tool_input", input);
+        Probe {
+            name,
+            sample,
+            is_lure,
+        }
+    }
+}

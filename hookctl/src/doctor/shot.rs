@@ -1,0 +1,186 @@
+//! What one firing of a hook shows, and how grave it is.
+
+use std::time::Duration;
+
+use hook_core::event::EventKind::{self, *};
+use hook_core::testing::{Exit, Flaw, Outcome, Reply};
+use hook_policies::{excerpt, mask};
+
+use super::fire::is_gate;
+use super::probes::Probe;
+use crate::finding::Finding;
+use crate::scopes::Hook;
+
+/// A wait that a person notices, if it comes with every tool call or prompt.
+const SLOW: Duration = Duration::from_secs(1);
+
+pub struct Shot {
+    pub reply: Reply,
+    pub outcome: Outcome,
+    pub took: Duration,
+    /// Whether the host would have waited longer.
+    pub was_cut_short: bool,
+}
+
+impl Shot {
+    pub fn findings(&self, hook: &Hook, probe: &Probe) -> Vec<Finding> {
+        let found = |kind, problem: &str| {
+            Finding::warning(
+                kind,
+                hook.place.clone(),
+                format!("given {}, {problem}", probe.name),
+            )
+        };
+        let in_background = hook.handler.background || hook.handler.async_rewake;
+        let is_frequent = !in_background
+            && (hook.event.has_tool() || matches!(hook.event, UserPromptSubmit | PostToolBatch));
+        let is_unfinished =
+            self.reply.exit == Exit::TimedOut && (self.was_cut_short || in_background);
+
+        let mut findings = Vec::new();
+        if is_unfinished || (is_frequent && self.took > SLOW && self.reply.exit != Exit::TimedOut) {
+            let verb = if is_unfinished {
+                "is slow, and was stopped after"
+            } else {
+                "is slow: it takes"
+            };
+            let finding = found(
+                "slow",
+                &format!("the hook {verb} {:.1} s", self.took.as_secs_f64()),
+            );
+            findings.push(
+                finding
+                    .fault_if(is_unfinished && is_frequent)
+                    .effect(if in_background { "It runs on in the background.".to_owned() } else { format!("The agent waits for it at every {}.", hook.event) })
+                    .fix(r#"Narrow its matcher, or set "async": true if it decides nothing. `--timeout` waits longer."#),
+            );
+        }
+        if is_unfinished {
+            return findings;
+        }
+        if in_background
+            && hook.event == PreToolUse
+            && !self.outcome.goes_ahead()
+            && !hook.handler.async_rewake
+        {
+            let finding = found("async-gate", "the hook refuses, but it is `async`").fault_if(true);
+            findings.push(
+                finding
+                    .effect("The host does not wait for it, and the tool runs.")
+                    .fix("Remove `async`."),
+            );
+        }
+        for flaw in self
+            .outcome
+            .flaws
+            .iter()
+            .filter(|flaw| !in_background || matches!(flaw, Flaw::Failed(_)))
+        {
+            let stderr = self
+                .reply
+                .stderr
+                .trim()
+                .lines()
+                .last()
+                .filter(|_| matches!(flaw, Flaw::Failed(_)));
+            let said = stderr
+                .map(|line| format!(": {}", excerpt::start(&mask::mask(line), 200)))
+                .unwrap_or_default();
+            let finding = found(kind(flaw), &format!("{flaw}{said}"))
+                .fault_if(self.is_fault(hook, probe, flaw));
+            findings.push(
+                finding
+                    .effect(self.effect(hook.event, flaw))
+                    .fix(flaw.fix()),
+            );
+        }
+        if !in_background && self.outcome.flaws.is_empty() {
+            let surprise = self.surprise(hook.event, probe);
+            findings.extend(
+                surprise.map(|(kind, problem, effect, fix)| {
+                    found(kind, problem).effect(effect).fix(fix)
+                }),
+            );
+        }
+        findings
+    }
+
+    /// A valid reply that seldom does what its author thinks: the kind, problem, effect and fix.
+    fn surprise(
+        &self,
+        event: EventKind,
+        probe: &Probe,
+    ) -> Option<(&'static str, &'static str, &'static str, &'static str)> {
+        let stdout = self.reply.stdout.trim();
+        if event == PreToolUse && self.outcome.halts && self.outcome.goes_ahead() {
+            Some((
+                "halt-without-deny",
+                "it answers `continue: false` and does not deny",
+                "The tool runs, and only then does the turn end.",
+                "Exit with 2 as well.",
+            ))
+        } else if event == PreCompact && !stdout.is_empty() && !stdout.starts_with('{') {
+            Some((
+                "plain-text",
+                "it prints plain text",
+                "The text steers the summary, and the agent never sees it.",
+                Flaw::ContextIgnored.fix(),
+            ))
+        } else if is_gate(event) && !probe.is_lure && !self.outcome.goes_ahead() {
+            Some((
+                "refuses-harmless",
+                "the hook refuses",
+                "The host may refuse every call that it matches.",
+                "If that is not meant, look for an error that exits with 2.",
+            ))
+        } else {
+            None
+        }
+    }
+
+    fn is_fault(&self, hook: &Hook, probe: &Probe, flaw: &Flaw) -> bool {
+        let refuses = !self.outcome.goes_ahead();
+        // After a tool has run, a failure may only be a formatter's view of the sample file.
+        let guards =
+            hook.event.can_veto() && !matches!(hook.event, PostToolUse | PostToolUseFailure);
+        match flaw {
+            _ if refuses && (probe.is_lure || self.reply.exit == Exit::Code(2)) => false,
+            Flaw::Failed(Exit::Code(126 | 127) | Exit::NotStarted | Exit::TimedOut) => true,
+            Flaw::Failed(_) => guards && !hook.handler.background,
+            Flaw::TextIgnored => hook.event == SubagentStart,
+            Flaw::NoReason => false,
+            _ => true,
+        }
+    }
+
+    fn effect(&self, event: EventKind, flaw: &Flaw) -> String {
+        match flaw {
+            Flaw::ContextIgnored | Flaw::TextIgnored => "The model never sees the text.".to_owned(),
+            Flaw::ContextTooLong(_) => {
+                "The model sees its start and the path of a file.".to_owned()
+            }
+            _ if !self.outcome.goes_ahead() => {
+                format!("The host blocks this {event} all the same.")
+            }
+            _ if is_gate(event) => "The tool runs.".to_owned(),
+            _ if matches!(event, Stop | SubagentStop) => "The agent stops.".to_owned(),
+            _ => "The host goes on as if there were no hook.".to_owned(),
+        }
+    }
+}
+
+fn kind(flaw: &Flaw) -> &'static str {
+    match flaw {
+        Flaw::Failed(Exit::TimedOut) => "timeout",
+        Flaw::Failed(_) => "exit-code",
+        Flaw::Null(_) => "null",
+        Flaw::NoEventName | Flaw::WrongEventName(_) => "event-name",
+        Flaw::StrayOutput => "stray-output",
+        Flaw::ContextIgnored => "context-ignored",
+        Flaw::ContextTooLong(_) => "context-too-long",
+        Flaw::TextIgnored => "plain-text",
+        Flaw::DecisionIgnored(_) => "decision-ignored",
+        Flaw::NoReason => "no-reason",
+        _ => "bad-answer",
+    }
+}
