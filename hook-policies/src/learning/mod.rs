@@ -1,8 +1,8 @@
 //! Learning from corrections. The model only proposes; this module checks and writes.
 //!
-//! A Stop [captures](capture) what the person typed and, when a run is due, starts the [`worker`].
-//! That asks a model for lessons and keeps those that pass the [`review`]. Sessions and subagents
-//! then [recall] them as they start.
+//! A Stop captures what the person typed and, when a run is due, starts the [`worker`].
+//! That asks a model for lessons and keeps those that pass the review. Sessions and subagents
+//! then recall them as they start.
 
 mod answer;
 mod capture;
@@ -34,7 +34,7 @@ use hook_core::event::{Common, SessionSource, SessionStart, Stop, SubagentStart}
 use hook_core::{Answer, Policy, Result};
 use jiff::Timestamp;
 
-pub use review::Refusal;
+pub use answer::AskError;
 pub use schedule::{Failure, Status, Wait};
 pub use target::Target;
 

@@ -17,8 +17,7 @@ const LONGEST_RULE: usize = 300;
 
 /// Why a proposal was not written.
 #[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
-#[allow(missing_docs, reason = "the messages say it")]
-pub enum Refusal {
+pub(super) enum Refusal {
     #[error("it is not one line of at most {LONGEST_RULE} characters")]
     NotOneLine,
     #[error("it holds markup that the host would act on")]
@@ -39,8 +38,6 @@ pub enum Refusal {
     Undone,
     #[error("a run writes at most {MOST_LESSONS} lessons")]
     TooMany,
-    #[error("{0}")]
-    Unwritable(String),
 }
 
 /// A proposal that passed.

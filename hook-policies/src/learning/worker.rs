@@ -5,12 +5,12 @@ use std::time::Duration;
 use jiff::Timestamp;
 use serde::Serialize;
 
-use super::answer::{self, Answer, AskError, Remark};
+use super::answer::{self, Answer, AskError, Proposal, Remark};
 use super::folder::{self, Folder};
 use super::ledger::{Evidence, Ledger, News, Runs, Single, Undone};
 use super::lessons::{self, FILES_LOCK, Lesson, Shelf};
 use super::observation::{self, Observation, Sessions};
-use super::review::{Approved, Message, Refusal, Review, holding};
+use super::review::{Approved, Message, Review, holding};
 use super::schedule::{self, Failure, WINDOW, WORKER_LOCK, Wait};
 use super::target::Targets;
 use super::{LearningError, Target, lesson_file, prompt, repeats, wording};
@@ -46,6 +46,16 @@ pub struct Rejected {
     pub target: String,
     /// Why not.
     pub reason: String,
+}
+
+impl Rejected {
+    fn new(proposal: &Proposal, reason: &dyn std::error::Error) -> Self {
+        Self {
+            rule: shown(&proposal.rule),
+            target: shown(&proposal.target),
+            reason: reason.to_string(),
+        }
+    }
 }
 
 /// A run failed. Nothing is lost: its sessions are still new to the next one.
@@ -160,24 +170,21 @@ impl Run<'_> {
             written: 0,
         };
 
-        let (mut written, mut rejected) = (Vec::new(), Vec::new());
+        let (mut written, mut rejected, mut fault) = (Vec::new(), Vec::new(), None);
         for proposal in &answer.lessons {
-            let verdict = review.judge(proposal).and_then(|lesson| {
-                let wrote = self.write(&lesson, targets, &stored);
-                wrote
-                    .map(|()| lesson)
-                    .map_err(|error| Refusal::Unwritable(error.to_string()))
-            });
-            match verdict {
-                Ok(lesson) => {
-                    review.count(&lesson);
-                    written.push(lesson);
-                }
-                Err(refusal) => rejected.push(Rejected {
-                    rule: shown(&proposal.rule),
-                    target: shown(&proposal.target),
-                    reason: refusal.to_string(),
-                }),
+            match review.judge(proposal) {
+                Err(refusal) => rejected.push(Rejected::new(proposal, &refusal)),
+                Ok(lesson) => match self.write(&lesson, targets, &stored) {
+                    Ok(()) => {
+                        review.count(&lesson);
+                        written.push(lesson);
+                    }
+                    // Trying again would not help, so these do not fail the run.
+                    Err(error @ (LearningError::Link(_) | LearningError::Encoding(_))) => {
+                        rejected.push(Rejected::new(proposal, &error));
+                    }
+                    Err(error) => fault = Some(error),
+                },
             }
         }
 
@@ -206,7 +213,7 @@ impl Run<'_> {
             }
         })?;
         let new = self.sent.iter().filter(|session| self.runs.is_new(session));
-        Ok(Outcome {
+        let outcome = Outcome {
             skipped: None,
             sessions: self.sent.len(),
             new_sessions: new.count(),
@@ -214,7 +221,8 @@ impl Run<'_> {
             learned,
             rejected,
             contradicted,
-        })
+        };
+        fault.map_or(Ok(outcome), Err)
     }
 
     /// The evidence goes first: without its lesson it is never shown, and the reverse would be a

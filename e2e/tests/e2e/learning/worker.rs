@@ -133,6 +133,12 @@ fn a_failure_is_shown_backs_off_and_loses_nothing() {
     assert!(Output::of(&mut without_claude, "").says("`claude` was not found"));
 
     sandbox.hooks_toml(ENABLED);
+    let obstacle = sandbox.write(".claude/learning/agents", "a file where the folder belongs");
+    answer_after(&sandbox, "", good_answer());
+    assert_eq!(sandbox.hookctl(&["learn", "run", "--force"]).code, 1);
+    assert!(sandbox.hookctl(&["learn", "list"]).says("cannot use"));
+
+    fs::remove_file(obstacle).unwrap();
     assert_eq!(learn(&sandbox, good_answer())["new_sessions"], 3);
     assert_eq!(list(&sandbox)["worker"]["failure"], Value::Null);
 }
