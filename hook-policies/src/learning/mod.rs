@@ -37,6 +37,7 @@ use jiff::Timestamp;
 pub use answer::AskError;
 pub use schedule::{Failure, Status, Wait};
 pub use target::Target;
+pub(crate) use target::agent_name;
 
 use crate::project::Project;
 use crate::state::StateError;

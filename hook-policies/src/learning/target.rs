@@ -44,7 +44,7 @@ impl Serialize for Target {
 }
 
 /// `blog:Post-Writer` is `post-writer`.
-pub(super) fn agent_name(agent_type: &str) -> String {
+pub(crate) fn agent_name(agent_type: &str) -> String {
     let name = agent_type.rsplit(':').next().unwrap_or_default();
     name.trim().to_lowercase()
 }

@@ -3,6 +3,7 @@
 //! A benchmark is one file with a `run(&Bench)` that sets up a project and calls
 //! [`Bench::compare`], and one line in [`BENCHMARKS`].
 
+mod capture;
 mod contender;
 mod guard;
 
@@ -22,6 +23,7 @@ type Benchmark = fn(&Bench) -> Result<()>;
 
 #[rustfmt::skip]
 const BENCHMARKS: &[(&str, Benchmark)] = &[
+    ("capture", capture::run),
     ("guard", guard::run),
 ];
 

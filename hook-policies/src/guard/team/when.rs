@@ -7,6 +7,7 @@ use jiff::civil::DateTime;
 use crate::config::{When, Wildcard};
 use crate::git::Repository;
 use crate::guard::Call;
+use crate::learning::agent_name;
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub(super) enum Circumstances {
@@ -36,9 +37,14 @@ impl Circumstances {
             Some(switched) => when.branch.iter().any(|wanted| could_be(switched, wanted)),
             None => !is_real || is_listed(&when.branch, branch(call, run).as_deref()),
         };
+        // Lessons, and the rules made from them, know `blog:Post-Writer` as `post-writer`.
+        let agent_fits = || {
+            is_listed(&when.agent, call.agent)
+                || is_listed(&when.agent, call.agent.map(agent_name).as_deref())
+        };
         let has_clock = !when.days.is_empty() || when.hours.is_some();
         when.env.iter().all(variable_fits)
-            && (when.agent.is_empty() || !is_real || is_listed(&when.agent, call.agent))
+            && (when.agent.is_empty() || !is_real || agent_fits())
             && (when.branch.is_empty() || branch_fits())
             && (!has_clock || !is_real || is_due(when, ZonedDateTime::now().datetime()))
     }
