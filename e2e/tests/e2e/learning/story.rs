@@ -1,6 +1,6 @@
 //! In the real host, which also serves as the worker's `claude`.
 
-use e2e::{Request, Sandbox, api_error, exec, say, shell, subagent, tool};
+use e2e::{Request, Run, Sandbox, api_error, exec, say, shell, subagent, tool};
 use serde_json::{Value, json};
 
 use super::{ENABLED, RULE, WRITER_FILE, await_run, list, observe, observed, proposal};
@@ -21,6 +21,13 @@ fn script(sandbox: &Sandbox, lessons: Value) {
         0 => subagent("post-writer", "Write the post."),
         _ => say("done"),
     });
+}
+
+/// Under `claude -p` the host shows no message at a session's start, so this reads the hook's answer.
+fn announced(run: &Run) -> bool {
+    let answer: Value =
+        serde_json::from_str(&run.hooks("SessionStart")[0].stdout).unwrap_or_default();
+    answer["systemMessage"].to_string().contains(RULE)
 }
 
 #[test]
@@ -58,10 +65,7 @@ fn corrected_in_two_sessions_the_agent_starts_the_fourth_knowing_it() {
         fourth.subagent_saw("<mnemosyne agent=\"post-writer\">"),
         "{fourth}"
     );
-    assert!(
-        fourth.subagent_saw(RULE) && fourth.told_person(RULE),
-        "{fourth}"
-    );
+    assert!(fourth.subagent_saw(RULE) && announced(&fourth), "{fourth}");
     for refused in ["Invented:", "Once:", "Injected:", "Escaping:"] {
         assert!(!fourth.saw(refused), "{refused}");
     }
@@ -70,7 +74,7 @@ fn corrected_in_two_sessions_the_agent_starts_the_fourth_knowing_it() {
     assert_eq!(changed, format!("?? {WRITER_FILE}\n"));
 
     let fifth = sandbox.claude("There is an em-dash again").run();
-    assert!(!fifth.told_person(RULE), "{fifth}");
+    assert!(!announced(&fifth), "{fifth}");
     assert_eq!(list(&sandbox)["lessons"][0]["repeats"], 1);
     assert_eq!(
         worker_requests(&sandbox)
