@@ -79,12 +79,13 @@ pub(super) fn record(
     // A long first read takes no lock, so it holds up no other session.
     let (held_by, earlier) = sessions.find(id).unzip();
     let earlier = earlier.unwrap_or_default();
-    let mut observation = match read_on(earlier.clone(), transcript, state.load(id)) {
+    let cursor = earlier.cursor.clone();
+    let mut observation = match read_on(earlier, transcript, state.load(id)) {
         // A session need not keep a transcript.
         Err(cause) if cause.kind() == ErrorKind::NotFound => return Ok(()),
         read => read.map_err(LearningError::at(transcript))?,
     };
-    if observation.cursor == earlier.cursor {
+    if observation.cursor == cursor {
         return Ok(());
     }
     observation.version = observation::VERSION;
