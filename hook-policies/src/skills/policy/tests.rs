@@ -88,7 +88,7 @@ fn a_change_is_denied_by_every_door_and_as_often_as_it_is_tried() {
     for command in [
         "echo x > src/billing/new.rs",
         "cd src && sed -i s/a/b/ billing/tax.rs",
-        "cp a.rs src/billing/a.rs",
+        "cp a.rs src/billing/",
         "rm -r src",
     ] {
         run(&scratch, Sample::<PreToolUse>::bash(command)).assert_denied("`billing`");
