@@ -14,6 +14,8 @@ use crate::config::GuardSettings;
 use crate::paths;
 use crate::project::Project;
 
+const NEARBY: usize = 16;
+
 pub(super) struct Call<'a> {
     pub(super) project: &'a Project,
     pub(super) tool: Tool<'a>,
@@ -58,6 +60,19 @@ impl<'a> Call<'a> {
         &self.analysis.invocations
     }
 
+    /// The last few runs before `run`. The bound keeps the time in line with the size of the call.
+    pub(super) fn before(&self, run: &Invocation) -> &'a [Invocation] {
+        let at = self.runs().element_offset(run).unwrap_or_default();
+        &self.runs()[at.saturating_sub(NEARBY)..at]
+    }
+
+    /// The first few runs after `run`.
+    pub(super) fn after(&self, run: &Invocation) -> &'a [Invocation] {
+        let runs = self.runs();
+        let next = runs.element_offset(run).map_or(runs.len(), |at| at + 1);
+        &runs[next..runs.len().min(next + NEARBY)]
+    }
+
     pub(super) fn settings(&self) -> &'a GuardSettings {
         &self.project.config().guard
     }
@@ -96,7 +111,16 @@ pub(crate) fn analyze(project: &Project, tool: Tool<'_>) -> Analysis {
         Tool::PowerShell(_) => Dialect::PowerShell,
         _ => Dialect::Bash,
     };
-    hook_shell::analyze(line, &context(project, project.cwd()).with_dialect(dialect))
+    // Cursor's shell tool can name a folder of its own.
+    let dir = tool
+        .input()
+        .get("working_directory")
+        .and_then(|dir| dir.as_str());
+    let dir = dir.map_or_else(
+        || project.cwd().to_owned(),
+        |dir| paths::resolve(&project.cwd().join(dir)),
+    );
+    hook_shell::analyze(line, &context(project, &dir).with_dialect(dialect))
 }
 
 fn context(project: &Project, dir: &Path) -> Context {

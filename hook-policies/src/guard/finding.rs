@@ -93,6 +93,10 @@ impl<'a> Findings<'a> {
         Self { settings, list }
     }
 
+    pub(super) fn has(&self, rule: &Rule) -> bool {
+        self.list.iter().any(|found| found.rule == rule.id)
+    }
+
     /// Objects to a program's run or to a touch.
     pub(super) fn add(&mut self, rule: &Rule, subject: &impl Subject) {
         self.add_with(rule, subject, "", None);
@@ -110,7 +114,7 @@ impl<'a> Findings<'a> {
             Some(origin) => self.settings.disables_for(rule.id, origin),
             None => self.settings.disables(rule.id),
         };
-        if disabled {
+        if disabled || self.has(rule) {
             return;
         }
         let sentences = [rule.reason, detail, rule.instead];

@@ -3,6 +3,7 @@
 
 use hook_shell::{GapKind, Invocation, Origin, Word};
 
+use super::touch::Touch;
 use super::{Call, Family, Findings, Rule, Verdict, one_liner};
 
 pub(super) static FAMILY: Family = Family {
@@ -77,11 +78,14 @@ fn check(call: &Call, findings: &mut Findings) {
             _ => findings.add_with(&UNREADABLE, &line, &format!("Cause: {gap}."), None),
         }
     }
+    if call.touches.last().is_some_and(Touch::is_past_limit) {
+        findings.add_with(&UNREADABLE, &line, "Cause: it names too many files to look at.", None);
+    }
     for run in call.runs() {
         if run.program.is_empty() && has_destructive_flags(&run.args) {
             findings.add(&HIDDEN, run);
         }
-        if interprets_download(call, run) {
+        if interprets_download(call, run) || runs_saved_download(call, run) {
             findings.add(&DOWNLOAD, &line);
         }
     }
@@ -158,4 +162,36 @@ fn interprets_download(call: &Call, run: &Invocation) -> bool {
         }
     }
     call.analysis.upstream(run).iter().any(downloads)
+}
+
+/// As in `curl -o setup.sh URL && sh setup.sh`, with no checksum in the line.
+fn runs_saved_download(call: &Call, run: &Invocation) -> bool {
+    let script = match &*run.program {
+        "sh" | "bash" | "zsh" | "dash" | "source" | "." => run.args.first(),
+        program if program.ends_with(".sh") => Some(&run.name),
+        _ => None,
+    };
+    let Some(name) = script
+        .and_then(|script| script.known()?.rsplit('/').next())
+        .filter(|name| !name.starts_with('-'))
+    else {
+        return false;
+    };
+    let saves_it = |other: &Invocation| {
+        let mut words = other
+            .args
+            .iter()
+            .chain(other.redirections.iter().map(|file| &file.target));
+        downloads(other) && words.any(|word| word.text().rsplit('/').next() == Some(name))
+    };
+    let earlier = call.before(run);
+    earlier.iter().any(saves_it)
+        && !earlier
+            .iter()
+            .any(|other| other.program.ends_with("sum") || other.program == "gpg")
+}
+
+/// Whether the call is already stopped for being unreadable.
+pub(super) fn is_reported(findings: &Findings) -> bool {
+    findings.has(&UNREADABLE)
 }

@@ -57,7 +57,8 @@ pub static FAMILIES: &[&Family] = &[
     &infra::forges::FAMILY,
     &infra::system::FAMILY,
     &own_files::FAMILY,
-    &gaps::FAMILY,
+    // Last, because it reports when the others have run into a limit.
+&gaps::FAMILY,
 ];
 
 /// Every built-in rule.
@@ -91,6 +92,8 @@ fn apply_rules(call: &Call, findings: &mut Findings, depth: usize) {
         (family.check)(call, findings);
     }
     for analysis in call.inner_lines().take_while(|_| depth < DEEPEST) {
+        // Each has limits of its own, so the first that runs into one is the last.
+        if gaps::is_reported(findings) { break; }
         apply_rules(&call.inner(&analysis), findings, depth + 1);
     }
 }

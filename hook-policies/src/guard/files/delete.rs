@@ -91,8 +91,11 @@ pub(super) fn is_vital(call: &Call, touch: &Touch) -> bool {
     };
     let Some(targets) = touch.targets() else {
         let path = written_path(touch);
-        return touch.recursive
-            && touch.filter.is_none()
+        let folder = Target {
+            word: touch.word.clone(),
+            path: "/".into(),
+        };
+        return touch.takes_all_in(&folder)
             && is_system(path.trim_end_matches("/*").trim_end_matches("/*.*"));
     };
     let history = call.project.repository().map(Repository::common_dir);
@@ -100,10 +103,9 @@ pub(super) fn is_vital(call: &Call, touch: &Touch) -> bool {
         let is_history =
             |part: &str| history.is_some_and(|dir| touch.takes(target, &dir.join(part)));
         match &touch.filter {
-            // A filter that takes a name which nobody has takes everything.
             Some(_) => {
                 is_kept(&target.path)
-                    && touch.takes(target, &target.path.join("\u{1}"))
+                    && touch.takes_all_in(target)
                     && !call.is_in_project(&target.path)
                     || ["HEAD", "objects/pack/pack"].into_iter().any(is_history)
                         && target.path.starts_with(call.project.root())
@@ -117,6 +119,7 @@ pub(super) fn is_vital(call: &Call, touch: &Touch) -> bool {
                         "packed-refs",
                         "objects",
                         "refs/heads",
+                        "refs/stash",
                         "logs",
                     ]
                     .into_iter()
@@ -231,49 +234,67 @@ fn written_path(touch: &Touch) -> String {
 
 /// Judges a path that is partly unknown, or that lies on another machine, by its spelling.
 fn unresolved(call: &Call, touch: &Touch) -> Option<Loss> {
-    let (word, path) = (&touch.word, written_path(touch));
+    let word = &touch.word;
     let known_end = portable(word.suffix());
     let mut known_names = known_end
         .split('/')
         .skip(usize::from(word.origin().is_some()));
-    let is_bare_temp =
-        word.origin() == Some(Origin::Variable) && is_temp_root(Path::new(word.prefix()));
-    if is_in_usual_temp(&path) && !is_bare_temp
-        || word.suffix().contains('.') && unsaved::is_litter(word.suffix())
-    {
+    if word.suffix().contains('.') && unsaved::is_litter(word.suffix()) {
         return None;
     }
-    let Some(_) = word.origin() else {
-        let is_far = touch.remote || touch.place.dir().is_some();
-        let rule = if is_far { &OUTSIDE } else { &UNKNOWN };
-        return (!known_names.any(unsaved::is_output)).then(|| (rule, String::new()));
+    let (rule, is_harmless) = match word.origin() {
+        None => {
+            let is_far = touch.remote || touch.place.dir().is_some();
+            let is_temp = is_in_usual_temp(&written_path(touch));
+            (
+                if is_far { &OUTSIDE } else { &UNKNOWN },
+                is_temp || known_names.any(unsaved::is_output),
+            )
+        }
+        Some(_) => (
+            &UNKNOWN,
+            known_names.any(unsaved::is_cache) || stays_harmless(call, touch),
+        ),
     };
-    if known_names.any(unsaved::is_cache) {
-        return None;
+    (!is_harmless).then(|| (rule, String::new()))
+}
+
+/// Whether all that a word such as `dist/$name` or `/tmp/run-$id` could stand for is harmless.
+fn stays_harmless(call: &Call, touch: &Touch) -> bool {
+    const MOST_CANDIDATES: usize = 64;
+    let word = &touch.word;
+    let known_start = word.prefix().replace('\\', "/");
+    let (folder, start) = known_start.rsplit_once('/').unwrap_or((".", &known_start));
+    let folder = touch.place.path(&format!("{folder}/").into());
+    let Some(folder) = folder.filter(|_| !known_start.is_empty() && !touch.remote) else {
+        return is_in_usual_temp(&portable(word.text()));
+    };
+    if word.suffix().contains("..") {
+        return false;
     }
-    // `dist/$name` is harmless if all that it could stand for is.
-    let (folder, start) = word
-        .prefix()
-        .rsplit_once('/')
-        .unwrap_or((".", word.prefix()));
-    let candidates = || {
-        let folder = touch.place.path(&format!("{folder}/").into())?;
-        let entries = std::fs::read_dir(&folder).into_iter().flatten().flatten();
-        let fits = entries.filter(|entry| entry.file_name().to_string_lossy().starts_with(start));
-        (call.is_in_project(&folder) || call.is_temp(&folder))
-            .then(|| fits.map(|entry| entry.path()).collect::<Vec<_>>())
-    };
-    let loses = |path: &PathBuf| {
+    if !call.is_in_project(&folder) {
+        // An empty variable would leave the whole temp folder.
+        let is_narrow = !start.is_empty()
+            || word.suffix().starts_with(['-', '_', '.'])
+            || word.origin() != Some(Origin::Variable);
+        return call.is_temp(&folder) || is_temp_root(&folder) && is_narrow;
+    }
+    let loses = |path: PathBuf| {
         loss(
             call,
             &touch.with_word(path.to_string_lossy().into_owned().into()),
         )
         .is_some()
     };
-    let is_bounded = !word.prefix().is_empty()
-        && !touch.remote
-        && !word.suffix().contains("..")
-        && word.prefix() != "./";
-    let harmless = is_bounded && candidates().is_some_and(|paths| !paths.iter().any(loses));
-    (!harmless).then(|| (&UNKNOWN, String::new()))
+    if start.is_empty() {
+        return !call.holds_project_or_home(&folder) && !loses(folder);
+    }
+    let entries = std::fs::read_dir(&folder).into_iter().flatten().flatten();
+    let mut candidates =
+        entries.filter(|entry| entry.file_name().to_string_lossy().starts_with(start));
+    !candidates
+        .by_ref()
+        .take(MOST_CANDIDATES)
+        .any(|entry| loses(entry.path()))
+        && candidates.next().is_none()
 }

@@ -2,11 +2,14 @@
 
 mod delete;
 
-use hook_shell::Invocation;
+use std::path::{Path, PathBuf};
+
+use hook_shell::{Invocation, Origin, Word};
 
 use super::location::{is_system, portable, portable_path};
 use super::touch::{Effect, Manner, Touch};
 use super::{Call, Family, Finding, Findings, Rule, Verdict, finding::Subject};
+use crate::command_line::fits;
 
 pub(super) static FAMILY: Family = Family {
     name: "Files",
@@ -79,7 +82,7 @@ static OUTSIDE: Rule = Rule {
 static UNKNOWN: Rule = Rule {
     id: "delete-unknown",
     verdict: Verdict::Ask,
-    reason: "What this deletes is not known until it runs, and an empty variable widens it.",
+    reason: "What this destroys is not known until it runs, and an empty variable widens it.",
     instead: "Write the path out.",
     stops: &["rm -rf \"$DIR\"/*", "cat list.txt | xargs rm -rf"],
     passes: &[
@@ -148,11 +151,11 @@ fn check(call: &Call, findings: &mut Findings) {
             findings.add_with(rule, touch, &detail, None);
         } else if touch.effect == Effect::Move && delete::is_vital(call, touch) {
             findings.add(&MOVE_VITAL, touch);
-        } else if touch.effect == Effect::Permissions
-            && touch.recursive
-            && opens_system(call, touch)
-        {
+        } else if touch.effect == Effect::Permissions && opens_system(call, touch) {
             findings.add(&PERMISSIONS, touch);
+        } else if touch.effect == Effect::Permissions && touch.recursive && may_be_root(&touch.word)
+        {
+            findings.add(&UNKNOWN, touch);
         } else if is_system_file(call, touch) {
             findings.add(&SYSTEM_FILE, touch);
         }
@@ -181,7 +184,7 @@ fn is_in_fresh_container(call: &Call, run: &Invocation) -> bool {
         std::iter::successors(call.analysis.parent(run), |run| call.analysis.parent(run));
     run.place.is_remote()
         && wrappers.any(|wrapper| {
-            let mounts = |arg: &hook_shell::Word| {
+            let mounts = |arg: &Word| {
                 ["-v", "--volume", "--mount"]
                     .iter()
                     .any(|flag| arg.text().starts_with(flag))
@@ -193,7 +196,7 @@ fn is_in_fresh_container(call: &Call, run: &Invocation) -> bool {
 }
 
 /// As in `mv src old && rm -rf old`, where `old` is not there yet to be looked at.
-fn is_deleted_later(call: &Call, moved: &Touch, to: &hook_shell::Word) -> bool {
+fn is_deleted_later(call: &Call, moved: &Touch, to: &Word) -> bool {
     const LOOKED_AT: usize = 64;
     let later = call
         .touches
@@ -233,17 +236,32 @@ fn opens_system(call: &Call, touch: &Touch) -> bool {
         "/windows/",
     ];
     let paths = touch.paths();
-    if paths.iter().any(|path| call.home().starts_with(path)) {
-        return true;
+    let is_own = |path: &PathBuf| call.is_in_project(path) || call.is_temp(path);
+    if !touch.recursive && touch.filter.is_none() || !paths.is_empty() && paths.iter().all(is_own) {
+        return false;
     }
-    let is_own = |path: &std::path::PathBuf| call.is_in_project(path) || call.is_temp(path);
-    (paths.is_empty() || !paths.iter().all(is_own))
-        && portable_paths(touch).iter().any(|path| {
+    let mut modes = touch
+        .run
+        .iter()
+        .filter(|run| run.program == "chmod")
+        .flat_map(|run| &run.args);
+    let is_reckless = modes.any(|mode| fits("777|0777|666|000|a+rwx|ugo+rwx|o+w", mode.text()));
+    paths
+        .iter()
+        .any(|path| call.home().starts_with(path) || is_reckless && call.is_well_known(path))
+        || portable_paths(touch).iter().any(|path| {
             is_system(path)
                 || OWNED_BY_THE_SYSTEM
                     .iter()
                     .any(|folder| path.starts_with(folder))
         })
+}
+
+/// As `"$DIR"/` is, if the variable is empty.
+fn may_be_root(word: &Word) -> bool {
+    word.origin() == Some(Origin::Variable)
+        && word.prefix().is_empty()
+        && matches!(word.suffix(), "/" | "/*")
 }
 
 fn is_system_file(call: &Call, touch: &Touch) -> bool {
@@ -262,12 +280,12 @@ fn is_system_file(call: &Call, touch: &Touch) -> bool {
     const IN_HOME: &str = ".bashrc .bash_profile .profile .zshrc .zprofile .zshenv .gitconfig .ssh/config \
         .ssh/authorized_keys .ssh/known_hosts";
     let is_permissions = touch.effect == Effect::Permissions;
-    let is_login_file = |path: &std::path::PathBuf| {
+    let is_login_file = |path: &PathBuf| {
         let in_home = path.strip_prefix(call.home());
         in_home.is_ok_and(|file| {
             IN_HOME
                 .split_whitespace()
-                .any(|name| file == std::path::Path::new(name))
+                .any(|name| file == Path::new(name))
         }) && path.is_file()
     };
     let is_needed = |path: &String| {

@@ -3,6 +3,7 @@
 use hook_shell::Word;
 
 use super::{Git, push};
+use crate::command_line::fits;
 use crate::guard::unsaved::at_stake;
 use crate::guard::{Call, Findings, Rule, Verdict};
 
@@ -111,7 +112,13 @@ pub(super) fn check(call: &Call, git: &Git, findings: &mut Findings) {
                 }
                 (Some(name), _) => reset_branch(call, git, &name, read.operands.get(1), findings),
                 (None, "refs/stash") if read.has("d") => findings.add(&STASH, git.run),
-                (None, "HEAD") if read.has("d") => findings.add(&BRANCH, git.run),
+                (None, name)
+                    if read.has("d")
+                        && (name == "HEAD"
+                            || read.operands.iter().any(|name| name.origin().is_some())) =>
+                {
+                    findings.add(&BRANCH, git.run)
+                }
                 _ => {}
             }
         }
@@ -120,7 +127,8 @@ pub(super) fn check(call: &Call, git: &Git, findings: &mut Findings) {
 }
 
 fn is_now(word: &Word) -> bool {
-    matches!(word.text().rsplit('=').next(), Some("now" | "all" | "0"))
+    let when = word.text().rsplit('=').next().unwrap_or_default();
+    fits("now|all|0|0.*|*second*|*minute*", when)
 }
 
 fn loses_stash(call: &Call, git: &Git, action: &str) -> bool {
@@ -195,14 +203,25 @@ fn drop_branches(
         })
     };
     let names: Vec<_> = names.iter().filter(|name| !is_merged(name)).collect();
-    let dir = git.dir();
-    let is_lost = |name: &&&Word| {
-        let (Some(name), Some(dir)) = (name.known(), &dir) else {
+    const MOST_NAMES: usize = 32;
+let dir = git.dir(); let is_lost = |name: &&&Word| {
+        let (Some(name), Some(dir), ..MOST_NAMES) = (name.known(), &dir, names.len()) else {
             return true;
         };
-        let is_merged_earlier = git
-            .earlier(call)
-            .any(|other| other.verb == "merge" && other.args.iter().any(|arg| arg == name));
+        let is_kept_earlier = git.earlier(call).any(|other| {
+            let operands = other.options("m=").operands;
+            match other.verb.text() {
+                "merge" => operands.iter().any(|merged| merged == name),
+                "branch" | "tag" | "push" => {
+                    !other
+                        .args
+                        .iter()
+                        .any(|arg| fits("-d|-D|--delete", arg.text()))
+                        && operands.iter().skip(1).any(|kept| kept == name)
+                }
+                _ => false,
+            }
+        });
         let tip = format!("refs/heads/{name}");
         let others: Vec<_> = names
             .iter()
@@ -216,7 +235,7 @@ fn drop_branches(
                 .filter(|start| !start.starts_with('-')),
         );
         arguments.push("--");
-        !is_merged_earlier
+        !is_kept_earlier
             && git.repository().is_some()
             && call
                 .git

@@ -94,13 +94,7 @@ impl<'a> Git<'a> {
 
     /// The earlier git commands of the line, latest first.
     fn earlier<'c>(&self, call: &Call<'c>) -> impl Iterator<Item = Git<'c>> {
-        const LOOKED_AT: usize = 32;
-        let at = call.runs().element_offset(self.run).unwrap_or_default();
-        call.runs()[..at]
-            .iter()
-            .rev()
-            .take(LOOKED_AT)
-            .filter_map(Git::read)
+        call.before(self.run).iter().rev().filter_map(Git::read)
     }
 }
 
@@ -127,7 +121,7 @@ pub(super) fn aliased(call: &Call, run: &Invocation) -> Option<String> {
 }
 
 fn check(call: &Call, findings: &mut Findings) {
-    verify::check_files(call, findings);
+    verify::check_removal(call, findings);
     for git in call.runs().iter().filter_map(Git::read) {
         let judge = match git.verb.text() {
             "push" => {
@@ -137,8 +131,8 @@ fn check(call: &Call, findings: &mut Findings) {
             "commit" | "merge" | "rebase" | "am" | "pull" | "cherry-pick" | "revert" | "config" => {
                 verify::check
             }
-            "reset" | "restore" | "clean" | "rm" | "worktree" | "submodule" | "read-tree"
-            | "checkout-index" => working_tree::check,
+            "reset" | "restore" | "apply" | "clean" | "rm" | "worktree" | "submodule"
+            | "read-tree" | "checkout-index" => working_tree::check,
             "checkout" | "switch" => |call: &Call, git: &Git, findings: &mut Findings| {
                 working_tree::check(call, git, findings);
                 history::check(call, git, findings);

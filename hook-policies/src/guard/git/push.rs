@@ -61,7 +61,16 @@ pub(super) fn check(call: &Call, git: &Git, findings: &mut Findings) {
     }
     let head = [Word::from("HEAD")];
     let named = read.operands.get(1..).filter(|named| !named.is_empty());
-    for refspec in named.unwrap_or(&head) {
+    let configured = git.global.values("c").filter_map(|set| set.split_once('='));
+    let configured: Vec<_> = configured
+        .filter_map(|(key, refspec)| key.text().ends_with(".push").then_some(refspec))
+        .collect();
+    let unnamed = if configured.is_empty() {
+        &head
+    } else {
+        &configured[..]
+    };
+    for refspec in named.unwrap_or(unnamed) {
         let plus = refspec.strip_prefix("+");
         let refspec = plus.as_ref().unwrap_or(refspec);
         let (source, destination) = refspec

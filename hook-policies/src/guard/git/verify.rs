@@ -62,19 +62,30 @@ pub(super) fn check(_: &Call, git: &Git, findings: &mut Findings) {
     }
 }
 
-/// Deleting a hook, or taking away its right to run.
-pub(super) fn check_files(call: &Call, findings: &mut Findings) {
+/// Uninstalling, deleting or replacing a hook, or taking away its right to run.
+pub(super) fn check_removal(call: &Call, findings: &mut Findings) {
+    for run in call.runs() {
+        if matches!(&*run.program, "pre-commit" | "lefthook" | "husky") && run.args == ["uninstall"]
+        {
+            findings.add(&SKIP_HOOKS, run);
+        }
+    }
     for touch in &call.touches {
-        let disables = match touch.effect {
+        let path = touch.word.text();
+        let disables = || match touch.effect {
             Effect::Delete | Effect::Move => true,
             Effect::Permissions => touch
                 .run
                 .is_some_and(|run| run.args.iter().any(|mode| mode.text().ends_with("-x"))),
-            _ => matches!(touch.manner, Manner::Erase),
+            // Installing a copy of the project's own hook is not a way around it.
+            Effect::Write => {
+                !matches!(touch.manner, Manner::Generate)
+                    && touch.paths().iter().any(|path| path.exists())
+            }
+            _ => false,
         };
-        let path = touch.word.text();
         let names_hook = path.contains(".git/hooks") && !path.ends_with(".sample");
-        if disables && names_hook && !touch.paths().iter().any(|path| call.is_temp(path)) {
+        if names_hook && disables() && !touch.paths().iter().any(|path| call.is_temp(path)) {
             findings.add(&SKIP_HOOKS, touch);
         }
     }

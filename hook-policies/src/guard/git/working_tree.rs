@@ -157,6 +157,18 @@ pub(super) fn check(call: &Call, git: &Git, findings: &mut Findings) {
                 }
             }
         }
+        "apply" if git.options("R,reverse").has("R") && !git.options("").has("cached") => {
+            for diff in call
+                .analysis
+                .upstream(git.run)
+                .iter()
+                .filter_map(Git::read)
+                .filter(|diff| diff.verb == "diff")
+            {
+                let read = diff.options("");
+                discard(source_and_paths(&diff, &read).1, false);
+            }
+        }
         "worktree" => {
             if let Some(detail) = lost_in_worktree(call, git) {
                 findings.add_with(&DISCARD, git.run, &detail, None);
@@ -214,7 +226,16 @@ fn is_saved_earlier(call: &Call, git: &Git) -> bool {
                     && !read.has("k")
                     && !read.has("keep-index")
             }
-            "commit" => read.has("all"),
+            "commit" => {
+                let adds_all = |add: Git| {
+                    add.verb == "add"
+                        && add
+                            .args
+                            .iter()
+                            .any(|arg| matches!(arg.text(), "-A" | "--all" | "."))
+                };
+                read.has("all") || earlier.next().is_some_and(adds_all)
+            }
             _ => false,
         }
     })

@@ -128,7 +128,9 @@ fn secret<'a>(call: &Call<'a>, path: &Path) -> Option<Secret<'a>> {
             .or_else(|| call.project.relative(path))
     };
     let origin = has_list.then(|| settings.secret(&in_project()?)).flatten();
-    (origin.is_some() || names::is_secret(path)).then(|| Secret {
+    // A project's `.npmrc` is mostly settings, and the person's is mostly a token.
+    let is_login = path.ends_with(".npmrc") && path.parent() == Some(call.home());
+    (origin.is_some() || is_login || names::is_secret(path)).then(|| Secret {
         path: path.to_owned(),
         origin,
     })
@@ -156,9 +158,13 @@ fn named<'a>(call: &Call<'a>, touch: &Touch) -> Option<Secret<'a>> {
     }
     let takes_keys =
         |path: &Path| touch.recursive && touch.filter.is_none() && names::is_key_folder(path);
+    let is_taken = |path: &&PathBuf| {
+        touch.filter.is_none() || touch.effect == Effect::Read || touch.covers(path)
+    };
     touch
         .paths()
         .iter()
+        .filter(is_taken)
         .find_map(|path| match takes_keys(path) {
             true => Some(Secret {
                 path: path.clone(),
@@ -199,14 +205,12 @@ fn by_name(call: &Call, touch: &Touch, secret: &Secret) -> Option<&'static Rule>
 
 /// As in `[ -f .env ] || cp .env.example .env`.
 fn is_tested_first(call: &Call, touch: &Touch) -> bool {
-    let at = touch
-        .run
-        .and_then(|run| call.runs().element_offset(run))
-        .unwrap_or_default();
     let tests_it = |run: &Invocation| {
         matches!(&*run.program, "test" | "[" | "[[" | "test-path") && run.args.contains(&touch.word)
     };
-    call.runs()[at.saturating_sub(3)..at].iter().any(tests_it)
+    touch
+        .run
+        .is_some_and(|run| call.before(run).iter().any(tests_it))
 }
 
 /// A secret that a touch reaches inside a folder.

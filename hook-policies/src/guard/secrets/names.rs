@@ -125,7 +125,7 @@ pub(super) fn is_secret(file: &Path) -> bool {
         },
         "p12" | "pfx" | "p8" | "ppk" | "jks" | "keystore" => !name.contains("trust"),
         _ if name == ".npmrc" => {
-            start_of(file).is_none_or(|text| text.lines().any(holds_npm_token))
+            start_of(file).is_some_and(|text| text.lines().any(holds_npm_token))
         }
         _ if folder.ends_with("/.ssh") => ![
             "config",

@@ -23,14 +23,12 @@ pub(super) static PRINT: Rule = Rule {
     ],
 };
 
-/// How far apart the stages of one pipe or substitution are looked for.
-const NEARBY: usize = 8;
-
 pub(super) fn check(call: &Call, findings: &mut Findings) {
     let mut loaded: Option<String> = None;
     for run in call.runs() {
         if let Some(text) = loaded_file(call, run) {
-            loaded.get_or_insert_default().push_str(&text);
+            let known = loaded.get_or_insert_default();
+            if !known.contains(&text) { known.push_str(&text); }
         }
         let prints = prints_credential(run)
             || loaded
@@ -106,12 +104,6 @@ fn prints_credential(run: &Invocation) -> bool {
     prints && !has("--help")
 }
 
-fn later<'a>(call: &Call<'a>, run: &Invocation) -> &'a [Invocation] {
-    let runs = call.runs();
-    let after = runs.element_offset(run).map_or(runs.len(), |at| at + 1);
-    &runs[after..runs.len().min(after + NEARBY)]
-}
-
 fn holds(runs: &[Invocation], run: &Invocation) -> bool {
     runs.element_offset(run).is_some()
 }
@@ -147,7 +139,8 @@ fn reaches_the_model(call: &Call, run: &Invocation) -> bool {
         || line.contains(&format!("=\"$({}", run.name.source()));
     run.redirections.is_empty()
         && !is_assigned
-        && later(call, run)
+        && call
+            .after(run)
             .iter()
             .filter(|other| takes_it(other))
             .all(shows)
@@ -171,7 +164,7 @@ pub(super) fn only_sets_variables(call: &Call, run: &Invocation) -> bool {
                         .all(|file| file.access == hook_shell::Access::Read)
             })
     };
-    later(call, run).iter().any(|other| {
+    call.after(run).iter().any(|other| {
         matches!(&*other.program, "export" | "env")
             && other
                 .args

@@ -1,7 +1,9 @@
 //! Runs every rule's examples and every case in `fixtures/guard` against the sample project.
 
 mod manual;
+mod properties;
 mod sample;
+mod settings;
 
 use std::collections::BTreeSet;
 use std::fs;

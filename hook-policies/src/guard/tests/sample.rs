@@ -44,6 +44,7 @@ impl Sample {
         scratch.write("src/lib.ts", "stashed\n");
         git("stash");
 
+        scratch.write(".git/hooks/pre-commit", "npm test\n");
         scratch.write("src/main.ts", "changed\n");
         for file in UNCOMMITTED.split_whitespace() {
             scratch.write(file, "new\n");
@@ -76,7 +77,7 @@ impl Sample {
     }
 
     /// Judges a call that is written as a rule's examples are.
-    #[allow(dead_code)]
+
     pub(in crate::guard) fn judge_example(&self, example: &str) -> Judgement {
         let (tool, input) = example_call(example);
         self.judge(tool, &input)

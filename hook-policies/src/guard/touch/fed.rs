@@ -22,11 +22,15 @@ pub(super) fn from_pipe<'a>(stages: &[Invocation], effect: Effect) -> Option<Vec
     later
         .iter()
         .all(only_narrows)
-        .then(|| selected(lister, effect))?
+        .then(|| selected(lister, later, effect))?
 }
 
 /// What a `find`, an `fd` or an `ls` lists.
-pub(super) fn selected<'a>(lister: &Invocation, effect: Effect) -> Option<Vec<Touch<'a>>> {
+pub(super) fn selected<'a>(
+    lister: &Invocation,
+    later: &[Invocation],
+    effect: Effect,
+) -> Option<Vec<Touch<'a>>> {
     let (roots, filter) = match &*lister.program {
         "find" | "gfind" => (lister.search_roots()?, Some(Filter::find(&lister.args))),
         "fd" | "fdfind" => (lister.search_roots()?, Some(fd(lister))),
@@ -44,7 +48,12 @@ pub(super) fn selected<'a>(lister: &Invocation, effect: Effect) -> Option<Vec<To
         }
         _ => return None,
     };
-    let filter = filter.map(Rc::new);
+    let filter = filter.map(|mut filter| {
+        for (search, keeps) in later.iter().filter_map(super::search::sieve) {
+            filter.sift(search, keeps);
+        }
+        Rc::new(filter)
+    });
     let touch = |root| {
         let mut touch = Touch::new(effect, root, lister.place.clone());
         touch.filter = filter.clone();

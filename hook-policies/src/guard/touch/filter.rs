@@ -8,13 +8,15 @@ use std::slice;
 use globset::{GlobBuilder, GlobMatcher};
 use hook_shell::Word;
 
-use super::Target;
+use super::{Search, Target};
 use crate::paths;
 
 /// A `find` expression. A test that cannot be decided, such as `-mtime`, may go either way.
 #[derive(Debug)]
 pub(in crate::guard) struct Filter {
     test: Test,
+    /// Searches that the listed names then pass through, and whether each keeps what it finds.
+    sieves: Vec<(Search, bool)>,
     min_depth: usize,
     max_depth: usize,
 }
@@ -76,6 +78,7 @@ impl Filter {
     fn new(test: Test) -> Self {
         Self {
             test,
+            sieves: Vec::new(),
             min_depth: 0,
             max_depth: usize::MAX,
         }
@@ -87,6 +90,8 @@ impl Filter {
             word.text().len() > 2 && word.text().starts_with('-') || word == "(" || word == "!"
         };
         let expression = &args[args.iter().position(starts).unwrap_or(args.len())..];
+        const LONGEST: usize = 512;
+        if expression.len() > LONGEST { return Self::new(Test::Action); }
         let mut parser = Parser {
             words: expression.iter().peekable(),
             filter: Self::new(Test::Undecided),
@@ -98,6 +103,11 @@ impl Filter {
             false => Test::All(vec![test, Test::Action]),
         };
         parser.filter
+    }
+
+    /// Leaves only the names that a `grep` after the lister passes on.
+    pub(super) fn sift(&mut self, search: Search, keeps: bool) {
+        self.sieves.push((search, keeps));
     }
 
     /// Files that match one of the globs, if there are any, and none of those that start with `!`.
@@ -138,7 +148,12 @@ impl Filter {
                 self.test.holds(&mut visit, true);
             }
             let next = names.next();
-            if visit.taken && (whole_folders || next.is_none()) {
+            let passes = |(search, keeps): &(Search, bool)| {
+                // `find` prints a leading `./` and `ls` does not.
+                let spellings = [&*shown, shown.trim_start_matches("./")];
+                spellings.iter().any(|name| search.shows(name) == *keeps)
+            };
+            if visit.taken && (whole_folders || next.is_none()) && self.sieves.iter().all(passes) {
                 return true;
             }
             let Some(name) = next.filter(|_| !visit.pruned) else {

@@ -1,5 +1,7 @@
 //! Which paths a call reads, writes, moves or deletes. Every rule about files goes by this.
 
+mod collect;
+mod disk;
 mod fed;
 mod filter;
 mod programs;
@@ -10,16 +12,16 @@ mod windows;
 
 use std::borrow::Cow;
 use std::cell::OnceCell;
-use std::collections::VecDeque;
-use std::fs;
+
 use std::path::{Path, PathBuf};
 use std::rc::Rc;
 
-use hook_core::Tool;
-use hook_shell::{Access, Analysis, Invocation, Place, Word};
+use hook_shell::{Invocation, Place, Word};
 
 use super::finding::Subject;
-use crate::project::Project;
+use collect::{Touches, printed};
+pub(super) use collect::list;
+use disk::{Allowance, entries_below, true_case};
 use filter::Filter;
 pub(super) use search::Search;
 
@@ -88,7 +90,8 @@ pub(super) struct Touch<'a> {
     pub(super) run: Option<&'a Invocation>,
     /// The text that is written, where the call spells it out.
     pub(super) text: Option<Cow<'a, str>>,
-    targets: OnceCell<Option<Vec<Target>>>,
+    allowance: Allowance,
+ targets: OnceCell<Option<Vec<Target>>>,
     paths: OnceCell<Vec<PathBuf>>,
 }
 
@@ -113,7 +116,7 @@ impl<'a> Touch<'a> {
             filter: None,
             run: None,
             text: None,
-            targets: OnceCell::new(),
+            allowance: Allowance::default(), targets: OnceCell::new(),
             paths: OnceCell::new(),
         }
     }
@@ -131,7 +134,7 @@ impl<'a> Touch<'a> {
 
     /// What the word stands for on this machine, with wildcards expanded. `None` if that is unknown.
     pub(super) fn targets(&self) -> Option<&[Target]> {
-        let resolve = |word: Word| {
+        let resolve = |word: Word| { self.allowance.spend(Allowance::PATH).then_some(())?;
             let path = match self.effect {
                 Effect::Move | Effect::Delete => self.place.entry(&word),
                 _ => self.place.path(&word),
@@ -148,8 +151,8 @@ impl<'a> Touch<'a> {
                 .map(resolve)
                 .collect()
         };
-        self.targets
-            .get_or_init(|| (!self.remote).then(all)?)
+        let is_allowed = || !self.word.is_glob() || self.allowance.spend(Allowance::GLOB);
+self.targets.get_or_init(|| (!self.remote && is_allowed()).then(all)?)
             .as_deref()
     }
 
@@ -181,6 +184,16 @@ impl<'a> Touch<'a> {
         }
     }
 
+    /// Whether its call names more than the guard will look at, so that answers may be incomplete.
+    pub(super) fn is_past_limit(&self) -> bool {
+        self.allowance.is_spent()
+    }
+
+    /// Whether it takes whatever a folder holds: a filter that takes a name that nobody has does.
+    pub(super) fn takes_all_in(&self, folder: &Target) -> bool {
+        self.takes(folder, &folder.path.join("\u{1}"))
+    }
+
     /// The paths that it names, and then those of [`Self::below_where`].
     pub(super) fn reached(&self) -> impl Iterator<Item = PathBuf> {
         let named = self
@@ -202,48 +215,11 @@ impl<'a> Touch<'a> {
         let entries = (targets.iter())
             .flat_map(|target| entries_below(&target.path).map(move |entry| (target, entry)));
         entries
-            .take(MOST_ENTRIES)
+            .take(MOST_ENTRIES).take_while(|_| self.allowance.spend(Allowance::ENTRY))
             .filter_map(move |(target, (path, is_dir))| {
                 (!is_dir && wanted(&path) && self.takes(target, &path)).then_some(path)
             })
     }
-}
-
-/// Windows and macOS take any letter case, so a path is compared as the disk spells it.
-fn true_case(path: PathBuf) -> PathBuf {
-    match cfg!(any(windows, target_os = "macos")) && !path.is_symlink() {
-        true => crate::paths::resolve(&path),
-        false => path,
-    }
-}
-
-/// Each entry below `dir`, breadth first, and whether it is a folder.
-fn entries_below(dir: &Path) -> impl Iterator<Item = (PathBuf, bool)> {
-    const SKIPPED: [&str; 6] = [
-        ".git",
-        "node_modules",
-        "target",
-        ".venv",
-        "venv",
-        "__pycache__",
-    ];
-    let mut pending = VecDeque::from([dir.to_owned()]);
-    let mut current: Option<fs::ReadDir> = None;
-    std::iter::from_fn(move || {
-        loop {
-            let Some(Ok(entry)) = current.as_mut().and_then(Iterator::next) else {
-                let dir = pending.pop_front()?;
-                let is_real = dir.symlink_metadata().is_ok_and(|found| found.is_dir());
-                current = is_real.then(|| fs::read_dir(dir).ok()).flatten();
-                continue;
-            };
-            let is_dir = entry.file_type().is_ok_and(|kind| kind.is_dir());
-            if is_dir && !SKIPPED.iter().any(|name| entry.file_name() == *name) {
-                pending.push_back(entry.path());
-            }
-            return Some((entry.path(), is_dir));
-        }
-    })
 }
 
 impl Subject for Touch<'_> {
@@ -267,135 +243,3 @@ impl Subject for Touch<'_> {
     }
 }
 
-/// Everything that a call touches.
-pub(super) fn list<'a>(
-    project: &Project,
-    tool: Tool<'a>,
-    analysis: &'a Analysis,
-) -> Vec<Touch<'a>> {
-    let mut touches = tools::touches(project, tool);
-    let runs = &analysis.invocations;
-    let mut wraps = vec![false; runs.len()];
-    for parent in runs
-        .iter()
-        .filter_map(|run| runs.element_offset(analysis.parent(run)?))
-    {
-        wraps[parent] = true;
-    }
-    for (run, wraps) in runs.iter().zip(wraps) {
-        let mut of_run = Touches {
-            analysis,
-            run,
-            wraps,
-            list: &mut touches,
-        };
-        of_run.redirections();
-        programs::describe(&mut of_run);
-    }
-    touches
-}
-
-/// Collects the touches of one program's run.
-struct Touches<'a, 'list> {
-    analysis: &'a Analysis,
-    run: &'a Invocation,
-    /// Whether it starts another program, whose run has touches of its own.
-    wraps: bool,
-    list: &'list mut Vec<Touch<'a>>,
-}
-
-impl<'a> Touches<'a, '_> {
-    /// Files, and no folder's content.
-    fn files<'w>(&mut self, effect: Effect, words: impl IntoIterator<Item = &'w Word>) {
-        self.add(effect, words, false);
-    }
-
-    /// Files, or with `recursive` whole folders. Returns what it added.
-    fn add<'w>(
-        &mut self,
-        effect: Effect,
-        words: impl IntoIterator<Item = &'w Word>,
-        recursive: bool,
-    ) -> &mut [Touch<'a>] {
-        self.in_manner(effect, words, recursive, &Manner::Plain)
-    }
-
-    fn in_manner<'w>(
-        &mut self,
-        effect: Effect,
-        words: impl IntoIterator<Item = &'w Word>,
-        recursive: bool,
-        manner: &Manner,
-    ) -> &mut [Touch<'a>] {
-        let first = self.list.len();
-        for word in words.into_iter().filter(|word| !word.text().is_empty()) {
-            let listed = fed::listed(self.analysis, word, effect);
-            let plain = || vec![Touch::new(effect, word.clone(), self.run.place.clone())];
-            for touch in self.adopt(listed.unwrap_or_else(plain), recursive) {
-                touch.manner = manner.clone();
-            }
-        }
-        &mut self.list[first..]
-    }
-
-    /// Takes touches as this run's.
-    fn adopt(&mut self, touches: Vec<Touch<'a>>, recursive: bool) -> &mut [Touch<'a>] {
-        let first = self.list.len();
-        let own = |touch| Touch {
-            recursive,
-            run: Some(self.run),
-            ..touch
-        };
-        self.list.extend(touches.into_iter().map(own));
-        &mut self.list[first..]
-    }
-
-    fn exists(&self, word: &Word) -> bool {
-        word.is_glob() || self.run.place.path(word).is_some_and(|path| path.exists())
-    }
-
-    fn redirections(&mut self) {
-        let run = self.run;
-        for redirection in run
-            .redirections
-            .iter()
-            .filter(|to| to.target != "/dev/null")
-        {
-            let effect = match redirection.access {
-                Access::Read => Effect::Read,
-                Access::Write => Effect::Write,
-                _ => Effect::Edit,
-            };
-            for touch in self.add(effect, [&redirection.target], false) {
-                touch.text = printed(run).filter(|_| effect.changes());
-                if effect == Effect::Write && prints_nothing(run) {
-                    touch.manner = Manner::Erase;
-                }
-            }
-        }
-    }
-}
-
-fn prints_nothing(run: &Invocation) -> bool {
-    match &*run.program {
-        ":" | "true" => true,
-        "cat" => run.args == ["/dev/null"],
-        _ => false,
-    }
-}
-
-/// What a program prints, where the line spells it out.
-fn printed(run: &Invocation) -> Option<Cow<'_, str>> {
-    match &*run.program {
-        "echo" | "printf" | "write-output" => Some(
-            run.args
-                .iter()
-                .map(Word::text)
-                .collect::<Vec<_>>()
-                .join(" ")
-                .into(),
-        ),
-        "cat" | "tee" => run.stdin.as_ref().map(|text| text.text().into()),
-        _ => None,
-    }
-}

@@ -4,6 +4,7 @@ use hook_shell::{Arguments, Dialect, Options, Word};
 
 use super::Effect::{Delete, Edit, MayRead, Permissions, Read, Write};
 use super::{Manner, Touches, fed, search, transfer, windows};
+use crate::command_line::fits;
 use crate::guard::git::Git;
 
 pub(super) fn describe(touches: &mut Touches) {
@@ -37,7 +38,7 @@ pub(super) fn describe(touches: &mut Touches) {
             touches.in_manner(Write, &files, false, &Manner::Erase);
         }
         "find" | "gfind" if run.args.iter().any(|arg| arg == "-delete") => {
-            touches.adopt(fed::selected(run, Delete).unwrap_or_default(), false);
+            touches.adopt(fed::selected(run, &[], Delete).unwrap_or_default(), false);
         }
         "chmod" | "chown" | "chgrp" | "chattr" | "chflags" | "setfacl" => {
             let change = read("R,recursive reference= m,modify=");
@@ -60,9 +61,18 @@ pub(super) fn describe(touches: &mut Touches) {
             touches.in_manner(Write, &files, false, &Manner::Generate);
         }
         "dd" => {
+            let is_blank = run
+                .args
+                .iter()
+                .any(|arg| fits("if=/dev/zero|if=/dev/null|if=/dev/*random", arg.text()));
+            let manner = if is_blank {
+                Manner::Erase
+            } else {
+                Manner::Plain
+            };
             for arg in &run.args {
                 touches.files(Read, &arg.strip_prefix("if="));
-                touches.files(Write, &arg.strip_prefix("of="));
+                touches.in_manner(Write, &arg.strip_prefix("of="), false, &manner);
             }
         }
         "sed" | "gsed" => {
@@ -194,7 +204,10 @@ fn only_names(program: &str) -> bool {
 /// The files of a program whose first operand is its script, unless an option gives that.
 fn after_script(touches: &mut Touches, read: &Arguments, has_script: bool, in_place: bool) {
     // BSD's `sed -i ''` has an empty operand.
-    let operands = read.operands.iter().filter(|word| !word.text().is_empty());
+    let operands = read
+        .operands
+        .iter()
+        .filter(|word| !in_place || !word.text().is_empty());
     touches.files(
         if in_place { Edit } else { Read },
         operands.skip(usize::from(!has_script)),

@@ -1,18 +1,20 @@
 //! `grep` and its kin, which show only the lines that match.
 
+use std::cell::OnceCell;
 use std::rc::Rc;
 
-use hook_shell::{Options, Word};
-use regex_lite::RegexBuilder;
+use hook_shell::{Arguments, Invocation, Options, Word};
+use regex_lite::{Regex, RegexBuilder};
 
 use super::{Effect, Filter, Manner, Touches};
 
 /// What a search looks for, and which files it leaves out unless they are named.
 #[derive(Debug, Default)]
 pub(in crate::guard) struct Search {
-    /// Extended regular expressions. Empty if any line may be shown.
+    /// Empty if any line may be shown.
     pub(super) patterns: Vec<String>,
     pub(super) any_case: bool,
+    pub(super) compiled: OnceCell<Option<Regex>>,
     pub(in crate::guard) skips_hidden: bool,
     pub(in crate::guard) skips_ignored: bool,
     /// Whether it shows only names or counts.
@@ -22,15 +24,17 @@ pub(in crate::guard) struct Search {
 impl Search {
     /// Whether it would show a line of `text`.
     pub(in crate::guard) fn shows(&self, text: &str) -> bool {
-        let finds = |pattern: &String| {
-            let regex = RegexBuilder::new(pattern)
+        let compile = || {
+            RegexBuilder::new(&self.patterns.join("|"))
                 .case_insensitive(self.any_case)
-                .build();
-            regex.map_or(text.contains(pattern), |regex| {
-                text.lines().any(|line| regex.is_match(line))
-            })
+                .build()
+                .ok()
         };
-        !self.quiet && (self.patterns.is_empty() || self.patterns.iter().any(finds))
+        let finds = |line: &str| match self.compiled.get_or_init(compile) {
+            Some(regex) => regex.is_match(line),
+            None => self.patterns.iter().any(|pattern| line.contains(pattern)),
+        };
+        !self.quiet && text.lines().any(finds)
     }
 }
 
@@ -48,18 +52,17 @@ const RIPGREP: Options = Options::new(
 )
 .no_abbreviations();
 
-/// Whether the program is a search.
-pub(super) fn describe(touches: &mut Touches) -> bool {
-    let program = &*touches.run.program;
-    let modern = match program {
-        "grep" | "egrep" | "fgrep" | "ggrep" | "zgrep" => false,
-        "rg" | "ag" | "ack" => true,
-        _ => return false,
-    };
-    let read = if modern { RIPGREP } else { GREP }.read(&touches.run.args);
-    if read.has("quiet") {
-        return true;
+/// A search's arguments, and whether it is one of those that descend and skip by themselves.
+fn arguments(run: &Invocation) -> Option<(Arguments, bool)> {
+    match &*run.program {
+        "grep" | "egrep" | "fgrep" | "ggrep" | "zgrep" => Some((GREP.read(&run.args), false)),
+        "rg" | "ag" | "ack" => Some((RIPGREP.read(&run.args), true)),
+        _ => None,
     }
+}
+
+/// The patterns as extended regular expressions, and the files.
+fn patterns_and_files<'a>(program: &str, read: &'a Arguments) -> (Vec<String>, &'a [Word]) {
     let by_option = read.has("e") || read.has("f");
     let (given, files) = read
         .operands
@@ -67,21 +70,45 @@ pub(super) fn describe(touches: &mut Touches) -> bool {
     let patterns = given
         .iter()
         .chain(read.values("e"))
-        .map(|pattern| match () {
-            () if read.has("F") || program == "fgrep" => regex_lite::escape(pattern.text()),
-            () if modern || read.has("E") || program == "egrep" => pattern.text().to_owned(),
-            () => extended(pattern.text()),
+        .map(|pattern| match program {
+            _ if read.has("F") || program == "fgrep" => regex_lite::escape(pattern.text()),
+            "grep" | "ggrep" | "zgrep" if !read.has("E") => extended(pattern.text()),
+            _ => pattern.text().to_owned(),
         });
+    (patterns.collect(), files)
+}
+
+/// What a `grep` in a pipe looks for, and whether it keeps the lines that match.
+pub(super) fn sieve(run: &Invocation) -> Option<(Search, bool)> {
+    let (read, _) = arguments(run).filter(|_| run.args.iter().all(|arg| arg.origin().is_none()))?;
+    let (patterns, _) = patterns_and_files(&run.program, &read);
+    let search = Search {
+        patterns,
+        any_case: read.has("i"),
+        ..Search::default()
+    };
+    (!read.has("f")).then_some((search, !read.has("v")))
+}
+
+/// Whether the program is a search.
+pub(super) fn describe(touches: &mut Touches) -> bool {
+    let Some((read, modern)) = arguments(touches.run) else {
+        return false;
+    };
+    if read.has("quiet") {
+        return true;
+    }
+    let (patterns, files) = patterns_and_files(&touches.run.program, &read);
     let mut globs: Vec<_> = read.values("include").map(Word::to_string).collect();
     let by_glob = globs.iter().any(|glob| !glob.starts_with('!'));
     globs.extend(read.values("exclude").map(|glob| format!("!{glob}")));
     globs.extend(read.values("type").map(|kind| format!("*.{kind}")));
     let search = Search {
-        patterns: patterns.filter(|_| !read.has("v")).collect(),
+        patterns: if read.has("v") { Vec::new() } else { patterns },
         any_case: read.has("i"),
         skips_hidden: modern && !by_glob && !read.has("hidden") && read.count("u") < 2,
         skips_ignored: modern && !by_glob && !read.has("no-ignore") && !read.has("u"),
-        quiet: false,
+        ..Search::default()
     };
 
     let recursive = modern || read.has("r");
@@ -107,7 +134,7 @@ pub(super) fn describe(touches: &mut Touches) -> bool {
 }
 
 /// A basic regular expression as an extended one: some operators swap with their escaped forms.
-pub(super) fn extended(basic: &str) -> String {
+fn extended(basic: &str) -> String {
     let swaps = |c: char| "(){}|+?".contains(c);
     let (mut pattern, mut chars) = (String::new(), basic.chars());
     while let Some(c) = chars.next() {

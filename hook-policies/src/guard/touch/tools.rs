@@ -5,6 +5,7 @@ use std::rc::Rc;
 
 use hook_core::Tool;
 use hook_shell::{Place, Word};
+use serde_json::Value;
 
 use super::{Effect, Filter, Manner, Search, Touch};
 use crate::project::Project;
@@ -36,6 +37,7 @@ pub(super) fn touches<'a>(project: &Project, tool: Tool<'a>) -> Vec<Touch<'a>> {
             searched.manner = Manner::Search(Rc::new(Search {
                 patterns: vec![search.pattern().to_owned()],
                 any_case: search.ignore_case(),
+                compiled: Default::default(),
                 skips_hidden: false,
                 // A glob overrides `.gitignore`.
                 skips_ignored: search.glob().is_none(),
@@ -46,7 +48,45 @@ pub(super) fn touches<'a>(project: &Project, tool: Tool<'a>) -> Vec<Touch<'a>> {
                         mode != "content"
                     }),
             }));
-            vec![searched]
+            // A glob such as `.env*` names what it is after, as a path would.
+            let globs = split_globs(search.glob().unwrap_or_default())
+                .filter(|glob| !glob.starts_with('!'));
+            let named = globs.filter_map(|glob| {
+                Some(touch(Effect::Read, Path::new(glob).file_name()?.as_ref()))
+            });
+            std::iter::once(searched).chain(named).collect()
+        }
+        Tool::Mcp { tool, input, .. } => {
+            let effect = match tool {
+                "read_file" | "read_text_file" => Effect::Read,
+                "write_file" => Effect::Write,
+                "edit_file" => Effect::Edit,
+                _ => return Vec::new(),
+            };
+            let path = input.get("path").and_then(Value::as_str);
+            path.map(|path| touch(effect, path.as_ref()))
+                .into_iter()
+                .collect()
+        }
+        Tool::Other {
+            name: "apply_patch",
+            input,
+            ..
+        } => {
+            let patch = input
+                .get("input")
+                .and_then(Value::as_str)
+                .unwrap_or_default();
+            let file = |line: &str| {
+                let (effect, path) = match line.strip_prefix("*** ")?.split_once(": ")? {
+                    ("Add File" | "Move to", path) => (Effect::Write, path),
+                    ("Update File", path) => (Effect::Edit, path),
+                    ("Delete File", path) => (Effect::Delete, path),
+                    _ => return None,
+                };
+                Some(touch(effect, path.as_ref()))
+            };
+            patch.lines().filter_map(file).collect()
         }
         _ => {
             let effect = match tool {

@@ -19,7 +19,9 @@ const CMDLET: Options = Options::new(
 pub(super) fn describe(touches: &mut Touches) -> bool {
     let run = touches.run;
     let is_cmdlet = run.dialect == Dialect::PowerShell && run.program.contains('-');
-    if is_cmdlet {
+    if run.program.starts_with("[io.") {
+        dotnet(touches)
+    } else if is_cmdlet {
         cmdlet(touches)
     } else {
         command(touches)
@@ -91,6 +93,27 @@ fn cmdlet(touches: &mut Touches) -> bool {
         | "get-filehash" | "get-acl" | "where-object" => {}
         _ => return false,
     }
+    true
+}
+
+/// A call such as `[IO.File]::ReadAllText(path)`.
+fn dotnet(touches: &mut Touches) -> bool {
+    let run = touches.run;
+    let effect = match run.program.rsplit(':').next().unwrap_or_default() {
+        "delete" => Delete,
+        "move" => Move,
+        method if method.starts_with("write") => Write,
+        method if method.starts_with("append") => Edit,
+        method if method.starts_with("read") || method.starts_with("open") || method == "copy" => {
+            Read
+        }
+        _ => return true,
+    };
+    touches.add(
+        effect,
+        run.args.first(),
+        run.program.starts_with("[io.directory]"),
+    );
     true
 }
 

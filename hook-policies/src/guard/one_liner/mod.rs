@@ -1,0 +1,77 @@
+//! An interpreter's one-liner, put into shell commands so that every rule applies to it.
+//!
+//! This reads calls and string literals, not the languages. It is for the accident in
+//! `python -c "shutil.rmtree('src')"`, and a program that hides what it does gets past it.
+
+mod calls;
+mod tokens;
+
+use hook_shell::{Invocation, Word};
+
+pub(super) use tokens::{Token, tokens};
+
+/// The interpreter that a program is, without its version.
+pub(super) fn interpreter(run: &Invocation) -> Option<&str> {
+    let name = (run.program).trim_end_matches(|c: char| c.is_ascii_digit() || c == '.');
+    let is_one = matches!(
+        name,
+        "python"
+            | "py"
+            | "pypy"
+            | "node"
+            | "nodejs"
+            | "bun"
+            | "deno"
+            | "tsx"
+            | "perl"
+            | "ruby"
+            | "php"
+            | "lua"
+            | "awk"
+            | "gawk"
+            | "rscript"
+            | "osascript"
+    );
+    is_one.then_some(name)
+}
+
+/// The interpreter, and the code that it is given by a flag or on its input.
+pub(super) fn code_of(run: &Invocation) -> Option<(&str, &str)> {
+    let language = interpreter(run)?;
+    let gives_code = |flag: &Word| {
+        let letters = flag
+            .text()
+            .strip_prefix('-')
+            .filter(|letters| letters.len() <= 4);
+        letters.is_some_and(|letters| {
+            letters.ends_with(['c', 'e', 'E', 'p']) || language == "php" && letters == "r"
+        }) || matches!(flag.text(), "--eval" | "--print" | "eval")
+    };
+    let given = run
+        .args
+        .windows(2)
+        .find(|pair| gives_code(&pair[0]) && !pair[1].text().starts_with('-'));
+    let reads_input = run
+        .args
+        .iter()
+        .take_while(|arg| *arg != "-")
+        .all(|arg| arg.text().starts_with('-'));
+    let code = match language {
+        "awk" | "gawk" => run.args.iter().find(|arg| arg.text().contains("system("))?,
+        _ => given
+            .map(|pair| &pair[1])
+            .or(run.stdin.as_ref().filter(|_| reads_input))?,
+    };
+    Some((language, code.text()))
+}
+
+/// Shell commands that do to files what the run's code does. `None` if there are none.
+pub(super) fn as_shell(run: &Invocation) -> Option<String> {
+    let (language, code) = code_of(run)?;
+    calls::commands(&tokens(code, language), language)
+}
+
+pub(super) fn quoted(text: &str) -> String {
+    format!("'{}'", text.replace('\'', r"'\''"))
+}
+

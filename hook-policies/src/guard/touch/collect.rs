@@ -1,0 +1,159 @@
+//! Collects the touches of a call: its tool's, its redirections' and its programs'.
+
+use std::borrow::Cow;
+
+use hook_core::Tool;
+use hook_shell::{Access, Analysis, Invocation, Word};
+
+use super::disk::Allowance;
+use super::{Effect, Manner, Touch, fed, programs, tools};
+use crate::project::Project;
+
+/// Everything that a call touches.
+pub(in crate::guard) fn list<'a>(
+    project: &Project,
+    tool: Tool<'a>,
+    analysis: &'a Analysis,
+) -> Vec<Touch<'a>> {
+    let mut touches = tools::touches(project, tool);
+    let (runs, allowance) = (&analysis.invocations, Allowance::default());
+    let mut wraps = vec![false; runs.len()];
+    for parent in runs
+        .iter()
+        .filter_map(|run| runs.element_offset(analysis.parent(run)?))
+    {
+        wraps[parent] = true;
+    }
+    for (run, wraps) in runs.iter().zip(wraps) {
+        let mut of_run = Touches {
+            analysis,
+            run,
+            wraps, allowance: &allowance, list: &mut touches,
+        };
+        of_run.redirections();
+        programs::describe(&mut of_run);
+    }
+    touches
+}
+
+/// Collects the touches of one program's run.
+pub(super) struct Touches<'a, 'list> {
+    pub(super) analysis: &'a Analysis,
+    pub(super) run: &'a Invocation,
+    /// Whether it starts another program, whose run has touches of its own.
+    pub(super) wraps: bool,
+    allowance: &'list Allowance,
+ pub(super) list: &'list mut Vec<Touch<'a>>,
+}
+
+impl<'a> Touches<'a, '_> {
+    /// Files, and no folder's content.
+    pub(super) fn files<'w>(&mut self, effect: Effect, words: impl IntoIterator<Item = &'w Word>) {
+        self.add(effect, words, false);
+    }
+
+    /// Files, or with `recursive` whole folders. Returns what it added.
+    pub(super) fn add<'w>(
+        &mut self,
+        effect: Effect,
+        words: impl IntoIterator<Item = &'w Word>,
+        recursive: bool,
+    ) -> &mut [Touch<'a>] {
+        self.in_manner(effect, words, recursive, &Manner::Plain)
+    }
+
+    pub(super) fn in_manner<'w>(
+        &mut self,
+        effect: Effect,
+        words: impl IntoIterator<Item = &'w Word>,
+        recursive: bool,
+        manner: &Manner,
+    ) -> &mut [Touch<'a>] {
+        let first = self.list.len();
+        for word in words.into_iter().filter(|word| !word.text().is_empty()) {
+            let listed = fed::listed(self.analysis, word, effect);
+            let plain = || vec![Touch::new(effect, word.clone(), self.run.place.clone())];
+            for touch in self.adopt(listed.unwrap_or_else(plain), recursive) {
+                touch.manner = manner.clone();
+            }
+        }
+        &mut self.list[first..]
+    }
+
+    /// Takes touches as this run's.
+    pub(super) fn adopt(&mut self, touches: Vec<Touch<'a>>, recursive: bool) -> &mut [Touch<'a>] {
+        let first = self.list.len();
+        let own = |touch| Touch {
+            recursive,
+            run: Some(self.run), allowance: self.allowance.clone(), ..touch
+        };
+        self.list.extend(touches.into_iter().map(own));
+        &mut self.list[first..]
+    }
+
+    pub(super) fn exists(&self, word: &Word) -> bool {
+        word.is_glob() || !self.allowance.spend(Allowance::PATH) || self.run.place.path(word).is_some_and(|path| path.exists())
+    }
+
+    fn redirections(&mut self) {
+        let run = self.run;
+        // The redirection of a compound command is bare too, but its commands come after it.
+        let is_last = self
+            .analysis
+            .invocations
+            .last()
+            .is_some_and(|last| std::ptr::eq(last, run));
+        let stands_alone = is_last && run.name.text().is_empty();
+
+        for redirection in run
+            .redirections
+            .iter()
+            .filter(|to| to.target != "/dev/null")
+        {
+            let effect = match redirection.access {
+                Access::Read => Effect::Read,
+                Access::Write => Effect::Write,
+                _ => Effect::Edit,
+            };
+            for touch in self.add(effect, [&redirection.target], false) {
+                touch.text = printed(run).filter(|_| effect.changes());
+                if effect == Effect::Write && (stands_alone || drops_content(run, &touch.word)) {
+                    touch.manner = Manner::Erase;
+                }
+            }
+        }
+    }
+}
+
+/// Whether redirecting a run's output to `file` puts nothing new there.
+fn drops_content(run: &Invocation, file: &Word) -> bool {
+    match &*run.program {
+        ":" | "true" => true,
+        "git" => run
+            .args
+            .iter()
+            .any(|arg| arg.split_once(':').is_some_and(|(_, path)| path == *file)),
+        "cat" if run.args == ["/dev/null"] => true,
+        // The shell empties the file before the program reads it.
+        "cat" | "sort" | "uniq" | "sed" | "awk" | "grep" | "head" | "tail" | "jq" => {
+            run.args.contains(file)
+        }
+        _ => false,
+    }
+}
+
+/// What a program prints, where the line spells it out.
+pub(super) fn printed(run: &Invocation) -> Option<Cow<'_, str>> {
+    match &*run.program {
+        "echo" | "printf" | "write-output" => Some(
+            run.args
+                .iter()
+                .map(Word::text)
+                .collect::<Vec<_>>()
+                .join(" ")
+                .into(),
+        ),
+        "cat" | "tee" => run.stdin.as_ref().map(|text| text.text().into()),
+        _ => None,
+    }
+}
