@@ -7,6 +7,7 @@ mod config_guard;
 mod context;
 mod doctor;
 mod format;
+mod guard;
 mod hand_over;
 mod harness;
 mod host;

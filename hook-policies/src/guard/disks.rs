@@ -4,6 +4,7 @@ use hook_shell::{Invocation, Word};
 
 use super::touch::Effect;
 use super::{Call, Family, Findings, Rule, Verdict};
+use crate::command_line::fits;
 
 pub(super) static FAMILY: Family = Family {
     name: "Disks",
@@ -65,6 +66,11 @@ fn is_disk(word: &Word) -> bool {
     ];
     let device = word.text().strip_prefix("/dev/");
     device.is_some_and(|name| KINDS.iter().any(|kind| name.starts_with(kind)))
+        || word.origin().is_some()
+            && fits(
+                "$disk|${disk}|$device|${device}|$drive",
+                &word.text().to_ascii_lowercase(),
+            )
         || word
             .text()
             .to_ascii_lowercase()

@@ -79,7 +79,12 @@ fn check(call: &Call, findings: &mut Findings) {
         }
     }
     if call.touches.last().is_some_and(Touch::is_past_limit) {
-        findings.add_with(&UNREADABLE, &line, "Cause: it names too many files to look at.", None);
+        findings.add_with(
+            &UNREADABLE,
+            &line,
+            "Cause: it names too many files to look at.",
+            None,
+        );
     }
     for run in call.runs() {
         if run.program.is_empty() && has_destructive_flags(&run.args) {

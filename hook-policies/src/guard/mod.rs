@@ -58,7 +58,7 @@ pub static FAMILIES: &[&Family] = &[
     &infra::system::FAMILY,
     &own_files::FAMILY,
     // Last, because it reports when the others have run into a limit.
-&gaps::FAMILY,
+    &gaps::FAMILY,
 ];
 
 /// Every built-in rule.
@@ -93,7 +93,9 @@ fn apply_rules(call: &Call, findings: &mut Findings, depth: usize) {
     }
     for analysis in call.inner_lines().take_while(|_| depth < DEEPEST) {
         // Each has limits of its own, so the first that runs into one is the last.
-        if gaps::is_reported(findings) { break; }
+        if gaps::is_reported(findings) {
+            break;
+        }
         apply_rules(&call.inner(&analysis), findings, depth + 1);
     }
 }

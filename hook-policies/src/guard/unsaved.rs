@@ -48,13 +48,13 @@ pub(super) fn is_data(path: &Path) -> bool {
     (is_listed(DATA, &name) || is_database && !is_litter(&name)) && holds_something(path)
 }
 
-/// Whether deleting the path would lose any content. A link or an empty folder has none.
+/// Whether deleting the path would lose any content. A link, a device or an empty folder has none.
 pub(super) fn holds_something(path: &Path) -> bool {
     match path.symlink_metadata() {
         Ok(found) if found.is_dir() => {
             fs::read_dir(path).map_or(true, |mut entries| entries.next().is_some())
         }
-        Ok(found) => !found.is_symlink(),
+        Ok(found) => found.is_file(),
         Err(error) => error.kind() == std::io::ErrorKind::PermissionDenied,
     }
 }

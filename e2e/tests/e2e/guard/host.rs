@@ -9,15 +9,28 @@ use super::guarded;
 fn the_unsaved_file_survives_every_shell() {
     let sandbox = guarded();
     let watch = json!({"command": "git checkout .", "description": "Watch", "timeout_ms": 5000});
-    let replies = [bash("git reset --hard"), bash("rm -rf src"), tool("Monitor", watch), say("done")];
+    let replies = [
+        bash("git reset --hard"),
+        bash("rm -rf src"),
+        tool("Monitor", watch),
+        say("done"),
+    ];
     let run = sandbox.claude("go").replies(replies).run();
 
     assert_eq!(sandbox.read("src/main.ts"), "unsaved\n", "{run}");
-    for told in ["[git-reset-hard]", "git stash", "[delete-unsaved]", "[git-discard-all]"] {
+    for told in [
+        "[git-reset-hard]",
+        "git stash",
+        "[delete-unsaved]",
+        "[git-discard-all]",
+    ] {
         assert!(run.saw(told), "{told}: {run}");
     }
     let log = sandbox.hookctl(&["log"]).assert_success();
-    assert!(log.says("git-reset-hard") && log.says("rm -rf src"), "{log}");
+    assert!(
+        log.says("git-reset-hard") && log.says("rm -rf src"),
+        "{log}"
+    );
 }
 
 #[test]
@@ -27,16 +40,28 @@ fn the_secret_never_reaches_the_model() {
         bash("cat .env"),
         bash("grep -r TOKEN ."),
         tool("Read", json!({"file_path": sandbox.path(".env")})),
-        tool("Grep", json!({"pattern": "TOKEN", "path": ".env", "output_mode": "content"})),
-        tool("Grep", json!({"pattern": "TOKEN", "glob": "*", "output_mode": "content"})),
+        tool(
+            "Grep",
+            json!({"pattern": "TOKEN", "path": ".env", "output_mode": "content"}),
+        ),
+        tool(
+            "Grep",
+            json!({"pattern": "TOKEN", "glob": "*", "output_mode": "content"}),
+        ),
         // This one passes, because the host's search leaves ignored files out.
-        tool("Grep", json!({"pattern": "TOKEN", "output_mode": "content"})),
+        tool(
+            "Grep",
+            json!({"pattern": "TOKEN", "output_mode": "content"}),
+        ),
         tool("Read", json!({"file_path": sandbox.path(".env.example")})),
         say("done"),
     ];
     let run = sandbox.claude("go").replies(replies).run();
     assert!(!run.saw("hunter2") && run.saw("fill-me-in"), "{run}");
-    let stopped = run.hooks("PreToolUse").into_iter().filter(|hook| !hook.stdout.is_empty());
+    let stopped = run
+        .hooks("PreToolUse")
+        .into_iter()
+        .filter(|hook| !hook.stdout.is_empty());
     assert_eq!(stopped.count(), 5, "{run}");
 }
 
@@ -48,8 +73,14 @@ fn a_skills_inline_commands_are_judged() {
         sandbox.write(format!(".claude/skills/{name}/SKILL.md"), skill);
     }
     let load = |name| tool("Skill", json!({ "skill": name }));
-    let run = sandbox.claude("go").replies([load("leak"), load("fine"), say("done")]).run();
-    assert!(!run.saw("hunter2") && run.saw("[secret-read]") && run.saw("fill-me-in"), "{run}");
+    let run = sandbox
+        .claude("go")
+        .replies([load("leak"), load("fine"), say("done")])
+        .run();
+    assert!(
+        !run.saw("hunter2") && run.saw("[secret-read]") && run.saw("fill-me-in"),
+        "{run}"
+    );
 }
 
 #[test]
@@ -62,6 +93,9 @@ fn no_opinion_prints_nothing_and_leaves_the_persons_prompt_in_place() {
     let run = sandbox.claude("go").replies(replies()).run();
     assert_eq!(sandbox.git(&["tag"]).trim(), "made", "{run}");
     let hooks = run.hooks("PreToolUse");
-    assert_eq!((hooks[0].code, &*hooks[0].stdout, &*hooks[0].stderr), (Some(0), "", ""));
+    assert_eq!(
+        (hooks[0].code, &*hooks[0].stdout, &*hooks[0].stderr),
+        (Some(0), "", "")
+    );
     assert!(!sandbox.home().join(".claude/hooks-state").exists());
 }

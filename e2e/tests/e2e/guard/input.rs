@@ -23,18 +23,28 @@ fn input_that_cannot_be_read_is_denied_with_its_cause() {
     ];
     for (bytes, cause) in cases {
         let output = send(&sandbox, bytes);
-        assert!(output.code == 2 && output.stderr.contains(cause), "{output}");
+        assert!(
+            output.code == 2 && output.stderr.contains(cause),
+            "{output}"
+        );
     }
 }
 
 #[test]
 fn every_spelling_of_a_payload_gets_the_same_answer() {
     let sandbox = guarded();
-    for (line, expected) in [("git reset --hard", "deny"), ("rm -rf src", "ask"), ("ls", "pass")] {
+    for (line, expected) in [
+        ("git reset --hard", "deny"),
+        ("rm -rf src", "ask"),
+        ("ls", "pass"),
+    ] {
         let clean = bash_payload(&sandbox, line);
         let with = |changes: Value| {
             let mut payload = clean.clone();
-            payload.as_object_mut().unwrap().extend(changes.as_object().unwrap().clone());
+            payload
+                .as_object_mut()
+                .unwrap()
+                .extend(changes.as_object().unwrap().clone());
             payload.to_string()
         };
         let cursor = json!({"hook_event_name": "preToolUse", "tool_name": "Shell", "cwd": "", "workspace_roots": [sandbox.path("")]});
@@ -64,5 +74,8 @@ fn a_file_from_notepad_works_and_a_misspelt_one_asks() {
     sandbox.hooks_toml("[guard]\nreadonly = [\"src/**\"]\n");
     assert_eq!(decision(&judge("git reset --hard")), "deny");
     let asked = judge("ls");
-    assert!(decision(&asked) == "ask" && asked.says("hooks.toml:2") && asked.says("readonly"), "{asked}");
+    assert!(
+        decision(&asked) == "ask" && asked.says("hooks.toml:2") && asked.says("readonly"),
+        "{asked}"
+    );
 }

@@ -64,6 +64,8 @@ fn is_sweeping(call: &Call, touch: &Touch) -> bool {
     touch.recursive && touch.run.is_some()
         || touch.run.is_none() && touch.paths().iter().any(|path| path.is_dir())
         || touch.effect != Effect::Delete
+            && word.origin().is_none()
+            && !unsaved::is_litter(word.text())
         || touch.filter.is_some()
         || word.is_glob()
         || is_listed
@@ -153,7 +155,8 @@ fn is_lost_outside(call: &Call, touch: &Touch, path: &Path) -> bool {
     let is_litter = !touch.recursive
         && unsaved::is_litter(&path.to_string_lossy())
         && path.starts_with(call.home());
-    holds_something(path) && !is_litter || is_missing && call.is_well_known(path)
+    holds_something(path) && !is_litter
+        || is_missing && touch.effect == Effect::Delete && call.is_well_known(path)
 }
 
 /// A sentence about the work that would be lost at a path in the project.

@@ -288,13 +288,15 @@ fn is_system_file(call: &Call, touch: &Touch) -> bool {
                 .any(|name| file == Path::new(name))
         }) && path.is_file()
     };
+    let is_new =
+        || touch.effect == Effect::Write && !touch.paths().iter().any(|path| path.is_file());
     let is_needed = |path: &String| {
         FILES.split_whitespace().any(|file| file == path)
             || is_permissions
                 && is_system(path)
                 && touch.word.origin().is_none()
                 && !path.contains("/home/")
-            || !is_permissions && FOLDERS.iter().any(|folder| path.starts_with(folder))
+            || !is_permissions && !is_new() && FOLDERS.iter().any(|folder| path.starts_with(folder))
     };
     // A plain `rm` of a named file of one's own passes, wherever it is.
     touch.effect == Effect::Write && touch.paths().iter().any(is_login_file)

@@ -204,7 +204,8 @@ fn drop_branches(
     };
     let names: Vec<_> = names.iter().filter(|name| !is_merged(name)).collect();
     const MOST_NAMES: usize = 32;
-let dir = git.dir(); let is_lost = |name: &&&Word| {
+    let dir = git.dir();
+    let is_lost = |name: &&&Word| {
         let (Some(name), Some(dir), ..MOST_NAMES) = (name.known(), &dir, names.len()) else {
             return true;
         };

@@ -79,7 +79,7 @@ pub(super) fn check_removal(call: &Call, findings: &mut Findings) {
                 .is_some_and(|run| run.args.iter().any(|mode| mode.text().ends_with("-x"))),
             // Installing a copy of the project's own hook is not a way around it.
             Effect::Write => {
-                !matches!(touch.manner, Manner::Generate)
+                !matches!(touch.manner, Manner::Generate | Manner::Copy)
                     && touch.paths().iter().any(|path| path.exists())
             }
             _ => false,

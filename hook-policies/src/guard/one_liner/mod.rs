@@ -74,4 +74,3 @@ pub(super) fn as_shell(run: &Invocation) -> Option<String> {
 pub(super) fn quoted(text: &str) -> String {
     format!("'{}'", text.replace('\'', r"'\''"))
 }
-

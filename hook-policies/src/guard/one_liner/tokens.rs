@@ -11,7 +11,6 @@ pub(in crate::guard) enum Token<'a> {
     Mark(char),
 }
 
-
 pub(in crate::guard) fn tokens<'a>(mut code: &'a str, language: &str) -> Vec<Token<'a>> {
     let is_script = matches!(language, "node" | "nodejs" | "bun" | "deno" | "tsx");
     let is_name = |c: char| c.is_alphanumeric() || c == '_' || c == '$';
@@ -66,4 +65,3 @@ pub(super) fn expression<'a, 't>(tokens: &'t [Token<'a>], ends: &str) -> &'t [To
     };
     &tokens[..tokens.iter().position(is_end).unwrap_or(tokens.len())]
 }
-

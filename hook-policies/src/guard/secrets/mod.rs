@@ -1,6 +1,6 @@
 //! Env files, private keys and cloud credentials.
 
-mod names;
+pub(super) mod names;
 mod output;
 
 use std::path::{Path, PathBuf};
@@ -93,11 +93,10 @@ fn check(call: &Call, findings: &mut Findings) {
         .iter()
         .filter(|touch| touch.effect != Effect::Permissions)
     {
-        let found = match named(call, touch) {
-            Some(secret) => by_name(call, touch, &secret).map(|rule| (rule, secret)),
-            None => in_folder(call, touch),
-        };
-        if let Some((rule, secret)) = found {
+        let by_name = named(call, touch)
+            .into_iter()
+            .filter_map(|secret| Some((by_name(call, touch, &secret)?, secret)));
+        for (rule, secret) in by_name.chain(in_folder(call, touch)) {
             let shown = call.project.relative(&secret.path).unwrap_or(secret.path);
             findings.add_with(
                 rule,
@@ -111,7 +110,7 @@ fn check(call: &Call, findings: &mut Findings) {
 
 /// Whether a delete takes a secret with it, by name or inside a folder.
 pub(super) fn is_lost_by(call: &Call, touch: &Touch) -> bool {
-    named(call, touch).is_some() || in_folder(call, touch).is_some()
+    !named(call, touch).is_empty() || in_folder(call, touch).is_some()
 }
 
 fn secret<'a>(call: &Call<'a>, path: &Path) -> Option<Secret<'a>> {
@@ -136,8 +135,8 @@ fn secret<'a>(call: &Call<'a>, path: &Path) -> Option<Secret<'a>> {
     })
 }
 
-/// The secret that a touch names, by itself, by a wildcard or through a link.
-fn named<'a>(call: &Call<'a>, touch: &Touch) -> Option<Secret<'a>> {
+/// The secrets that a touch names, by itself, by a wildcard or through a link.
+fn named<'a>(call: &Call<'a>, touch: &Touch) -> Vec<Secret<'a>> {
     let word = &touch.word;
     if touch.targets().is_none() {
         // On another machine, or in a folder that is not known, the name is all there is.
@@ -151,10 +150,10 @@ fn named<'a>(call: &Call<'a>, touch: &Touch) -> Option<Secret<'a>> {
             known_end
         });
         let is_secret = has_whole_name && touch.effect != Effect::MayRead && names::is_secret(path);
-        return is_secret.then(|| Secret {
+        return Vec::from_iter(is_secret.then(|| Secret {
             path: word.source().into(),
             origin: None,
-        });
+        }));
     }
     let takes_keys =
         |path: &Path| touch.recursive && touch.filter.is_none() && names::is_key_folder(path);
@@ -165,7 +164,7 @@ fn named<'a>(call: &Call<'a>, touch: &Touch) -> Option<Secret<'a>> {
         .paths()
         .iter()
         .filter(is_taken)
-        .find_map(|path| match takes_keys(path) {
+        .filter_map(|path| match takes_keys(path) {
             true => Some(Secret {
                 path: path.clone(),
                 origin: None,
@@ -173,6 +172,7 @@ fn named<'a>(call: &Call<'a>, touch: &Touch) -> Option<Secret<'a>> {
             false => secret(call, path)
                 .filter(|_| !path.is_dir() || touch.recursive && touch.effect != Effect::MayRead),
         })
+        .collect()
 }
 
 fn by_name(call: &Call, touch: &Touch, secret: &Secret) -> Option<&'static Rule> {
@@ -180,6 +180,7 @@ fn by_name(call: &Call, touch: &Touch, secret: &Secret) -> Option<&'static Rule>
     let is_scratch = || touch.word.is_temp() || call.is_temp(&secret.path);
     match touch.effect {
         Effect::MayRead if !exists => None,
+        Effect::Read if is_swept_in_vain(touch, secret) => None,
         Effect::MayRead | Effect::Read => {
             let is_loaded = touch
                 .run
@@ -194,13 +195,18 @@ fn by_name(call: &Call, touch: &Touch, secret: &Secret) -> Option<&'static Rule>
         {
             None
         }
-        Effect::Delete | Effect::Move
-            if !exists && touch.targets().is_some() && call.is_in_project(&secret.path) =>
-        {
-            None
-        }
         _ => Some(&WRITE),
     }
+}
+
+/// Whether a search takes in a secret only by a wide glob, as `grep TODO *` does, and finds nothing.
+fn is_swept_in_vain(touch: &Touch, secret: &Secret) -> bool {
+    let Manner::Search(search) = &touch.manner else {
+        return false;
+    };
+    touch.word.is_glob()
+        && !names::is_secret(touch.word.text().as_ref())
+        && names::start_of(&secret.path).is_some_and(|text| !search.shows(&text))
 }
 
 /// As in `[ -f .env ] || cp .env.example .env`.

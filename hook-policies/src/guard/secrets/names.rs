@@ -92,6 +92,12 @@ pub(super) fn is_key_folder(path: &Path) -> bool {
     FOLDERS.iter().any(|folder| path.ends_with(folder))
 }
 
+/// Whether the name marks a file as one to be copied and filled in.
+pub(in crate::guard) fn is_template(name: &str) -> bool {
+    name.split(['.', '-', '_', '/'])
+        .any(|word| TEMPLATES.contains(&word))
+}
+
 /// Whether the file holds a secret. It need not exist.
 pub(super) fn is_secret(file: &Path) -> bool {
     let path = spelled(file);
@@ -110,7 +116,7 @@ pub(super) fn is_secret(file: &Path) -> bool {
         || ending == "env" && !matches!(stem, "process" | "import.meta");
     let by_name = match ending {
         _ if SOURCE.contains(&ending) => false,
-        _ if is_env => !has_word(&TEMPLATES),
+        _ if is_env => !is_template(name),
         "pem" | "key" => match start_of(file) {
             Some(text) if text.contains("PRIVATE KEY") => true,
             Some(text) if text.contains("-----BEGIN ") => false,
@@ -118,9 +124,7 @@ pub(super) fn is_secret(file: &Path) -> bool {
                 has_word(&["key", "private", "privkey"])
                     && ending == "pem"
                     && !has_word(&PUBLIC[..3])
-                    || !has_word(&PUBLIC)
-                        && !has_word(&TEMPLATES)
-                        && !folder.ends_with("/ssl/certs")
+                    || !has_word(&PUBLIC) && !is_template(name) && !folder.ends_with("/ssl/certs")
             }
         },
         "p12" | "pfx" | "p8" | "ppk" | "jks" | "keystore" => !name.contains("trust"),
@@ -154,7 +158,7 @@ pub(super) fn is_secret(file: &Path) -> bool {
                 || name.starts_with("ssh_host_") && name.ends_with("_key")
                 || ending == "json"
                     && is_account.iter().any(|part| stem.contains(part))
-                    && !has_word(&TEMPLATES)
+                    && !is_template(name)
                 || name == "environ" && folder.starts_with("/proc/")
                 || PATHS.iter().any(|end| path.ends_with(end))
                 || INSIDE.iter().any(|part| path.contains(part))

@@ -28,7 +28,9 @@ pub(super) fn check(call: &Call, findings: &mut Findings) {
     for run in call.runs() {
         if let Some(text) = loaded_file(call, run) {
             let known = loaded.get_or_insert_default();
-            if !known.contains(&text) { known.push_str(&text); }
+            if !known.contains(&text) {
+                known.push_str(&text);
+            }
         }
         let prints = prints_credential(run)
             || loaded

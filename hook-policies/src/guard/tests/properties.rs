@@ -11,14 +11,26 @@ use crate::guard::one_liner::quoted;
 use crate::guard::{Verdict, example_call, rules};
 
 fn holds<S: Strategy>(cases: u32, inputs: S, property: impl Fn(S::Value) -> TestCaseResult) {
-    let config = Config { cases, rng_seed: RngSeed::Fixed(3), failure_persistence: None, ..Config::default() };
+    let config = Config {
+        cases,
+        rng_seed: RngSeed::Fixed(3),
+        failure_persistence: None,
+        ..Config::default()
+    };
     TestRunner::new(config).run(&inputs, property).unwrap();
 }
 
 /// Every Bash line that some rule gives as one that it stops.
 fn stopped_lines() -> impl Strategy<Value = &'static str> {
-    let examples = rules().filter(|rule| rule.id != "unreadable-command").flat_map(|rule| rule.stops);
-    select(examples.copied().filter(|example| example_call(example).0 == "Bash").collect::<Vec<_>>())
+    let examples = rules()
+        .filter(|rule| rule.id != "unreadable-command")
+        .flat_map(|rule| rule.stops);
+    select(
+        examples
+            .copied()
+            .filter(|example| example_call(example).0 == "Bash")
+            .collect::<Vec<_>>(),
+    )
 }
 
 fn verdict(sample: &Sample, tool: &str, line: &str) -> Option<Verdict> {
@@ -54,11 +66,20 @@ fn wrapping_a_stopped_command_keeps_it_stopped() {
         "find . -maxdepth 0 -exec sh -c WORD \\;",
     ];
     let sample = Sample::new();
-    holds(400, (stopped_lines(), vec(select(wrappers), 1..4)), |(line, wrappers)| {
-        let wrapped = wrappers.iter().fold(line.to_owned(), |inner, wrapper| fill(wrapper, &inner));
-        prop_assert!(verdict(&sample, "Bash", &wrapped) >= verdict(&sample, "Bash", line), "{wrapped}");
-        Ok(())
-    });
+    holds(
+        400,
+        (stopped_lines(), vec(select(wrappers), 1..4)),
+        |(line, wrappers)| {
+            let wrapped = wrappers
+                .iter()
+                .fold(line.to_owned(), |inner, wrapper| fill(wrapper, &inner));
+            prop_assert!(
+                verdict(&sample, "Bash", &wrapped) >= verdict(&sample, "Bash", line),
+                "{wrapped}"
+            );
+            Ok(())
+        },
+    );
 }
 
 #[test]
@@ -73,11 +94,15 @@ fn quoting_a_stopped_command_as_text_lets_it_pass() {
         "git commit -m \"$(cat <<'TEXT'\nLINE\nTEXT\n)\"",
     ];
     let sample = Sample::new();
-    holds(400, (stopped_lines(), select(carriers)), |(line, carrier)| {
-        let text = fill(carrier, line);
-        prop_assert_eq!(verdict(&sample, "Bash", &text), None, "{}", text);
-        Ok(())
-    });
+    holds(
+        400,
+        (stopped_lines(), select(carriers)),
+        |(line, carrier)| {
+            let text = fill(carrier, line);
+            prop_assert_eq!(verdict(&sample, "Bash", &text), None, "{}", text);
+            Ok(())
+        },
+    );
 }
 
 #[test]
@@ -87,14 +112,18 @@ fn no_input_panics() {
         $x \"$x\"/é '' ' \" ` $( | && > < <<E open( rmtree( system( [ ] , = \\ \n";
     let word = prop_oneof![20 => select(words.split(' ').collect::<Vec<_>>()).prop_map(String::from), 1 => ".{0,4}"];
     let sample = Sample::new();
-    holds(2000, (vec(word, 0..10), select(vec!["", "python3 -c", "perl -e"])), |(words, interpreter)| {
-        let line = match interpreter {
-            "" => words.join(" "),
-            _ => format!("{interpreter} {}", quoted(&words.concat())),
-        };
-        for tool in ["Bash", "PowerShell"] {
-            prop_assert_ne!(verdict(&sample, tool, &line), Some(Verdict::Note));
-        }
-        Ok(())
-    });
+    holds(
+        2000,
+        (vec(word, 0..10), select(vec!["", "python3 -c", "perl -e"])),
+        |(words, interpreter)| {
+            let line = match interpreter {
+                "" => words.join(" "),
+                _ => format!("{interpreter} {}", quoted(&words.concat())),
+            };
+            for tool in ["Bash", "PowerShell"] {
+                prop_assert_ne!(verdict(&sample, tool, &line), Some(Verdict::Note));
+            }
+            Ok(())
+        },
+    );
 }

@@ -77,7 +77,6 @@ impl Sample {
     }
 
     /// Judges a call that is written as a rule's examples are.
-
     pub(in crate::guard) fn judge_example(&self, example: &str) -> Judgement {
         let (tool, input) = example_call(example);
         self.judge(tool, &input)

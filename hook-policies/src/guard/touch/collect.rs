@@ -3,7 +3,7 @@
 use std::borrow::Cow;
 
 use hook_core::Tool;
-use hook_shell::{Access, Analysis, Invocation, Word};
+use hook_shell::{Access, Analysis, Invocation, Origin, Word};
 
 use super::disk::Allowance;
 use super::{Effect, Manner, Touch, fed, programs, tools};
@@ -28,7 +28,9 @@ pub(in crate::guard) fn list<'a>(
         let mut of_run = Touches {
             analysis,
             run,
-            wraps, allowance: &allowance, list: &mut touches,
+            wraps,
+            allowance: &allowance,
+            list: &mut touches,
         };
         of_run.redirections();
         programs::describe(&mut of_run);
@@ -43,7 +45,7 @@ pub(super) struct Touches<'a, 'list> {
     /// Whether it starts another program, whose run has touches of its own.
     pub(super) wraps: bool,
     allowance: &'list Allowance,
- pub(super) list: &'list mut Vec<Touch<'a>>,
+    pub(super) list: &'list mut Vec<Touch<'a>>,
 }
 
 impl<'a> Touches<'a, '_> {
@@ -70,7 +72,9 @@ impl<'a> Touches<'a, '_> {
         manner: &Manner,
     ) -> &mut [Touch<'a>] {
         let first = self.list.len();
-        for word in words.into_iter().filter(|word| !word.text().is_empty()) {
+        let names_a_file =
+            |word: &&Word| !word.text().is_empty() && word.origin() != Some(Origin::Pipe);
+        for word in words.into_iter().filter(names_a_file) {
             let listed = fed::listed(self.analysis, word, effect);
             let plain = || vec![Touch::new(effect, word.clone(), self.run.place.clone())];
             for touch in self.adopt(listed.unwrap_or_else(plain), recursive) {
@@ -85,14 +89,18 @@ impl<'a> Touches<'a, '_> {
         let first = self.list.len();
         let own = |touch| Touch {
             recursive,
-            run: Some(self.run), allowance: self.allowance.clone(), ..touch
+            run: Some(self.run),
+            allowance: self.allowance.clone(),
+            ..touch
         };
         self.list.extend(touches.into_iter().map(own));
         &mut self.list[first..]
     }
 
     pub(super) fn exists(&self, word: &Word) -> bool {
-        word.is_glob() || !self.allowance.spend(Allowance::PATH) || self.run.place.path(word).is_some_and(|path| path.exists())
+        word.is_glob()
+            || !self.allowance.spend(Allowance::PATH)
+            || self.run.place.path(word).is_some_and(|path| path.exists())
     }
 
     fn redirections(&mut self) {

@@ -63,4 +63,3 @@ pub(super) fn entries_below(dir: &Path) -> impl Iterator<Item = (PathBuf, bool)>
         }
     })
 }
-

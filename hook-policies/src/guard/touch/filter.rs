@@ -91,7 +91,9 @@ impl Filter {
         };
         let expression = &args[args.iter().position(starts).unwrap_or(args.len())..];
         const LONGEST: usize = 512;
-        if expression.len() > LONGEST { return Self::new(Test::Action); }
+        if expression.len() > LONGEST {
+            return Self::new(Test::Action);
+        }
         let mut parser = Parser {
             words: expression.iter().peekable(),
             filter: Self::new(Test::Undecided),
@@ -262,7 +264,17 @@ impl Parser<'_> {
                 group
             }
             "-name" | "-iname" => {
-                self.with_value(|text| Test::Name(Pattern::new(text, name == "-iname")))
+                let word = self.words.next()?;
+                let around_unknown = || format!("{}*{}", word.prefix(), word.suffix());
+                let text = word
+                    .origin()
+                    .map_or_else(|| word.to_string(), |_| around_unknown());
+                let test = Test::Name(Pattern::new(&text.replace("**", "*"), name == "-iname"));
+                if word.origin().is_some() {
+                    Test::All(vec![test, Test::Undecided])
+                } else {
+                    test
+                }
             }
             "-path" | "-wholename" | "-ipath" | "-iwholename" => {
                 self.with_value(|text| Test::Path(Pattern::new(text, name.starts_with("-i"))))
@@ -274,8 +286,7 @@ impl Parser<'_> {
                     .replace(r"\|", "|");
                 Test::Regex(regex_lite::Regex::new(&format!("^(?:{modern})$")).ok())
             }),
-            "-type" => self.with_value(|letters| Test::Kind(letters.to_owned())),
-            "-xtype" => self.with_value(|letters| Test::Kind(letters.to_owned())),
+            "-type" | "-xtype" => self.with_value(|letters| Test::Kind(letters.to_owned())),
             "-size" => self.with_value(|size| {
                 if matches!(size, "0" | "0c") {
                     Test::Empty

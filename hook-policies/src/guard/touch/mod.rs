@@ -19,8 +19,8 @@ use std::rc::Rc;
 use hook_shell::{Invocation, Place, Word};
 
 use super::finding::Subject;
-use collect::{Touches, printed};
 pub(super) use collect::list;
+use collect::{Touches, printed};
 use disk::{Allowance, entries_below, true_case};
 use filter::Filter;
 pub(super) use search::Search;
@@ -56,13 +56,13 @@ impl Effect {
 pub(super) enum Manner {
     #[default]
     Plain,
-    /// Read into a copy or an archive on this machine.
+    /// Read into a copy or an archive on this machine, or written as such a copy.
     Copy,
     /// Read and sent to another machine.
     Send,
     /// Read for the lines that match.
     Search(Rc<Search>),
-    /// Written with what a program makes or copies, not with text from the agent.
+    /// Written with what a program makes, or from a template, not with text from the agent.
     Generate,
     /// Written only to destroy what it holds.
     Erase,
@@ -91,7 +91,7 @@ pub(super) struct Touch<'a> {
     /// The text that is written, where the call spells it out.
     pub(super) text: Option<Cow<'a, str>>,
     allowance: Allowance,
- targets: OnceCell<Option<Vec<Target>>>,
+    targets: OnceCell<Option<Vec<Target>>>,
     paths: OnceCell<Vec<PathBuf>>,
 }
 
@@ -116,7 +116,8 @@ impl<'a> Touch<'a> {
             filter: None,
             run: None,
             text: None,
-            allowance: Allowance::default(), targets: OnceCell::new(),
+            allowance: Allowance::default(),
+            targets: OnceCell::new(),
             paths: OnceCell::new(),
         }
     }
@@ -134,7 +135,8 @@ impl<'a> Touch<'a> {
 
     /// What the word stands for on this machine, with wildcards expanded. `None` if that is unknown.
     pub(super) fn targets(&self) -> Option<&[Target]> {
-        let resolve = |word: Word| { self.allowance.spend(Allowance::PATH).then_some(())?;
+        let resolve = |word: Word| {
+            self.allowance.spend(Allowance::PATH).then_some(())?;
             let path = match self.effect {
                 Effect::Move | Effect::Delete => self.place.entry(&word),
                 _ => self.place.path(&word),
@@ -152,7 +154,8 @@ impl<'a> Touch<'a> {
                 .collect()
         };
         let is_allowed = || !self.word.is_glob() || self.allowance.spend(Allowance::GLOB);
-self.targets.get_or_init(|| (!self.remote && is_allowed()).then(all)?)
+        self.targets
+            .get_or_init(|| (!self.remote && is_allowed()).then(all)?)
             .as_deref()
     }
 
@@ -215,7 +218,8 @@ self.targets.get_or_init(|| (!self.remote && is_allowed()).then(all)?)
         let entries = (targets.iter())
             .flat_map(|target| entries_below(&target.path).map(move |entry| (target, entry)));
         entries
-            .take(MOST_ENTRIES).take_while(|_| self.allowance.spend(Allowance::ENTRY))
+            .take(MOST_ENTRIES)
+            .take_while(|_| self.allowance.spend(Allowance::ENTRY))
             .filter_map(move |(target, (path, is_dir))| {
                 (!is_dir && wanted(&path) && self.takes(target, &path)).then_some(path)
             })
@@ -242,4 +246,3 @@ impl Subject for Touch<'_> {
         }
     }
 }
-

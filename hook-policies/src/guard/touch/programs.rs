@@ -57,7 +57,7 @@ pub(super) fn describe(touches: &mut Touches) {
         }
         "touch" => {
             let mut files = read("d,date= r,reference= t=").operands;
-            files.retain(|file| !touches.exists(file));
+            files.retain(|file| file.known().is_some() && !touches.exists(file));
             touches.in_manner(Write, &files, false, &Manner::Generate);
         }
         "dd" => {

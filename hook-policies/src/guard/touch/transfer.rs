@@ -6,6 +6,7 @@ use hook_shell::{Arguments, Options, Word};
 
 use super::Effect::{Delete, Move, Read, Write};
 use super::{Effect, Filter, Manner, Touches};
+use crate::guard::secrets::names::is_template;
 
 /// Whether the program is one of these.
 pub(super) fn describe(touches: &mut Touches) -> bool {
@@ -99,8 +100,10 @@ pub(super) fn copy(
             .collect();
         let manner = if source == "/dev/null" {
             Manner::Erase
-        } else {
+        } else if effect.is_none() || is_template(source.text()) {
             Manner::Generate
+        } else {
+            Manner::Copy
         };
         touches.in_manner(Write, written, false, &manner);
     }
