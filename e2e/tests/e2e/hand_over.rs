@@ -11,7 +11,9 @@ fn after_compaction(sandbox: &Sandbox, session: &Run, prompt: &str) -> Run {
 
 #[test]
 fn the_persons_words_and_the_state_of_the_work_survive_repeated_compactions() {
-    let sandbox = Sandbox::named("Jo's project");
+    let mut sandbox = Sandbox::named("Jo's project");
+    // A headless session has no task tools without it.
+    sandbox.set_env("CLAUDE_CODE_ENABLE_TODO_TOOLS", "1");
     sandbox.hooks_toml("[[check]]\nname = 'unit'\nrun = 'true'");
     sandbox.hookctl(&["init"]).assert_success();
     sandbox.commit();
