@@ -24,13 +24,13 @@ impl Tree {
         // In a group of its own it would outlive a Ctrl-C or a kill, with no time limit left.
         #[cfg(target_os = "linux")]
         command.wrap(process_wrap::std::PropagateThreadDeath::default());
-        #[cfg(windows)]
-        command.wrap(process_wrap::std::JobObject);
         // The job then ends with its last handle, which the system closes for a dead process.
         #[cfg(windows)]
         if tethered {
             command.wrap(process_wrap::std::KillOnDrop);
         }
+        #[cfg(windows)]
+        command.wrap(process_wrap::std::JobObject);
         let child = command.spawn()?;
         Ok(Self {
             // The run matters more than its tether.

@@ -104,18 +104,22 @@ impl Policy<PreSkillShellCommand> for Verify {
 impl Policy<SessionStart> for Verify {
     fn evaluate(&self, start: &SessionStart) -> Result<Answer<SessionStart>> {
         let project = self.environment.project(&start.common.cwd);
-        // The hand-over needs it too, and so does a check that is added during the session.
-        let is_needed = project.config().has_project_file() || has_checks(&project);
-        if is_needed && !project.stands_down("SessionStart") {
-            let agent = Agent::main(&start.common.session_id);
-            match start.source {
-                SessionSource::Resume | SessionSource::Compact => {
-                    Baseline::record_late(&project, agent)?;
-                }
-                _ => Baseline::record(&project, agent)?,
-            }
+        // The hand-over uses it too, and so does a check that is added during the session.
+        let is_of_use = project.config().has_project_file() || has_checks(&project);
+        if !is_of_use || project.stands_down("SessionStart") {
+            return Ok(Answer::no_opinion());
         }
-        Ok(Answer::no_opinion())
+        let agent = Agent::main(&start.common.session_id);
+        let recording = match start.source {
+            SessionSource::Resume | SessionSource::Compact => {
+                Baseline::record_late(&project, agent)
+            }
+            _ => Baseline::record(&project, agent),
+        };
+        match recording {
+            Err(cause) if has_checks(&project) => Err(cause),
+            _ => Ok(Answer::no_opinion()),
+        }
     }
 }
 

@@ -14,12 +14,12 @@ const READING_TOOLS: &str = "Read Glob Grep LSP WebFetch WebSearch ToolSearch Se
 
 /// What `find -exec` or `xargs` starts is listed as a program of its own.
 const READING_PROGRAMS: &str = "basename cat cd cut diff dirname du echo file find grep head jq \
-    ls nl printf pwd realpath rg sleep sort stat tail test tr true wc which xargs";
+    ls nl printf pwd realpath rg sleep stat tail test tr true wc which xargs";
 
 const READING_GIT: &str = "blame diff grep log ls-files ls-tree rev-parse shortlog show status";
 
 /// The starts of the options with which one of those writes after all.
-const WRITING_OPTIONS: [&str; 4] = ["-delete", "-fls", "-fprint", "--output"];
+const WRITING_OPTIONS: [&str; 5] = ["-delete", "-fls", "-fprint", "--in-place", "--output"];
 
 /// False if in doubt, and so for a transcript that is missing or has no answer in it yet.
 pub(super) fn only_read(project: &Project, transcript: &Path) -> bool {
@@ -47,17 +47,23 @@ fn reads(project: &Project, tool: Tool) -> bool {
 
 fn is_reader(run: &Invocation) -> bool {
     let arguments: Vec<_> = run.args.iter().map(|word| word.text()).collect();
+    let has = |option: &str| arguments.iter().any(|word| word.starts_with(option));
     let is_known = match run.program.as_str() {
         "git" => arguments
             .first()
             .is_some_and(|verb| lists(READING_GIT, verb)),
-        "sort" if arguments.iter().any(|word| word.starts_with("-o")) => false,
+        "sed" => matches!(arguments[..], ["-n", script, ..] if is_line_range(script)) && !has("-i"),
+        "sort" => !has("-o"),
         program => lists(READING_PROGRAMS, program),
     };
-    let is_writing = |word: &&str| WRITING_OPTIONS.iter().any(|start| word.starts_with(start));
     let is_harmless =
         |file: &Redirection| file.access == Access::Read || file.target.text() == "/dev/null";
-    is_known && !arguments.iter().any(is_writing) && run.redirections.iter().all(is_harmless)
+    is_known && !WRITING_OPTIONS.into_iter().any(has) && run.redirections.iter().all(is_harmless)
+}
+
+/// As in `sed -n 10,20p`.
+fn is_line_range(script: &str) -> bool {
+    script.chars().all(|c| "0123456789,$p".contains(c))
 }
 
 fn lists(names: &str, name: &str) -> bool {
@@ -77,6 +83,8 @@ mod tests {
         for (command, only_reads) in [
             ("grep -rn x src 2>/dev/null | sort | head", true),
             ("cd src && git log -3 && find . -exec wc -l {} +", true),
+            ("sed -n 10,20p a", true),
+            ("sed -n 10,20p -i a", false),
             ("cat a > b", false),
             ("sort -o a a", false),
             ("find . -name '*.tmp' -delete", false),

@@ -6,6 +6,7 @@
 mod capture;
 mod contender;
 mod guard;
+mod stop;
 
 use std::env::consts::EXE_SUFFIX;
 use std::fs;
@@ -25,6 +26,7 @@ type Benchmark = fn(&Bench) -> Result<()>;
 const BENCHMARKS: &[(&str, Benchmark)] = &[
     ("capture", capture::run),
     ("guard", guard::run),
+    ("stop", stop::run),
 ];
 
 #[derive(clap::Args)]
