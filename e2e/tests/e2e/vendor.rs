@@ -65,7 +65,11 @@ fn a_clone_with_nothing_installed_gets_every_hook_whatever_git_is_told() {
         "{run}"
     );
     assert_eq!(run.system_messages(), [""; 0]);
-    clone.hookctl(&["doctor"]).assert_success();
+    let doctor = clone.hookctl(&["doctor", "--json"]).assert_success().json();
+    assert_eq!(
+        (&doctor["findings"], &doctor["fired"]),
+        (&json!([]), &json!(10))
+    );
 }
 
 #[test]
@@ -204,4 +208,24 @@ fn the_guard_asks_before_its_folder_changes_even_if_a_host_drops_args() {
         assert_eq!(answer("git reset --hard").code, 2);
         assert_eq!(answer("git status").assert_success().stdout, "");
     }
+}
+
+#[test]
+fn a_program_that_came_with_a_clone_is_not_started_by_looking() {
+    let sandbox = Sandbox::new();
+    sandbox.hookctl(&["init", "--vendor"]).assert_success();
+    let started = sandbox.root().join("started");
+    sandbox.script(PROGRAM, &format!("touch '{}'", started.display()));
+    for args in [&["doctor"][..], &["map"], &["init", "--dry-run"]] {
+        sandbox.hookctl(args).assert_success();
+    }
+    assert!(!started.exists());
+
+    let index = json!({"format": 1, "platforms": {"windows-x86_64": "0.1.0"}});
+    sandbox.write(format!("{FOLDER}/platforms.json"), index.to_string());
+    let doctor = sandbox.hookctl(&["doctor"]);
+    assert!(
+        doctor.code == 1 && doctor.says("no program for this platform"),
+        "{doctor}"
+    );
 }

@@ -13,6 +13,7 @@ use super::fire::is_gate;
 use super::line::{self, Need, Setting, Start};
 use super::script::{self, Obstacle};
 use crate::finding::Finding;
+use crate::init::presence;
 use crate::scopes::{Hook, Scopes};
 
 pub struct Command {
@@ -29,7 +30,8 @@ enum Form {
 }
 
 impl Command {
-    /// `None` for another type of handler, and for one that needs values that only the host has.
+    /// `None` for another type of handler, for one that needs values that only the host has, and
+    /// for `init`'s look for the programs, whose own handlers tell what is missing.
     pub fn of(hook: &Hook, scopes: &Scopes) -> Option<Self> {
         let Action::Command {
             command,
@@ -40,9 +42,10 @@ impl Command {
         else {
             return None;
         };
-        if hook
-            .command()
-            .any(|word| word.contains("${user_config.") || word.contains("CLAUDE_PLUGIN_DATA"))
+        if presence::is_unedited(&hook.handler)
+            || hook
+                .command()
+                .any(|word| word.contains("${user_config.") || word.contains("CLAUDE_PLUGIN_DATA"))
         {
             return None;
         }

@@ -22,6 +22,7 @@ use serde::Serialize;
 
 use crate::finding::Finding;
 use crate::init::registration::stock_program;
+use crate::init::vendor;
 use crate::report::{Page, Report, count, inline};
 use crate::scopes::{Hook, Scope, Scopes};
 use command::Command;
@@ -69,12 +70,14 @@ pub fn run(args: &Args) -> Result<Diagnosis> {
     findings.extend(config::check(&scopes));
     findings.extend(host.as_ref().and_then(|host| version::check(host, &scopes)));
     findings.extend(subfolder(&scopes));
+    findings.extend(other_platform(&scopes));
 
     let runner = Runner {
         scopes: &scopes,
         props: Props::new().context("cannot make a scratch folder")?,
         patience: Duration::from_secs(args.timeout),
     };
+    let is_vendored_copy = vendor::is_this_program(&scopes.start);
     let (mut fired, mut unfired) = (0, 0);
     let progress = ProgressBar::new(scopes.hooks.len() as u64);
     for hook in progress.wrap_iter(scopes.hooks.iter()) {
@@ -90,7 +93,11 @@ pub fn run(args: &Args) -> Result<Diagnosis> {
         let Some(command) = Command::of(hook, &scopes).filter(|_| can_fire) else {
             continue;
         };
-        if stock_program(&hook.handler).is_some_and(|program| which::which(program).is_ok()) {
+        let is_ours = |program| match vendor::is_started_by(&hook.handler) {
+            true => is_vendored_copy,
+            false => which::which(program).is_ok(),
+        };
+        if stock_program(&hook.handler).is_some_and(is_ours) {
             findings.extend(runner.fire_stock(hook, &command));
         } else if args.run {
             findings.extend(runner.fire(hook, &command));
@@ -128,6 +135,18 @@ pub fn inspect(hook: &Hook, scopes: &Scopes) -> Vec<Finding> {
         findings.extend(fails_open(hook));
     }
     findings
+}
+
+fn other_platform(scopes: &Scopes) -> Option<Finding> {
+    let hook = scopes
+        .loaded()
+        .find(|hook| vendor::is_started_by(&hook.handler))?;
+    vendor::lacks_this_platform(&scopes.start).then(|| {
+        let problem = format!("{} has no program for this platform", vendor::FOLDER);
+        Finding::fault("missing-program", hook.place.clone(), problem)
+            .effect("The host stops every prompt.")
+            .fix("Run `hookctl init --vendor`, and commit what it adds.")
+    })
 }
 
 fn fails_open(hook: &Hook) -> Option<Finding> {

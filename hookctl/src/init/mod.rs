@@ -10,7 +10,7 @@ mod settings_file;
 mod target;
 mod template;
 pub mod uninstall;
-mod vendor;
+pub mod vendor;
 
 use std::path::PathBuf;
 use std::process::ExitCode;
@@ -108,7 +108,8 @@ pub fn run(args: &Args, output: Output) -> Result<ExitCode> {
     files.extend(keep_out_of_git(&target)?);
 
     let hookctl = match launch.location {
-        Location::Vendored if args.vendor && target.dry_run => Some(std::env::current_exe()?),
+        // A dry run has written no program, and starts none that came with a clone.
+        Location::Vendored if target.dry_run => Some(std::env::current_exe()?),
         Location::Vendored => Some(target.root.join(vendor::FOLDER).join("hookctl")),
         _ => None,
     };

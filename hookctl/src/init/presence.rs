@@ -60,3 +60,14 @@ fn source() -> String {
 pub fn is_check(handler: &Handler) -> bool {
     matches!(&handler.action, Action::Command { command, .. } if command.ends_with(MARK))
 }
+
+/// Whether it is the line as this version writes it, and so is known to do nothing else.
+pub fn is_unedited(handler: &Handler) -> bool {
+    let Action::Command { command, .. } = &handler.action else {
+        return false;
+    };
+    let mut lines = [Location::Path, Location::Vendored]
+        .into_iter()
+        .filter_map(check);
+    lines.any(|line| line == *command)
+}

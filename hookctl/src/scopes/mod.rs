@@ -20,6 +20,7 @@ use hook_policies::project::Project;
 use hook_policies::{Environment, mask, skills, trust};
 
 use crate::finding::Finding;
+use crate::init::presence;
 use crate::init::registration::STOCK;
 pub use rules::{Rule, rules};
 use table::Row;
@@ -77,11 +78,12 @@ impl Hook {
 
     /// Whether it starts one of the stock programs, from wherever.
     fn is_stock(&self) -> bool {
-        self.words().any(|word| {
-            STOCK
-                .iter()
-                .any(|stock| stock.program == word.trim_end_matches(".exe"))
-        })
+        !presence::is_check(&self.handler)
+            && self.words().any(|word| {
+                STOCK
+                    .iter()
+                    .any(|stock| stock.program == word.trim_end_matches(".exe"))
+            })
     }
 
     fn words(&self) -> impl Iterator<Item = &str> {
@@ -103,6 +105,9 @@ impl Hook {
 
     /// What it does, without the secrets that a command line or a URL may hold.
     pub fn action(&self) -> String {
+        if presence::is_unedited(&self.handler) {
+            return "(says what to install if the stock programs are missing)".into();
+        }
         mask::mask(&match &self.handler.action {
             Action::Command { .. } => self.command().collect::<Vec<_>>().join(" "),
             Action::Http { url, .. } => format!("http: {url}"),

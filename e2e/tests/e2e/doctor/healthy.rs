@@ -15,10 +15,9 @@ fn a_fresh_init_has_no_finding_and_doctor_leaves_no_trace() {
         assert_eq!(findings(&sandbox, flags), [] as [Value; 0]);
     }
     let report = sandbox.hookctl(&["doctor", "--json"]).json();
-    assert!(
-        report["fired"] == report["hooks"] && report["fired"] != 0,
-        "{report}"
-    );
+    // All but the line of shell that looks for the programs.
+    let fired = report["fired"].as_u64().unwrap();
+    assert!(report["hooks"] == fired + 1 && fired != 0, "{report}");
     assert_eq!(
         sandbox.git(&["status", "--short", "--ignored", "-uall"]),
         status
