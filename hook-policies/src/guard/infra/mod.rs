@@ -79,6 +79,12 @@ fn only_rehearses(line: CommandLine) -> bool {
         || line.args.first().is_some_and(|word| word == "help")
 }
 
+/// The nearest of the programs that feed this one. Reading them all would be quadratic in a pipe.
+fn feeders<'a>(call: &Call<'a>, run: &Invocation) -> &'a [Invocation] {
+    let all = call.analysis.upstream(run);
+    &all[all.len().saturating_sub(64)..]
+}
+
 /// The texts that reach a program's standard input, as far as the line or a file spells them out.
 fn input_of(call: &Call, run: &Invocation) -> Vec<String> {
     let wrappers = std::iter::successors(Some(run), |run| call.analysis.parent(run));
@@ -89,10 +95,7 @@ fn input_of(call: &Call, run: &Invocation) -> Vec<String> {
         .iter()
         .filter(|word| word.prefix().is_empty())
         .flat_map(|word| call.analysis.producers(word));
-    for stage in wrappers
-        .chain(call.analysis.upstream(run))
-        .chain(substituted)
-    {
+    for stage in wrappers.chain(feeders(call, run)).chain(substituted) {
         texts.extend(stage.stdin.as_ref().map(|text| text.text().to_owned()));
         let redirected = (stage.redirections.iter())
             .filter(|from| from.access == Access::Read)

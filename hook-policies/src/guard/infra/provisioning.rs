@@ -1,5 +1,8 @@
 //! Terraform and its kin.
 
+use std::cell::LazyCell;
+use std::collections::BTreeSet;
+
 use hook_shell::Invocation;
 
 use super::{Broken, each_command};
@@ -51,10 +54,17 @@ static STATE: Rule = Rule {
 };
 
 fn check(call: &Call, findings: &mut Findings) {
+    let lines = call.runs().iter().map(CommandLine::of);
+    let destroying_plans = LazyCell::new(|| {
+        let plans = lines.filter(|line| line.is("-destroy|--destroy plan"));
+        plans
+            .flat_map(|plan| plan.values("-out"))
+            .collect::<BTreeSet<_>>()
+    });
     each_command(call, findings, |line, run| {
         let destroys = match line.program {
             "terraform" | "tofu" | "opentofu" | "terragrunt" | "tf" | "terraspace" => {
-                return terraform(call, line, run);
+                return terraform(line, run, &destroying_plans);
             }
             "pulumi" if line.is_any("stack rm|remove|import, state delete") => return Some(&STATE),
             "pulumi" => line.is("destroy|down|dn") && !line.has("--preview-only"),
@@ -71,20 +81,13 @@ fn check(call: &Call, findings: &mut Findings) {
     });
 }
 
-fn terraform(call: &Call, line: CommandLine, run: &Invocation) -> Broken {
+/// `destroying_plans` are the files that a `plan -destroy` on the same line saves.
+fn terraform(line: CommandLine, run: &Invocation, destroying_plans: &BTreeSet<&str>) -> Broken {
     let says = |phrase: &str| {
         let prefixes = ["", "run-all|run|stack|all", "stack run"].iter();
         prefixes
             .into_iter()
             .any(|prefix| line.is(&format!("{prefix} {phrase}")))
-    };
-    let plans_to_destroy = |other: &Invocation| {
-        let other = CommandLine::of(other);
-        other.program == line.program
-            && other.is("-destroy|--destroy plan")
-            && other
-                .values("-out")
-                .any(|plan| line.operands().any(|file| file == plan))
     };
     let by_variable = || {
         let mut added = run
@@ -94,7 +97,8 @@ fn terraform(call: &Call, line: CommandLine, run: &Invocation) -> Broken {
     };
     if says("destroy|destroy-all|down")
         || says("apply -destroy|--destroy|-replace|--replace")
-        || says("apply") && (by_variable() || call.runs().iter().any(plans_to_destroy))
+        || says("apply")
+            && (by_variable() || line.operands().any(|file| destroying_plans.contains(file)))
     {
         return Some(&TERRAFORM_DESTROY);
     }

@@ -137,8 +137,8 @@ fn redis_flushes(call: &Call, line: CommandLine, run: &Invocation) -> bool {
         script.split(['\'', '"']).any(is_flush)
             || script.contains("'*'") && script.to_lowercase().contains("'del'")
     };
-    let mut flushes = line.operands().filter(|word| is_flush(word));
-    flushes.any(|flush| line.is(flush) || line.is("--cluster call"))
+    let flush = line.operands().find(|word| is_flush(word));
+    flush.is_some_and(|flush| line.is(flush) || line.is("--cluster call"))
         || after("eval").is_some_and(|mut rest| rest.any(script_flushes))
         || after("del").or(after("unlink")).is_some() && line.args.iter().any(lists_every_key)
         || is_fed_a_flush(call, run)

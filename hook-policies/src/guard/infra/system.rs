@@ -65,10 +65,16 @@ static SYSTEM_REMOVE: Rule = Rule {
 };
 
 fn check(call: &Call, findings: &mut Findings) {
-    each_command(call, findings, |line, run| judge(call, line, run));
+    let lists = |run: &Invocation| run.program == "crontab" && CommandLine::of(run).has("-l");
+    let keeps_old_jobs = call.runs().iter().any(lists);
+    each_command(call, findings, |line, run| match line.program {
+        "crontab" => (line.has("-r") || !keeps_old_jobs && installs_table(call, line, run))
+            .then_some(&CRONTAB),
+        _ => judge(line),
+    });
 }
 
-fn judge(call: &Call, line: CommandLine, run: &Invocation) -> Broken {
+fn judge(line: CommandLine) -> Broken {
     const ESSENTIAL: &str = "systemd|libc6|glibc|coreutils|bash|sudo|apt|dpkg|python3|openssh-server|\
         kernel|linux|linux-image-generic";
     let any = |words| {
@@ -77,10 +83,6 @@ fn judge(call: &Call, line: CommandLine, run: &Invocation) -> Broken {
             .any(|word| fits(words, &word.text().to_lowercase()))
     };
     let (rule, broken) = match line.program {
-        "crontab" => (
-            &CRONTAB,
-            line.has("-r") || replaces_crontab(call, line, run),
-        ),
         "shutdown" => (&POWER, !any("-c|-k|--show|/a|/?")),
         "reboot" | "poweroff" | "halt" | "stop-computer" | "restart-computer" => (&POWER, true),
         "init" | "telinit" => (&POWER, line.is("0|6")),
@@ -122,12 +124,11 @@ fn judge(call: &Call, line: CommandLine, run: &Invocation) -> Broken {
     broken.then_some(rule)
 }
 
-/// Installing a table replaces the old one, unless it was made from `crontab -l`.
-fn replaces_crontab(call: &Call, line: CommandLine, run: &Invocation) -> bool {
-    let lists = |other: &Invocation| other.program == "crontab" && CommandLine::of(other).has("-l");
+/// Installing a table replaces the old one.
+fn installs_table(call: &Call, line: CommandLine, run: &Invocation) -> bool {
     let is_piped = run.stdin.is_some() || !call.analysis.upstream(run).is_empty();
     let is_emptied = line.operands().any(|file| file == "/dev/null");
-    (is_piped || is_emptied) && !line.has("-e|-T") && !call.runs().iter().any(lists)
+    (is_piped || is_emptied) && !line.has("-e|-T")
 }
 
 fn kills_by_no_name(line: CommandLine) -> bool {

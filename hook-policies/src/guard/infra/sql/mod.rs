@@ -9,7 +9,7 @@ use hook_shell::{Invocation, Options, Word};
 use self::statements::Loss;
 use self::tokens::Dialect;
 use super::code::Code;
-use super::{Broken, each_command, input_of, script_file};
+use super::{Broken, each_command, feeders, input_of, script_file};
 use crate::command_line::CommandLine;
 use crate::guard::{Call, Family, Findings, Rule, Verdict};
 
@@ -169,11 +169,11 @@ fn sent_by(call: &Call, line: CommandLine, run: &Invocation, dialect: Dialect) -
     texts.extend(files.iter().filter_map(|file| script_file(call, run, file)));
 
     let prints_flush = |earlier: &Invocation| earlier.args.iter().any(|word| word == "sqlflush");
-    if call.analysis.upstream(run).iter().any(prints_flush) {
+    if feeders(call, run).iter().any(prints_flush) {
         return Some(Loss::Emptied);
     }
     let generated = || {
-        let queries = call.analysis.upstream(run).iter();
+        let queries = feeders(call, run).iter();
         let queries = queries.filter(|earlier| client(CommandLine::of(earlier)).is_some());
         let mut words = queries.flat_map(|query| &query.args);
         words.find_map(|word| statements::printed_loss(word.text(), dialect))
