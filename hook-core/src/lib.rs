@@ -34,6 +34,7 @@ mod policy;
 mod response;
 pub mod settings;
 mod stdio;
+mod surrogates;
 pub mod testing;
 pub mod tool;
 pub mod transcript;

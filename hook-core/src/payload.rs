@@ -4,6 +4,7 @@ use serde_json::Value;
 
 use crate::event::record::Fields;
 use crate::event::{Event, EventKind, Veto};
+use crate::surrogates::without_lone_surrogates;
 use crate::tool;
 
 pub(crate) const MAX_BYTES: usize = 64 << 20;
@@ -65,8 +66,11 @@ impl Payload {
         if bytes.trim_ascii().is_empty() {
             return Err(Cause::Empty.into());
         }
-        let json = serde_json::from_slice(bytes)
-            .or_else(|_| serde_json::from_slice(&without_lone_surrogates(bytes)));
+        let json = serde_json::from_slice(bytes).or_else(|error| {
+            serde_json::from_str(&without_lone_surrogates(
+                str::from_utf8(bytes).map_err(|_| error)?,
+            ))
+        });
         let Value::Object(mut fields) = json.map_err(Cause::Json)? else {
             return Err(Cause::NotAnObject.into());
         };
@@ -124,27 +128,4 @@ fn respell(fields: &mut Fields) {
     {
         fields.insert("cwd".into(), root.clone());
     }
-}
-
-/// The host is written in JavaScript, where cutting a string can leave half of an emoji. It escapes
-/// that half, and `serde_json` refuses it.
-fn without_lone_surrogates(json: &[u8]) -> Vec<u8> {
-    let unit = |at: usize| {
-        let digits = json.get(at..at + 6)?.strip_prefix(br"\u")?;
-        u16::from_str_radix(str::from_utf8(digits).ok()?, 16).ok()
-    };
-    let mut mended = json.to_vec();
-    let mut at = 0;
-    while at < json.len() {
-        at += match unit(at) {
-            Some(0xD800..=0xDBFF) if matches!(unit(at + 6), Some(0xDC00..=0xDFFF)) => 12,
-            Some(0xD800..=0xDFFF) => {
-                mended[at..at + 6].copy_from_slice(br"\ufffd");
-                6
-            }
-            _ if json[at] == b'\\' => 2,
-            _ => 1,
-        };
-    }
-    mended
 }

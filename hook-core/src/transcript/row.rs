@@ -8,8 +8,9 @@ use serde_json::value::RawValue;
 
 use super::{
     AgentFinished, AgentStarted, Entry, Human, Kind, LoadedBy, SkillLoad, ToolResult, ToolUse,
-    Typed, clip, markup,
+    Typed, markup,
 };
+use crate::surrogates::without_lone_surrogates;
 
 /// More reads of a SKILL.md than this are never open at once.
 const OPEN_READS: usize = 64;
@@ -99,7 +100,7 @@ impl Rows {
             return Vec::new();
         }
         let line = String::from_utf8_lossy(line);
-        let line = clip::without_lone_surrogates(line.trim_start_matches('\u{feff}'));
+        let line = without_lone_surrogates(line.trim_start_matches('\u{feff}'));
         let Ok(row) = serde_json::from_str::<Row>(&line) else {
             return Vec::new();
         };
