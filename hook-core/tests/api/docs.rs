@@ -9,7 +9,11 @@ fn the_table_of_events_is_current() {
         let row = page
             .lines()
             .find(|row| row.starts_with(&format!("| `{kind}` |")));
-        let cells: Vec<_> = row.expect(kind.name()).split('|').map(str::trim).collect();
+        let cells: Vec<_> = row
+            .unwrap_or_else(|| panic!("{kind} has no row"))
+            .split('|')
+            .map(str::trim)
+            .collect();
         assert_eq!(!cells[3].is_empty(), kind.can_veto(), "{kind}");
         assert_eq!(cells[4] == "yes", kind.takes_context(), "{kind}");
         assert_eq!(

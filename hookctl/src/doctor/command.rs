@@ -85,6 +85,10 @@ impl Command {
         }
     }
 
+    pub fn is_exec(&self) -> bool {
+        matches!(self.form, Form::Exec(_))
+    }
+
     pub fn env(&self) -> &BTreeMap<String, String> {
         &self.env
     }
@@ -154,7 +158,7 @@ impl Command {
             .as_ref()
             .is_some_and(|reader| reader.starts_with("python"));
         let finding = finding.effect(failure(hook, Exit::Code(if is_python { 2 } else { 127 })));
-        let expects_shell = matches!(self.form, Form::Exec(_))
+        let expects_shell = self.is_exec()
             && (need.name.contains('$')
                 || need.name.starts_with('~')
                 || (need.name.contains(' ') && Path::new(&need.name).is_relative()));

@@ -97,7 +97,9 @@ pub fn run(args: &Args) -> Result<Diagnosis> {
             true => is_vendored_copy,
             false => which::which(program).is_ok(),
         };
-        if stock_program(&hook.handler).is_some_and(is_ours) {
+        // Such as a plugin's copy, which fired in the project would run the checks.
+        let is_other_copy = args.run && command.is_exec() && hook.is_stock();
+        if is_other_copy || stock_program(&hook.handler).is_some_and(is_ours) {
             findings.extend(runner.fire_stock(hook, &command));
         } else if args.run {
             findings.extend(runner.fire(hook, &command));

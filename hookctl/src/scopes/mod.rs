@@ -77,7 +77,7 @@ impl Hook {
     }
 
     /// Whether it starts one of the stock programs, from wherever.
-    fn is_stock(&self) -> bool {
+    pub fn is_stock(&self) -> bool {
         !presence::is_check(&self.handler)
             && self.words().any(|word| {
                 STOCK

@@ -25,6 +25,18 @@ fn a_fresh_init_has_no_finding_and_doctor_leaves_no_trace() {
 }
 
 #[test]
+fn a_vendored_program_that_is_not_ours_waits_for_run() {
+    let sandbox = Sandbox::new();
+    sandbox.hookctl(&["init", "--vendor"]).assert_success();
+    assert_eq!(findings(&sandbox, &["--run"]), [] as [Value; 0]);
+    sandbox.script(".claude/hooks/vendored/hookctl", r#"touch "$HOME/started""#);
+    findings(&sandbox, &[]);
+    assert!(!sandbox.home().join("started").exists());
+    assert!(!faults(&sandbox, &["--run"]).is_empty());
+    assert!(sandbox.home().join("started").exists());
+}
+
+#[test]
 fn a_team_s_own_hooks_have_no_fault() {
     let sandbox = Sandbox::named("Jo's project");
     for program in ["uv", "npx", "jq"] {
