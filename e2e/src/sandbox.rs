@@ -75,6 +75,15 @@ impl Sandbox {
 
     /// An empty project that is no git repository.
     pub fn without_git(name: &str) -> Self {
+        let host_dir = host().parent().expect("the host's directory");
+        let inherited = env::var_os("PATH").unwrap_or_default();
+        let dirs = std::iter::once(host_dir.into()).chain(env::split_paths(&inherited));
+        Self::with_path(name, dirs)
+    }
+
+    /// As [`without_git`](Self::without_git), with these directories on `PATH` in place of the
+    /// pinned `claude` and the test's own.
+    pub fn with_path(name: &str, dirs: impl IntoIterator<Item = PathBuf>) -> Self {
         let files = TempDir::with_prefix("e2e-").expect("a temp directory");
         // The temp directory is a symlink on macOS, and the host reports resolved paths.
         let root = dunce::canonicalize(files.path()).expect("the temp directory's path");
@@ -131,10 +140,8 @@ impl Sandbox {
         if let Some(rustup) = rustup.or_else(|| Some(env::home_dir()?.join(".rustup"))) {
             sandbox.set_env("RUSTUP_HOME", rustup);
         }
-        let host_dir = host().parent().expect("the host's directory");
-        let first = [sandbox.root.join("bin"), programs().into(), host_dir.into()];
-        let inherited = env::var_os("PATH").unwrap_or_default();
-        sandbox.set_path(first.into_iter().chain(env::split_paths(&inherited)));
+        let first = [sandbox.root.join("bin"), programs().into()];
+        sandbox.set_path(first.into_iter().chain(dirs));
         sandbox
     }
 

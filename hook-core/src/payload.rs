@@ -126,6 +126,10 @@ fn respell(fields: &mut Fields) {
             .get("cwd")
             .is_none_or(|cwd| cwd.is_null() || cwd == "")
     {
-        fields.insert("cwd".into(), root.clone());
+        // Cursor spells a Windows folder as the path of a URL: `/c:/src/app`.
+        let on_drive = (root.as_str().and_then(|root| root.strip_prefix('/')))
+            .filter(|rest| cfg!(windows) && rest.get(1..2) == Some(":"));
+        let root = on_drive.map_or_else(|| root.clone(), Value::from);
+        fields.insert("cwd".into(), root);
     }
 }

@@ -190,10 +190,22 @@ pub fn write_atomically(path: &Path, content: &[u8]) -> io::Result<()> {
     if let Ok(existing) = fs::metadata(&path) {
         draft.as_file().set_permissions(existing.permissions())?;
     }
-    draft
-        .persist(&path)
-        .map(drop)
-        .map_err(|failure| failure.error)
+    // Windows refuses to replace a file while another hook or a virus scanner is reading it.
+    let started = Instant::now();
+    let may_pass = |error: &io::Error| {
+        const SHARING_VIOLATION: i32 = 32;
+        let is_held = error.kind() == io::ErrorKind::PermissionDenied
+            || error.raw_os_error() == Some(SHARING_VIOLATION);
+        cfg!(windows) && is_held && started.elapsed() < Duration::from_secs(2)
+    };
+    loop {
+        match draft.persist(&path) {
+            Ok(_) => return Ok(()),
+            Err(failure) if may_pass(&failure.error) => draft = failure.file,
+            Err(failure) => return Err(failure.error),
+        }
+        std::thread::sleep(Duration::from_millis(5));
+    }
 }
 
 /// The SHA-256 of some bytes, in hexadecimal.
@@ -337,5 +349,18 @@ mod tests {
         state.save::<Count>("new", &Count(3)).unwrap();
         assert_eq!(state.load::<Count>("old"), None);
         assert_eq!(state.load::<Count<1, false>>("old"), Some(Count(2)));
+    }
+
+    #[test]
+    fn a_file_that_is_being_read_is_replaced() {
+        let scratch = Scratch::new();
+        let path = scratch.write("record", "old");
+        let reader = File::open(&path).unwrap();
+        std::thread::spawn(move || {
+            std::thread::sleep(Duration::from_millis(100));
+            drop(reader);
+        });
+        write_atomically(&path, b"new").unwrap();
+        assert_eq!(fs::read(&path).unwrap(), b"new");
     }
 }

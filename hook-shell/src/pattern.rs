@@ -45,6 +45,18 @@ impl Pattern {
         Self(pieces)
     }
 
+    pub(crate) fn make_lowercase(&mut self) {
+        for piece in &mut self.0 {
+            match piece {
+                Piece::Char(c) => c.make_ascii_lowercase(),
+                Piece::Class { members, .. } => {
+                    members.iter_mut().for_each(char::make_ascii_lowercase);
+                }
+                _ => {}
+            }
+        }
+    }
+
     /// Matches as file names do: no wildcard takes a `/` or the dot that starts a name.
     pub(crate) fn matches_path(&self, text: &str) -> bool {
         self.matching_prefixes(text, true).last() == Some(&text.len())

@@ -121,7 +121,10 @@ impl Place {
     }
 
     fn children(&self, dirs: &[String], name: &Word, allowance: &mut usize) -> Option<Vec<String>> {
-        let pattern = crate::pattern::Pattern::new(name);
+        let mut pattern = crate::pattern::Pattern::new(name);
+        if self.backslashes {
+            pattern.make_lowercase();
+        }
         let mut children = Vec::new();
         for dir in dirs {
             let here = Word::from(format!("{dir}."));
@@ -136,8 +139,9 @@ impl Place {
                 *allowance = allowance.checked_sub(1)?;
                 let child = entry.file_name();
                 let child = child.to_string_lossy();
-                // The wildcards of Windows shells take dot files too.
+                // The wildcards of Windows shells take dot files too, and any letter case.
                 let matches = if self.backslashes {
+                    let child = child.to_ascii_lowercase();
                     pattern.matching_prefixes(&child, false).last() == Some(&child.len())
                 } else {
                     pattern.matches_path(&child)
@@ -273,7 +277,10 @@ fn native(text: &str, windows: bool, backslashes: bool) -> Option<String> {
             Some(format!("{}:\\{rest}", drive.to_ascii_uppercase() as char))
         }
         (true, [drive, b':']) if drive.is_ascii_alphabetic() => Some(format!("{text}\\")),
-        (true, _) => Some(text.trim_start_matches(r"\\?\").replace('/', "\\")),
+        (true, _) => {
+            let text = text.replace('/', "\\").replacen(r"\\?\UNC\", r"\\", 1);
+            Some(text.trim_start_matches(r"\\?\").to_owned())
+        }
         (false, [drive, b':'] | [drive, b':', b'/' | b'\\', ..]) if drive.is_ascii_alphabetic() => {
             None
         }
@@ -295,6 +302,8 @@ mod tests {
             ("C:", r"C:\"),
             ("C:/src/app", r"C:\src\app"),
             (r"\\?\C:\src", r"C:\src"),
+            ("//?/C:/src", r"C:\src"),
+            (r"\\?\UNC\server\share", r"\\server\share"),
             ("/code/app", r"\code\app"),
         ] {
             assert_eq!(native(written, true, false).as_deref(), Some(expected));

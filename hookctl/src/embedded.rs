@@ -7,7 +7,8 @@ use std::io::{self, IsTerminal, Write};
 use std::process::{Command, ExitCode, Stdio};
 
 use anyhow::{Context, Result};
-use serde_json::Value;
+use hook_core::Event;
+use hook_core::event::AnyEvent;
 
 use crate::init::registration::STOCK;
 
@@ -16,7 +17,12 @@ use crate::init::registration::STOCK;
 pub fn run() -> Option<ExitCode> {
     let Some(name) = env::args_os().nth(1) else {
         let is_hook = env::var_os("CLAUDE_PROJECT_DIR").is_some() && !io::stdin().is_terminal();
-        return is_hook.then(relay)?.ok();
+        return is_hook.then(|| {
+            relay().unwrap_or_else(|error| {
+                eprintln!("hookctl was started as a hook, but {error:#}. See `hookctl --help`.");
+                ExitCode::FAILURE
+            })
+        });
     };
     Some(match name.to_str()? {
         "hook-configchange" => hook_configchange::main(),
@@ -35,11 +41,10 @@ pub fn run() -> Option<ExitCode> {
 /// error for a block of every call, so the payload says which program was meant.
 fn relay() -> Result<ExitCode> {
     let payload = io::read_to_string(io::stdin())?;
-    let json: Value = serde_json::from_str(payload.trim_start_matches('\u{feff}'))?;
-    let event = json["hook_event_name"].as_str().unwrap_or_default();
+    let event = AnyEvent::from_json(&payload)?.kind();
     let stock = STOCK
         .iter()
-        .find(|stock| stock.event.name().eq_ignore_ascii_case(event))
+        .find(|stock| Some(stock.event) == event)
         .context("no stock program answers this event")?;
     let mut child = Command::new(env::current_exe()?)
         .arg(stock.program)

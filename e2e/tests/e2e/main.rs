@@ -17,6 +17,7 @@ mod log;
 mod manual;
 mod map;
 mod new;
+mod other_hosts;
 mod plugin;
 mod skills;
 mod team_rules;

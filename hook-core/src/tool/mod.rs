@@ -50,6 +50,9 @@ macro_rules! tools {
             pub fn new(name: &'a str, input: &'a Value) -> Self {
                 let has = |keys| field(input, keys).is_some_and(Value::is_string);
                 match name {
+                    // There the terminals of Cursor and VS Code run PowerShell, unless told otherwise.
+                    "Shell" | "run_in_terminal" | "runTerminalCommand"
+                        if cfg!(windows) && has(COMMAND) => Self::PowerShell(Shell(input)),
                     $(stringify!($name) $($(| $alias)+)? $(if has($keys))? => {
                         Self::$name($input(input))
                     })*

@@ -105,11 +105,16 @@ fn other_hosts_read_as_the_same_calls() {
         "hook_event_name": "preToolUse", "cwd": "", "workspace_roots": ["/p"],
         "tool_name": "Shell", "tool_input": {"command": "ls"},
     }));
+    let shell = if cfg!(windows) { "PowerShell" } else { "Bash" };
     assert_eq!(
         (cursor.tool().name(), cursor.tool().command()),
-        ("Bash", Some("ls"))
+        (shell, Some("ls"))
     );
     assert_eq!(cursor.common.cwd, Path::new("/p"));
+    if cfg!(windows) {
+        let rooted = call(json!({"workspace_roots": ["/c:/p"], "tool_name": "Other"}));
+        assert_eq!(rooted.common.cwd, Path::new("c:/p"));
+    }
 
     let copilot = call(json!({"toolName": "bash", "toolArgs": r#"{"command": "ls"}"#}));
     assert_eq!(copilot.tool().command(), Some("ls"));

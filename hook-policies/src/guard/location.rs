@@ -28,11 +28,13 @@ pub(super) fn portable(path: &str) -> String {
         }
         _ => &path,
     };
-    // macOS keeps `/etc`, `/tmp` and `/var` there.
-    let path = path
-        .strip_prefix("/private")
-        .filter(|rest| rest.starts_with('/'))
-        .unwrap_or(path);
+    // macOS keeps `/home` in the first of these, and `/etc`, `/tmp` and `/var` in the second.
+    let path = ["/system/volumes/data", "/private"]
+        .iter()
+        .fold(path, |path, folder| {
+            let rest = path.strip_prefix(folder);
+            rest.filter(|rest| rest.starts_with('/')).unwrap_or(path)
+        });
     path.trim_end_matches('/').to_owned()
 }
 
@@ -162,6 +164,7 @@ mod tests {
             "/c/Users/Jo",
             "/mnt/c",
             "/private/etc",
+            "/System/Volumes/Data/home",
             "D:\\Program Files",
         ] {
             assert!(is_system(&portable(path)), "{path}");

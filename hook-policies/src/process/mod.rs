@@ -16,6 +16,7 @@ use std::time::{Duration, Instant};
 
 use capture::{Capture, Keep};
 pub(crate) use detach::detach;
+pub use shell::shell_search_path;
 use tree::Tree;
 
 /// How long output may still arrive after the exit. A server left running in the background keeps
@@ -232,7 +233,14 @@ impl Output {
 
     /// Whether a shell ended with its code for a program that it could not find.
     pub fn program_is_missing(&self) -> bool {
-        self.ending == Ending::Exited(127) || (cfg!(windows) && self.ending == Ending::Exited(9009))
+        match self.ending {
+            Ending::Exited(127) => true,
+            Ending::Exited(9009) => cfg!(windows),
+            // Outside a batch file `cmd` has no code of its own for it, only these words.
+            Ending::Exited(1) if cfg!(windows) => (self.stdout_text() + self.stderr_text())
+                .contains("is not recognized as an internal"),
+            _ => false,
+        }
     }
 
     /// The standard output as text.

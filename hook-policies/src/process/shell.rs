@@ -3,7 +3,7 @@
 //! A value such as a file name never becomes part of the line. It travels in a variable, and its
 //! placeholder turns into a reference to that variable, quoted to suit the place where it stands.
 
-use std::ffi::OsStr;
+use std::ffi::{OsStr, OsString};
 use std::path::PathBuf;
 use std::process::Command;
 
@@ -48,6 +48,16 @@ fn posix_shell() -> Option<PathBuf> {
             .map(|dir| dir.join("bin/bash.exe"));
         candidates.find(|bash| bash.is_file())
     })
+}
+
+/// The `PATH` that a line sees when its shell is given this one. Git Bash puts its own tools first.
+pub fn shell_search_path(given: OsString) -> OsString {
+    let bash = posix_shell().filter(|_| cfg!(windows));
+    let Some(git) = bash.as_deref().and_then(|bash| bash.ancestors().nth(2)) else {
+        return given;
+    };
+    let own = ["mingw64/bin", "usr/bin", "bin"].map(|dir| git.join(dir));
+    std::env::join_paths(own.into_iter().chain(std::env::split_paths(&given))).unwrap_or(given)
 }
 
 fn cmd(line: &str) -> Command {

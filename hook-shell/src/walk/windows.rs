@@ -30,6 +30,11 @@ impl Walk<'_> {
             if let (Some(home), Some(rest)) = (&home, rest) {
                 *word = Word::join([home, &rest], "").with_source(&word.source().into());
             }
+            // The `?` in `\\?\C:\` is no wildcard.
+            let plain = word.strip_prefix(r"\\?\");
+            if let Some(path) = plain.filter(|path| path.text().get(1..2) == Some(":")) {
+                *word = path.with_source(&word.source().into());
+            }
             let taken = std::mem::take(word);
             *word = if literal {
                 taken.into_literal()

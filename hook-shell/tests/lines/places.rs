@@ -47,6 +47,14 @@ fn links_are_followed_as_the_system_follows_them() {
 }
 
 #[test]
+fn the_wildcards_of_windows_shells_take_any_letter_case() {
+    let (_temp, root) = project();
+    let context = Context::new(&root).with_dialect(hook_shell::Dialect::PowerShell);
+    let run = &analyze("Remove-Item A*.LOG", &context).invocations[0];
+    assert_eq!(run.place.expand(&run.args[0]).unwrap(), ["a.log"]);
+}
+
+#[test]
 fn a_link_that_the_line_makes_counts() {
     let (_temp, root) = project();
     for line in [

@@ -6,7 +6,7 @@ use std::path::Path;
 use hook_core::event::EventKind;
 use hook_core::settings::Action;
 use hook_core::testing::{Exit, OnFailure, Reply, judge};
-use hook_policies::process::Process;
+use hook_policies::process::{Process, shell_search_path};
 use regex_lite::Regex;
 
 use super::fire::is_gate;
@@ -120,7 +120,10 @@ impl Command {
             dir: scopes.start.clone(),
             home: scopes.project.environment().home().to_owned(),
             env: self.env.clone(),
-            search_path: scopes.search_path(),
+            search_path: match self.form {
+                Form::Shell(_) => shell_search_path(scopes.search_path()),
+                _ => scopes.search_path(),
+            },
             start: match self.form {
                 Form::Exec(_) => Start::Exec,
                 _ => Start::Shell,

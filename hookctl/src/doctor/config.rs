@@ -172,7 +172,7 @@ fn run_line<T>(
                 .fix("Correct `dir`. It is read from the project's root."),
         ];
     }
-    let inherited = scopes.search_path();
+    let inherited = hook_policies::process::shell_search_path(scopes.search_path());
     let folders = bins
         .into_iter()
         .flatten()

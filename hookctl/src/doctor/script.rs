@@ -28,6 +28,7 @@ pub enum Obstacle {
     NoRunBit,
     Crlf,
     NoShebang,
+    NotExe,
     NoInterpreter(String),
 }
 
@@ -38,6 +39,7 @@ impl Obstacle {
             Self::NoRunBit => "no-run-bit",
             Self::Crlf => "crlf",
             Self::NoShebang => "no-shebang",
+            Self::NotExe => "not-an-exe",
         }
     }
 
@@ -57,6 +59,10 @@ impl Obstacle {
             Self::NoShebang => (
                 "does not begin with `#!`",
                 "Make a line such as `#!/bin/sh` its very first, with no BOM.",
+            ),
+            Self::NotExe => (
+                "is not an .exe, and with `args` Windows starts nothing else",
+                "Make its interpreter the `command`, or remove `args` so that a shell starts it.",
             ),
             Self::NoInterpreter(interpreter) => {
                 let problem = format!("`{name}` needs `{interpreter}`, which is missing");
@@ -87,7 +93,16 @@ pub fn obstacle(file: &Path, usage: Use, search_path: &OsStr) -> Option<Obstacle
     let is_started = matches!(usage, Use::Spawned | Use::Started);
     // Windows has no run bit and adds extensions itself, and Git Bash reads CRLF.
     if cfg!(windows) {
-        return (!file.exists() && which::which(file).is_err()).then_some(Obstacle::NoFile);
+        let is_exe = file
+            .extension()
+            .is_some_and(|end| end.eq_ignore_ascii_case("exe"));
+        return if file.with_added_extension("exe").is_file() {
+            None
+        } else if !file.exists() && which::which(file).is_err() {
+            Some(Obstacle::NoFile)
+        } else {
+            (usage == Use::Spawned && !is_exe).then_some(Obstacle::NotExe)
+        };
     }
     if !fs::metadata(file).is_ok_and(|found| found.is_file() || !is_started) {
         return Some(Obstacle::NoFile);

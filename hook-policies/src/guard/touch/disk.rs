@@ -29,9 +29,12 @@ impl Allowance {
 
 /// Windows and macOS take any letter case, so a path is compared as the disk spells it.
 pub(super) fn true_case(path: PathBuf) -> PathBuf {
-    match cfg!(any(windows, target_os = "macos")) && !path.is_symlink() {
-        true => crate::paths::resolve(&path),
-        false => path,
+    if !cfg!(any(windows, target_os = "macos")) {
+        return path;
+    }
+    match (path.parent(), path.file_name()) {
+        (Some(dir), Some(name)) if path.is_symlink() => crate::paths::resolve(dir).join(name),
+        _ => crate::paths::resolve(&path),
     }
 }
 
