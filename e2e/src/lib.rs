@@ -36,3 +36,10 @@ pub use programs::{HOST_VERSION, host, programs};
 pub use run::{HookRun, Run};
 pub use sandbox::{Sandbox, exec, shell};
 pub use session::Session;
+
+/// The manual's Rust examples, which `cargo test` compiles and runs.
+#[cfg(doctest)]
+#[doc = include_str!("../../docs/writing-a-hook.md")]
+#[doc = include_str!("../../docs/shell.md")]
+#[doc = include_str!("../../README.md")]
+struct Manual;

@@ -1,4 +1,34 @@
 //! Stock policies for Claude Code hooks: guard, format, verify, context, learning and skills.
+//!
+//! Each is a [`hook_core::Policy`] that goes by the project's `.claude/hooks.toml`. List it in a
+//! [`hook_core::Hook`] beside your own. `default()` takes the home, the flags and the variables of
+//! the running process, and `new` takes an [`Environment`], which suits a test.
+//!
+//! ```
+//! use hook_core::{Hook, event::PreToolUse, testing::Sample};
+//! use hook_policies::{Environment, Guard};
+//!
+//! let home = tempfile::tempdir()?;
+//! let hook = Hook::<PreToolUse>::new().with(Guard::new(Environment::new(home.path())));
+//!
+//! let judge = |line| Sample::<PreToolUse>::bash(line).in_dir(&home).run_hook(&hook);
+//! judge("sudo git push --force origin main").assert_denied("--force-with-lease");
+//! judge("git commit -m 'Never git push --force'").assert_runs();
+//! # Ok::<(), std::io::Error>(())
+//! ```
+//!
+//! | Policy | What it does |
+//! |---|---|
+//! | [`Guard`] | Stops destructive commands, keeps secrets from the model, applies `[[rule]]` |
+//! | [`ConfigGuard`] | Stops a change that would switch the hooks off in a running session |
+//! | [`Format`] | Runs `[[format]]` and `[[lint]]` on an edited file |
+//! | [`Verify`] | Holds the agent while a `[[check]]` is red |
+//! | [`Context`] | Gives `[[context]]` to the agent |
+//! | [`HandOver`] | Carries the person's requests across a compaction |
+//! | [`Learning`] | Records corrections, and gives agents the lessons drawn from them |
+//! | [`Skills`] | Reminds the agent of a `[[skill]]`, or requires it |
+
+#![warn(missing_docs)]
 
 mod command_line;
 mod config_guard;

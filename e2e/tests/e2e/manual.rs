@@ -1,9 +1,11 @@
-//! The manual's `hooks.toml` examples and its JSON Schema, held against the loader.
+//! The manual's examples and its JSON Schema, held against the programs and the loader.
 
 use std::collections::BTreeSet;
 use std::fs;
 use std::path::{Path, PathBuf};
 
+use e2e::Sandbox;
+use hook_core::{event::PreToolUse, testing::Sample};
 use hook_policies::config::{Config, Scope};
 use serde_json::Value;
 
@@ -14,6 +16,26 @@ fn workspace() -> PathBuf {
 fn faults(text: &str) -> String {
     let faults = Config::parse(Scope::Project, "hooks.toml", text).validate();
     faults.iter().map(|fault| format!("{fault}\n")).collect()
+}
+
+#[test]
+fn the_readme_shows_a_real_denial() {
+    let readme = fs::read_to_string(workspace().join("README.md")).unwrap();
+    let between = |start, end| {
+        readme
+            .split_once(start)
+            .unwrap()
+            .1
+            .split_once(end)
+            .unwrap()
+            .0
+    };
+    let sandbox = Sandbox::new();
+    sandbox.write("src/main.rs", "");
+    Sample::<PreToolUse>::bash(between("when the agent runs `", "`"))
+        .in_dir(sandbox.project())
+        .run_command(&mut sandbox.hook("hook-pretooluse"))
+        .assert_denied(between("```text\n", "\n```"));
 }
 
 /// Blocks that start as a Cargo manifest does are not `hooks.toml`.
