@@ -69,6 +69,7 @@ pub mod state;
 pub mod trust;
 
 mod notice;
+mod room;
 mod stand_down;
 
 #[cfg(test)]

@@ -70,16 +70,18 @@ impl Policy<PreCompact> for HandOver {
 
 impl Policy<SessionStart> for HandOver {
     fn evaluate(&self, start: &SessionStart) -> Result<Answer<SessionStart>> {
-        if start.source != SessionSource::Compact {
-            return Ok(Answer::no_opinion());
-        }
         let project = self.environment.project(&start.common.cwd);
-        let saved = is_on(&project, &start.common, "SessionStart")
-            .then(|| project.state().load::<Notes>(&start.common.session_id));
-        Ok(saved.flatten().map_or_else(Answer::no_opinion, |notes| {
-            Answer::context(letter::write(&notes.caught_up()))
-        }))
+        Ok(letter_at(&project, start).map_or_else(Answer::no_opinion, Answer::context))
     }
+}
+
+/// What the agent is given at this start.
+pub(crate) fn letter_at(project: &Project, start: &SessionStart) -> Option<String> {
+    if start.source != SessionSource::Compact || !is_on(project, &start.common, "SessionStart") {
+        return None;
+    }
+    let notes: Notes = project.state().load(&start.common.session_id)?;
+    Some(letter::write(&notes.caught_up()))
 }
 
 /// A subagent that compacts shares the session's id, but the person did not talk to it.

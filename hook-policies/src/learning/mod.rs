@@ -31,7 +31,7 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use hook_core::event::{Common, SessionSource, SessionStart, Stop, SubagentStart};
-use hook_core::{Answer, Policy, Result};
+use hook_core::{Answer, Policy, Result, TEXT_LIMIT};
 use jiff::Timestamp;
 
 pub use answer::AskError;
@@ -41,7 +41,7 @@ pub(crate) use target::agent_name;
 
 use crate::project::Project;
 use crate::state::StateError;
-use crate::{Environment, notice};
+use crate::{Environment, notice, room};
 
 /// Turns corrections that the person keeps making into lessons that agents start with.
 ///
@@ -106,10 +106,18 @@ impl Policy<SessionStart> for Learning {
         };
         // The lessons need no state, so they are given even where it cannot be written.
         let news = forked.and_then(|()| recall::take_news(&project));
-        let agent = start.common.agent_type.as_deref();
-        let context = recall::context(&project, agent.filter(|agent| !agent.is_empty()));
-        Ok(context.with_message(news.unwrap_or_else(|error| error.notice())))
+        Ok(lessons_at(&project, start).with_message(news.unwrap_or_else(|error| error.notice())))
     }
+}
+
+/// What a session is given at this start.
+pub(crate) fn lessons_at(project: &Project, start: &SessionStart) -> Answer<SessionStart> {
+    if !project.learning().enabled {
+        return Answer::no_opinion();
+    }
+    let agent = start.common.agent_type.as_deref();
+    let agent = agent.filter(|agent| !agent.is_empty());
+    recall::context(project, agent, room::for_lessons(project, start))
 }
 
 impl Policy<SubagentStart> for Learning {
@@ -117,7 +125,7 @@ impl Policy<SubagentStart> for Learning {
         let agent = start.common.agent_type.as_deref();
         Ok(match self.project(&start.common, "SubagentStart") {
             // The host's own helpers have an empty type.
-            Some(project) if agent != Some("") => recall::context(&project, agent),
+            Some(project) if agent != Some("") => recall::context(&project, agent, TEXT_LIMIT),
             _ => Answer::no_opinion(),
         })
     }

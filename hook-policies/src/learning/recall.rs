@@ -2,7 +2,7 @@
 
 use std::path::Path;
 
-use hook_core::{Answer, Event, TEXT_LIMIT, can};
+use hook_core::{Answer, Event, can};
 
 use super::folder::{self, Folder, LEARNING};
 use super::ledger::{News, Single};
@@ -18,6 +18,7 @@ const MOST_NEWS: usize = 10;
 pub(super) fn context<E: Event + can::AddContext>(
     project: &Project,
     agent: Option<&str>,
+    limit: usize,
 ) -> Answer<E> {
     let name = agent.map_or_else(|| "main".to_owned(), target::agent_name);
     let folder = Folder::of(project);
@@ -42,7 +43,7 @@ pub(super) fn context<E: Event + can::AddContext>(
     if files.is_empty() {
         return answer;
     }
-    answer.with_context(wrap(&name, &files))
+    answer.with_context(wrap(&name, &files, limit))
 }
 
 fn read(path: &Path) -> Result<String, LearningError> {
@@ -67,8 +68,8 @@ fn without_wrapper_tags(text: &str) -> String {
     })
 }
 
-/// Within the host's limit. A short file stays whole, and two long ones share the room.
-fn wrap(agent: &str, files: &[(String, String)]) -> String {
+/// Within `limit`. A short file stays whole, and two long ones share the room.
+fn wrap(agent: &str, files: &[(String, String)], limit: usize) -> String {
     let agent =
         excerpt::start(agent, 100).replace(|c: char| "\"<>".contains(c) || c.is_control(), "_");
     let mut context = format!(
@@ -78,7 +79,7 @@ fn wrap(agent: &str, files: &[(String, String)]) -> String {
         .iter()
         .map(|(name, _)| excerpt::length(name) + FRAME)
         .sum();
-    let mut room = TEXT_LIMIT.saturating_sub(excerpt::length(&context) + frames);
+    let mut room = limit.saturating_sub(excerpt::length(&context) + frames);
     for (index, (name, text)) in files.iter().enumerate() {
         let later: usize = files[index + 1..]
             .iter()
