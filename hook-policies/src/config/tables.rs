@@ -13,6 +13,14 @@ fn seconds(written: Option<NonZeroU32>, default: u32) -> Duration {
     Duration::from_secs(written.map_or(default, NonZeroU32::get).into())
 }
 
+/// `["!docs/**"]` reads like "all but the docs", and would switch the entry off without a word.
+fn require_a_match(files: &Globs) -> Result<(), String> {
+    require(
+        files.is_empty() || files.patterns().any(|glob| !glob.starts_with('!')),
+        "`files` has only exceptions, and so matches nothing; put \"*\" before them",
+    )
+}
+
 /// A formatter or a linter: a command that runs on each file that the agent writes.
 #[derive(Debug, Deserialize)]
 #[serde(deny_unknown_fields)]
@@ -39,6 +47,7 @@ impl Table for FileTool {
             !self.files.is_empty(),
             "`files` is empty; write [\"*\"] for every file",
         )?;
+        require_a_match(&self.files)?;
         require_text("run", &self.run)
     }
 }
@@ -77,6 +86,7 @@ impl Table for Check {
     fn check(&self) -> Result<(), String> {
         require_text("name", &self.name)?;
         require_text("run", &self.run)?;
+        require_a_match(&self.files)?;
         self.before
             .iter()
             .try_for_each(|command| require_text("before", command))

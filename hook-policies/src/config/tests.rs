@@ -43,6 +43,10 @@ fn a_fault_names_the_line_and_the_cause() {
         ("version = 2\n[future]", ":1: the file is version 2"),
         (RULE, ":1: the rule matches nothing"),
         (
+            "[[check]]\nrun = 'make'\nfiles = ['!docs/**']",
+            ":1: `files` has only exceptions",
+        ),
+        (
             &format!("{RULE}content = '('"),
             ":5: `(` is not a valid regex",
         ),
