@@ -117,6 +117,25 @@ fn is_no_word(value: &str) -> bool {
 
 /// The text with every recognised secret replaced by `[masked]`. Mask before cutting.
 pub fn mask(text: &str) -> String {
+    mask_where(text, |_, _| true)
+}
+
+/// As [`mask`], for text that an agent has to work from. A name alone does not hide a value here,
+/// or `expected token = 5` and `at parseToken (a.ts:1)` would lose their point.
+pub(crate) fn mask_sparingly(text: &str) -> String {
+    mask_where(text, |lead, value| {
+        let value = value.trim_matches(|c| "\"'`,;.".contains(c));
+        let has = |kind: fn(&u8) -> bool| value.as_bytes().iter().any(kind);
+        let is_known_by_form = lead.is_empty() || lead.contains('/');
+        let is_variable = lead.ends_with('=') && !lead.contains(char::is_lowercase);
+        let is_code = value.contains(|c| "()<>[]{}".contains(c)) || value.contains("::");
+        let is_random = value.len() > 6 && has(u8::is_ascii_digit);
+        is_known_by_form || (!is_code && has(u8::is_ascii_alphabetic) && (is_variable || is_random))
+    })
+}
+
+/// `is_wanted` is given what leads up to a secret, and the secret.
+fn mask_where(text: &str, is_wanted: fn(&str, &str) -> bool) -> String {
     static COMPILED: [OnceLock<Regex>; SHAPES.len()] = [const { OnceLock::new() }; SHAPES.len()];
     let lower = text.to_ascii_lowercase();
     let mut text = text.to_owned();
@@ -125,7 +144,7 @@ pub fn mask(text: &str) -> String {
             let regex = compiled
                 .get_or_init(|| Regex::new(shape.pattern).expect("the tests compile every shape"));
             text = regex
-                .replace_all(&text, |found: &Captures| shape.hide(found))
+                .replace_all(&text, |found: &Captures| shape.hide(found, is_wanted))
                 .into_owned();
         }
     }
@@ -133,15 +152,13 @@ pub fn mask(text: &str) -> String {
 }
 
 impl Shape {
-    fn hide(&self, found: &Captures) -> String {
+    fn hide(&self, found: &Captures, is_wanted: fn(&str, &str) -> bool) -> String {
         let whole = found.get(0).expect("a match has a group 0");
         let secret = found.name("secret").unwrap_or(whole);
         let mut text = whole.as_str().to_owned();
-        if (self.is_secret)(secret.as_str()) {
-            text.replace_range(
-                secret.start() - whole.start()..secret.end() - whole.start(),
-                MASK,
-            );
+        let span = secret.start() - whole.start()..secret.end() - whole.start();
+        if (self.is_secret)(secret.as_str()) && is_wanted(&text[..span.start], secret.as_str()) {
+            text.replace_range(span, MASK);
         }
         text
     }
@@ -183,6 +200,32 @@ mod tests {
         ] {
             assert_eq!(
                 mask(&format!("{before}{secret}{after}")),
+                format!("{before}{MASK}{after}")
+            );
+        }
+    }
+
+    #[test]
+    fn sparing_masking_keeps_code_and_test_output_but_no_secret() {
+        for text in [
+            "expected token = 5, got token = 6",
+            "AssertionError: password: expected 'abc' to equal 'abd'",
+            "const apiKey = config.get(\"apiKey\");",
+            "at parseToken (src/token.ts:10:5)",
+            "Authorization: undefined",
+            "set MAX_TOKEN=4096 and primary_key=True",
+        ] {
+            assert_eq!(mask_sparingly(text), text);
+        }
+        for (before, secret, after) in [
+            ("", &*format!("ghp_{}", "Ab".repeat(18)), ""),
+            ("postgres://app:", "swordfish", "@db/shop"),
+            ("DB_PASSWORD=", "swordfish", ""),
+            ("{\"apiKey\": ", "\"x7Hq2pL9\"", "}"),
+            ("my password is ", "hunter2", ", keep it"),
+        ] {
+            assert_eq!(
+                mask_sparingly(&format!("{before}{secret}{after}")),
                 format!("{before}{MASK}{after}")
             );
         }

@@ -10,7 +10,7 @@ use serde::{Deserialize, Serialize};
 
 use super::requests::Requests;
 use super::tasks::Tasks;
-use crate::mask::mask;
+use crate::mask::mask_sparingly;
 use crate::state::Record;
 use crate::verify::Progress;
 
@@ -55,7 +55,11 @@ impl Notes {
         self.branch = branch;
         self.changed_count = progress.changed.len();
         self.changed = progress.changed.into_iter().take(MOST_FILES).collect();
-        self.checks = progress.checks.iter().map(|line| mask(line)).collect();
+        self.checks = progress
+            .checks
+            .iter()
+            .map(|line| mask_sparingly(line))
+            .collect();
     }
 
     /// With the rows that the host had not yet written when the compaction began.

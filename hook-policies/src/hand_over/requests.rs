@@ -5,7 +5,7 @@ use std::cmp::Reverse;
 use hook_core::transcript::{Human, Typed};
 use serde::{Deserialize, Serialize};
 
-use crate::{excerpt, mask::mask};
+use crate::{excerpt, mask::mask_sparingly};
 
 const MOST_KEPT: usize = 200;
 const LONGEST: usize = 6000;
@@ -54,7 +54,7 @@ impl Requests {
     }
 
     pub(super) fn add_answer(&mut self, question: &str, answer: &str) {
-        let question = mask(question);
+        let question = mask_sparingly(question);
         let question = excerpt::start(&question, 200);
         self.add(&format!("(asked \"{question}\") {answer}"), true);
     }
@@ -62,7 +62,7 @@ impl Requests {
     fn add(&mut self, text: &str, is_correction: bool) {
         // The first cut bounds the work. The second comes after masking, so that it cannot leave
         // half a secret that is no longer recognised.
-        let masked = mask(&excerpt::both_ends(text.trim(), 4 * LONGEST));
+        let masked = mask_sparingly(&excerpt::both_ends(text.trim(), 4 * LONGEST));
         let lines: Vec<_> = masked.lines().collect();
         let text = excerpt::both_ends(&lines.join("\n  "), LONGEST).into_owned();
         // What is said again counts from then, but the opening request keeps its place too.

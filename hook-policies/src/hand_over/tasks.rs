@@ -3,7 +3,7 @@
 use hook_core::Tool;
 use serde::{Deserialize, Serialize};
 
-use crate::{excerpt, mask::mask};
+use crate::{excerpt, mask::mask_sparingly};
 
 const MOST_KEPT: usize = 200;
 const LONGEST: usize = 200;
@@ -72,7 +72,7 @@ impl Task {
     fn new(id: Option<String>, subject: &str, status: &str) -> Self {
         Self {
             id,
-            subject: excerpt::start(&mask(subject), LONGEST).into_owned(),
+            subject: excerpt::start(&mask_sparingly(subject), LONGEST).into_owned(),
             status: excerpt::start(status, LONGEST).into_owned(),
         }
     }

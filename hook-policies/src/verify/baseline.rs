@@ -61,12 +61,19 @@ impl Baseline {
         Self::save(project, agent, snapshot.committed())
     }
 
-    /// What `agent` is compared with when it stops. A subagent that was not seen to start goes by
-    /// its session. That nothing is known is stored too, or a later prompt would excuse the work.
-    pub(super) fn snapshot_for(project: &Project, agent: Agent) -> Result<Option<Snapshot>> {
+    /// What `agent`'s work in `checkout` is compared with. A subagent that was not seen to start
+    /// goes by its session. That nothing is known is stored too, or a later prompt would excuse the
+    /// work.
+    pub(super) fn snapshot_for(
+        project: &Project,
+        agent: Agent,
+        checkout: &Path,
+    ) -> Result<Option<Snapshot>> {
         let main = Agent::main(agent.session);
         match Self::load(project, agent).or_else(|| Self::load(project, main)) {
-            Some(baseline) => Ok(baseline.snapshot),
+            Some(baseline) if baseline.checkout == checkout => Ok(baseline.snapshot),
+            // A worktree that it entered later never had what was uncommitted where it began.
+            Some(baseline) => Ok(baseline.snapshot.as_ref().and_then(Snapshot::committed)),
             None => Self::save(project, main, None).map(|()| None),
         }
     }

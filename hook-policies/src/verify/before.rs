@@ -106,7 +106,7 @@ fn red_checks<'c>(
     gate: &Gate,
     checks: &[&'c Check],
 ) -> Result<Vec<Finding<'c>>> {
-    let baseline = Baseline::snapshot_for(project, Agent::main(session))?;
+    let baseline = Baseline::snapshot_for(project, Agent::main(session), gate.checkout)?;
     let began_with = baseline.map(|snapshot| Listing::of(&snapshot, gate.checkout));
     let is_due = |check: &Check, now: &Listing| {
         is_affected(check, began_with.as_ref(), now)

@@ -7,12 +7,12 @@ use std::time::Duration;
 use hook_core::{Result, TEXT_LIMIT};
 
 use super::deadline::Deadline;
-use super::history::{Fingerprint, History, Outcome, Verdict};
+use super::history::{Fingerprint, History, Outcome, Verdict, identity};
 use super::tree::{Listing, Snapshot};
 use crate::config::Check;
 use crate::process::{Ending, Process};
 use crate::state::State;
-use crate::{excerpt, mask::mask};
+use crate::{excerpt, mask::mask_sparingly};
 
 /// A check with its verdict on the tree as it is.
 pub(super) struct Finding<'a> {
@@ -57,7 +57,10 @@ impl Gate<'_> {
             snapshot = Snapshot::take(self.checkout, self.state)?;
         }
         let listing = Listing::of(&snapshot, self.checkout);
-        let due = checks.iter().filter(|check| is_due(check, &listing));
+        // Two of the three files may list the same check.
+        let mut seen = BTreeSet::new();
+        let distinct = checks.iter().filter(|check| seen.insert(identity(check)));
+        let due = distinct.filter(|check| is_due(check, &listing));
         let findings = due
             .map(|check| self.find(check, &listing))
             .collect::<Result<Vec<_>>>()?;
@@ -92,7 +95,7 @@ impl Gate<'_> {
     fn run(&self, check: &Check) -> Verdict {
         let verdict = |outcome, output: &str| Verdict {
             outcome,
-            output: excerpt::end(&mask(&excerpt::plain(output)), TEXT_LIMIT).into_owned(),
+            output: excerpt::end(&mask_sparingly(&excerpt::plain(output)), TEXT_LIMIT).into_owned(),
         };
         let limit = check.timeout().min(self.deadline.remaining());
         let dir = self.checkout.join(check.dir.as_deref().unwrap_or_default());

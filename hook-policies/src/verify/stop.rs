@@ -103,17 +103,21 @@ impl Stopping<'_> {
     ) -> Result<Vec<Finding<'c>>> {
         let (checkout, state) = (project.work_tree(), project.state());
         let snapshot = Snapshot::take(checkout, &state)?;
-        let baseline = Baseline::snapshot_for(project, self.agent)?;
+        let baseline = Baseline::snapshot_for(project, self.agent, checkout)?;
         let situation = |snapshot: &Snapshot| {
             let checks = checks.iter().map(|check| history::identity(check));
             let place = checkout.display().to_string();
             crate::state::digest(checks.chain([place, snapshot.digest()]).collect::<String>())
         };
-        let is_settled = |tally: Tally| tally.is_settled(&situation(&snapshot));
+        let tally: Tally = state.load(&self.agent.key()).unwrap_or_default();
         if baseline.as_ref() == Some(&snapshot)
-            || state.load(&self.agent.key()).is_some_and(is_settled)
+            || tally.is_settled(&situation(&snapshot))
             || self.only_looked_on(project)
         {
+            // Undoing the work ends a round of blocks, as mending it does.
+            if tally.has_blocked() {
+                state.update(&self.agent.key(), Tally::restart)?;
+            }
             return Ok(Vec::new());
         }
 

@@ -48,6 +48,10 @@ impl Tally {
         self.told.clear();
     }
 
+    pub(super) fn has_blocked(&self) -> bool {
+        self.blocks > 0
+    }
+
     /// Notes the turn's prompt, and says whether it is another than the last one noted.
     pub(super) fn follow(&mut self, prompt_id: Option<&str>) -> bool {
         let is_new = prompt_id.is_some() && self.prompt_id.as_deref() != prompt_id;

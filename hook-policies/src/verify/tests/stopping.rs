@@ -220,3 +220,24 @@ fn a_user_wide_install_waits_for_trust() {
     trust::grant(&session.scratch.project()).unwrap();
     stop().assert_blocked("api");
 }
+
+#[test]
+fn a_new_failure_after_a_fix_or_a_revert_gets_all_its_blocks() {
+    let session = Session::started(CHECK);
+    for mended in ["better", "good", "better", "good"] {
+        session.write("api/code", "bad");
+        assert_eq!(session.blocks(), 5);
+        session.write("api/code", mended);
+        assert_silent(session.stop());
+    }
+    assert_eq!(session.runs(), 2);
+}
+
+#[test]
+fn a_check_that_two_files_list_is_reported_once() {
+    let check = "[[check]]\nrun = 'false'";
+    let session = Session::started(check);
+    session.write(".claude/hooks.local.toml", check);
+    let reason = session.stop().reason.unwrap();
+    assert_eq!(reason.matches("Command: false").count(), 1);
+}

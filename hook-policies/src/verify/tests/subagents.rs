@@ -105,3 +105,19 @@ fn only_agents_that_edit_this_checkout_put_the_gate_off() {
         .fire(session.agent_stop("here", ""))
         .assert_blocked("api");
 }
+
+#[test]
+fn entering_a_worktree_is_no_change() {
+    let session = Session::started(CHECK);
+    session.write("api/draft", "the person's own");
+    session.start("clear");
+    session.scratch.git(&["worktree", "add", WORKTREE]);
+    let stop = || {
+        let stop = session.sample(Sample::<Stop>::new());
+        session.fire(stop.in_dir(session.scratch.root().join(WORKTREE)))
+    };
+    assert_silent(stop());
+    assert_eq!(session.runs(), 0);
+    session.write(&format!("{WORKTREE}/api/code"), "bad");
+    stop().assert_blocked("api");
+}
