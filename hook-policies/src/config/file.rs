@@ -63,7 +63,8 @@ pub(super) fn read(path: &Path) -> Result<Option<String>, String> {
 
 /// Adds all of a file's entries, or none.
 pub(super) fn add_to(config: &mut Config, start: Origin, text: &str) -> Result<(), ConfigError> {
-    let text = text.trim_start_matches('\u{feff}');
+    // A shell would take the CR in a `run` of several lines for part of a word.
+    let text = text.trim_start_matches('\u{feff}').replace("\r\n", "\n");
     let line_ends = text.match_indices('\n').map(|(offset, _)| offset).collect();
     let source = Source {
         start,

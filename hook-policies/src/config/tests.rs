@@ -69,9 +69,10 @@ fn a_fault_names_the_line_and_the_cause() {
 
 #[test]
 fn a_file_from_notepad_loads_or_names_its_encoding() {
-    let text = "\u{feff}version = 1\r\n\r\n[[check]]\r\nrun = 'make'\r\n";
+    let text = "\u{feff}version = 1\r\n\r\n[[check]]\r\nrun = '''\r\ncd api\r\nmake'''\r\n";
     let scratch = Scratch::with_config(text);
     assert_eq!(scratch.project().config().checks[0].origin.line, 3);
+    assert_eq!(scratch.project().config().checks[0].run, "cd api\nmake");
 
     let utf16: Vec<u8> = text.encode_utf16().flat_map(u16::to_le_bytes).collect();
     scratch.write(".claude/hooks.toml", utf16);
