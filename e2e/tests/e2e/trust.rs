@@ -76,6 +76,20 @@ fn with_a_project_install_too_the_work_is_done_once() {
 }
 
 #[test]
+fn two_installs_log_a_denial_and_give_a_note_once() {
+    let sandbox = Sandbox::new();
+    sandbox.hooks_toml("[[rule]]\nid = 'x'\ncommand = 'ls'\ndecision = 'note'\nreason = 'walrus'");
+    sandbox.hookctl(&["init", "--user"]).assert_success();
+    sandbox.hookctl(&["init"]).assert_success();
+    let replies = ["git reset --hard", "ls"].map(e2e::bash);
+    let run = sandbox.claude("go").replies(replies).run();
+    let last = run.requests.last().unwrap().text();
+    assert_eq!(last.matches("walrus").count(), 1, "{run}");
+    let log = sandbox.hookctl(&["log"]);
+    assert!(log.says("2 decisions\n"), "{log}");
+}
+
+#[test]
 fn trust_can_be_previewed_and_withdrawn_and_refuses_a_broken_file() {
     let sandbox = user_wide();
     let trust = |flags: &[&str]| sandbox.hookctl(&[&["trust", "--json"], flags].concat());

@@ -127,10 +127,17 @@ impl Guard {
     fn judge_and_log(&self, event: &str, common: &Common, tool: Tool<'_>) -> Judgement {
         let started = Instant::now();
         let project = self.environment.project(&common.cwd);
-        let judgement = judge(&project, tool, common.agent_type.as_deref());
+        let mut judgement = judge(&project, tool, common.agent_type.as_deref());
         let Some(decisive) = judgement.findings.first() else {
             return judgement;
         };
+        // Every install denies and asks, but one of them keeps the log and gives the notes.
+        if project.stands_down(event) {
+            judgement
+                .findings
+                .retain(|found| found.verdict != Verdict::Note);
+            return judgement;
+        }
         let verdict = decisive.verdict.into();
         // The command as it was written, which holds no value from the environment.
         let subject = tool.command().unwrap_or(&decisive.subject);
