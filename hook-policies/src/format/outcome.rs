@@ -4,11 +4,9 @@ use std::path::PathBuf;
 use std::{fs, io};
 
 use super::invocation::Invocation;
+use crate::excerpt;
 use crate::process::{Ending, Output, ProcessError};
 use crate::state::write_atomically;
-
-/// What launchers print when the tool behind them is not installed: rustup, and `npx`.
-const NOT_INSTALLED: [&str; 2] = ["' is not installed", "canceled due to missing packages"];
 
 pub(super) enum Outcome {
     Passed,
@@ -104,17 +102,13 @@ fn judge(result: &Result<Output, ProcessError>) -> Outcome {
     } else {
         output.stderr_text()
     };
-    let printed = printed.trim();
-    let from_launcher = printed
-        .lines()
-        .take(2)
-        .any(|line| NOT_INSTALLED.iter().any(|phrase| line.contains(phrase)));
+    let printed = excerpt::plain(&printed);
     // 126 is a shell's code for a program that it may not execute.
-    if output.program_is_missing() || code == 126 || from_launcher {
-        Outcome::Missing(printed.to_owned())
+    if output.program_is_missing() || code == 126 {
+        Outcome::Missing(printed)
     } else if printed.is_empty() {
         Outcome::Failed(format!("It exited with {code} and printed nothing."))
     } else {
-        Outcome::Failed(printed.to_owned())
+        Outcome::Failed(printed)
     }
 }

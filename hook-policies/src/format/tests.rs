@@ -216,3 +216,15 @@ fn an_untrusted_project_runs_neither_its_lines_nor_its_copies_of_tools() {
         ["FORMATTED", "FORMATTED"]
     );
 }
+
+#[test]
+fn findings_come_without_colour_codes() {
+    let scratch = Scratch::with_config(
+        r#"lint = [{ files = ["*"], run = "printf '\\033[31mline 3\\033[0m'; false" }]"#,
+    );
+    let (answer, _) = write(&scratch, "a.txt");
+    assert!(
+        answer.reason().unwrap().ends_with("\n\nline 3"),
+        "{answer:?}"
+    );
+}

@@ -2,6 +2,7 @@
 
 mod capture;
 mod detach;
+mod missing;
 mod shell;
 #[cfg(unix)]
 mod tether;
@@ -229,18 +230,6 @@ impl Output {
     /// Whether it exited with 0.
     pub fn succeeded(&self) -> bool {
         self.ending == Ending::Exited(0)
-    }
-
-    /// Whether a shell ended with its code for a program that it could not find.
-    pub fn program_is_missing(&self) -> bool {
-        match self.ending {
-            Ending::Exited(127) => true,
-            Ending::Exited(9009) => cfg!(windows),
-            // Outside a batch file `cmd` has no code of its own for it, only these words.
-            Ending::Exited(1) if cfg!(windows) => (self.stdout_text() + self.stderr_text())
-                .contains("is not recognized as an internal"),
-            _ => false,
-        }
     }
 
     /// The standard output as text.

@@ -123,6 +123,10 @@ impl Slot {
                 }
                 (_, '"' | '`') => open.push(character),
                 (Some('"'), _) => {}
+                // An apostrophe in a comment opens no quote.
+                (_, '#') if filled.chars().next_back().is_none_or(char::is_whitespace) => {
+                    length = rest.find('\n').unwrap_or(rest.len());
+                }
                 (_, '\'' | '(') => open.push(character),
                 _ => {}
             }

@@ -71,6 +71,7 @@ fn the_file_is_one_argument_however_it_is_quoted() {
     ] {
         for line in [
             "printf '<%s>' {file}",
+            "true # it's a note\nprintf '<%s>' {file}",
             r#"sh -c 'printf "<%s>" {file}'"#,
             r#"sh -ec "printf '<%s>' {file}""#,
             r#"sh -c "printf '<%s>' '{file}'""#,
