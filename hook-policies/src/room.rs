@@ -80,7 +80,7 @@ mod tests {
         let mut compaction = PreCompact::default();
         compaction.common.transcript_path = Some(transcript);
         let hand_over = HandOver::new(environment.clone());
-        hand_over.evaluate(&compaction).unwrap();
+        assert!(hand_over.evaluate(&compaction).unwrap().is_no_opinion());
 
         let hook = Hook::<SessionStart>::new()
             .with(hand_over)

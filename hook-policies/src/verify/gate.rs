@@ -1,13 +1,14 @@
 //! Getting a verdict for each check that is due, from memory or from a run.
 
 use std::collections::BTreeSet;
-use std::path::Path;
+use std::path::{Path, PathBuf};
 use std::time::Duration;
 
 use hook_core::{Result, TEXT_LIMIT};
 
 use super::deadline::Deadline;
 use super::history::{Fingerprint, History, Outcome, Verdict, identity};
+use super::installed;
 use super::tree::{Listing, Snapshot};
 use crate::config::Check;
 use crate::process::{Ending, Process};
@@ -76,10 +77,14 @@ impl Gate<'_> {
     fn find<'c>(&self, check: &'c Check, listing: &Listing) -> Result<Finding<'c>> {
         let fingerprint = Fingerprint::of(listing, check);
         let mut history = History::load(self.state, self.checkout, check);
+        let installed = || installed::stamp(self.checkout, &self.dir_of(check));
+        history.note_installed(installed());
         let remembered = history.recall(&fingerprint);
         let is_remembered = remembered.is_some();
         let verdict = remembered.unwrap_or_else(|| self.run(check));
         if !is_remembered {
+            // The check may have installed something itself.
+            history.note_installed(installed());
             history.remember(fingerprint.clone(), &verdict);
             history.save(self.state, self.checkout, check)?;
         }
@@ -92,13 +97,17 @@ impl Gate<'_> {
         })
     }
 
+    fn dir_of(&self, check: &Check) -> PathBuf {
+        self.checkout.join(check.dir.as_deref().unwrap_or_default())
+    }
+
     fn run(&self, check: &Check) -> Verdict {
         let verdict = |outcome, output: &str| Verdict {
             outcome,
             output: excerpt::end(&mask_sparingly(&excerpt::plain(output)), TEXT_LIMIT).into_owned(),
         };
         let limit = check.timeout().min(self.deadline.remaining());
-        let dir = self.checkout.join(check.dir.as_deref().unwrap_or_default());
+        let dir = self.dir_of(check);
         if limit.is_zero() {
             return verdict(Outcome::Unfinished, "");
         }

@@ -72,6 +72,9 @@ pub(super) struct History {
     verdicts: Vec<Past>,
     /// The files that changed during its last undisturbed run.
     written: BTreeSet<String>,
+    /// Stands for the packages that were installed when its last run ended.
+    #[serde(default)]
+    installed: String,
 }
 
 impl Record for History {
@@ -140,6 +143,14 @@ impl History {
         self.verdicts.truncate(MOST_VERDICTS);
         for past in self.verdicts.iter_mut().skip(MOST_OUTPUTS) {
             past.output = None;
+        }
+    }
+
+    /// With other packages, what was red has to run again. That it was red stays known.
+    pub(super) fn note_installed(&mut self, stamp: String) {
+        if self.installed != stamp {
+            self.verdicts.iter_mut().for_each(|past| past.output = None);
+            self.installed = stamp;
         }
     }
 

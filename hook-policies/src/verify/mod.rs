@@ -5,6 +5,7 @@ mod before;
 mod deadline;
 mod gate;
 mod history;
+mod installed;
 mod onlooker;
 mod progress;
 mod report;

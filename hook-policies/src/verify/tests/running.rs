@@ -98,3 +98,27 @@ fn hooks_that_want_a_check_at_once_share_one_run() {
     });
     assert_eq!(session.runs(), 1);
 }
+
+#[test]
+fn installing_packages_can_mend_a_check_though_git_ignores_them() {
+    for package in [
+        "node_modules/.package-lock.json",
+        "api/.venv/lib/python3.13/site-packages/six.py",
+    ] {
+        let session = changed(&format!(
+            "[[check]]\ndir = 'api'\nrun = 'COUNT; test -e ../{package}'"
+        ));
+        session.write(".gitignore", "node_modules\n.venv");
+        assert_eq!((session.blocks(), session.runs()), (5, 1));
+        session.write(package, "");
+        assert_silent(session.stop());
+    }
+}
+
+#[test]
+fn a_red_check_that_installs_packages_itself_is_remembered() {
+    let session = changed("[[check]]\nrun = 'COUNT; echo >> node_modules/.modules.yaml; false'");
+    session.write(".gitignore", "node_modules");
+    session.write("node_modules/.modules.yaml", "");
+    assert_eq!((session.blocks(), session.runs()), (5, 1));
+}
