@@ -1,5 +1,4 @@
 //! How every command prints: colour on a terminal, plain text in a pipe, or JSON.
-#![allow(dead_code, reason = "the commands that use it are being added")]
 
 use std::fmt::Display;
 use std::io::{self, ErrorKind, Write};

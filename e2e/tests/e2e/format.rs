@@ -257,8 +257,7 @@ fn init_sets_up_each_package_of_a_monorepo() {
     );
     link(&sandbox, "api/.venv/bin/ruff", &formatters::ruff());
     link(&sandbox, "../bin/gofmt", &formatters::gofmt());
-    let init = sandbox.hookctl(&["init"]);
-    assert!(init.says("Detected"), "{init}");
+    sandbox.hookctl(&["init"]).assert_success();
 
     for (path, draft, expected) in [
         ("web/src/a.ts", "if(a){b()}", "if (a) {\n  b();\n}\n"),

@@ -106,6 +106,20 @@ impl Tree {
     }
 }
 
+#[cfg(test)]
+impl Tree {
+    /// What `propose` makes of a project with these files.
+    fn with(files: &[(&str, &str)], propose: fn(&Self) -> Vec<Proposal>) -> Vec<Proposal> {
+        let root = tempfile::tempdir().unwrap();
+        for (path, text) in files {
+            let path = root.path().join(path);
+            fs::create_dir_all(path.parent().unwrap()).unwrap();
+            fs::write(path, text).unwrap();
+        }
+        propose(&Self::read(root.path()))
+    }
+}
+
 /// A glob that matches this path and no other.
 fn literal(path: &str) -> String {
     let escaped = |c: char| {

@@ -32,8 +32,9 @@ fn packages(tree: &Tree) -> Vec<Package> {
         });
         Package {
             dir: (*dir).to_owned(),
-            // With no package to test, it fails.
-            run: with_code.contains(dir).then(|| "go test ./...".to_owned()),
+            // With no package to test it fails, but a new project is about to get some.
+            run: (with_code.is_empty() || with_code.contains(dir))
+                .then(|| "go test ./...".to_owned()),
             uses: required.chain(replaced).collect(),
         }
     };

@@ -38,6 +38,9 @@ const INTERPRETERS: [&str; 4] = [
     "venv/Scripts/python.exe",
 ];
 
+/// For a project that is set up for pytest and has no test yet, where pytest exits with 5.
+const OR_NO_TESTS: &str = " || test $? = 5";
+
 fn packages(tree: &Tree) -> Vec<Package> {
     let marked = MANIFESTS.iter().flat_map(|name| tree.dirs_with(name));
     // A folder of tests may have requirements of its own, but it tests what lies around it.
@@ -62,12 +65,19 @@ fn packages(tree: &Tree) -> Vec<Package> {
         .collect();
     let package = |(dir, manifest): &(&str, Value)| Package {
         dir: (*dir).to_owned(),
-        run: tested
-            .contains(dir)
-            .then(|| runner(tree, dir, manifest) + &without_nested(dir, &tested)),
+        run: if tested.contains(dir) {
+            Some(runner(tree, dir, manifest) + &without_nested(dir, &tested))
+        } else {
+            (tests.is_empty() && has_settings(tree, dir, manifest))
+                .then(|| runner(tree, dir, manifest) + OR_NO_TESTS)
+        },
         uses: local_sources(dir, manifest, &manifests),
     };
     manifests.iter().map(package).collect()
+}
+
+fn has_settings(tree: &Tree, dir: &str, manifest: &Value) -> bool {
+    manifest["tool"]["pytest"].is_object() || tree.has(dir, "pytest.ini")
 }
 
 fn is_test(name: &str) -> bool {

@@ -1,18 +1,10 @@
-use std::fs;
-
 use hook_core::Globs;
 use serde_json::json;
 
 use super::*;
 
 fn proposed(files: &[(&str, &str)]) -> Vec<Proposal> {
-    let root = tempfile::tempdir().unwrap();
-    for (path, text) in files {
-        let path = root.path().join(path);
-        fs::create_dir_all(path.parent().unwrap()).unwrap();
-        fs::write(path, text).unwrap();
-    }
-    propose(&Tree::read(root.path()))
+    Tree::with(files, propose)
 }
 
 fn commands(proposals: &[Proposal]) -> Vec<(&str, &str)> {
@@ -170,6 +162,22 @@ fn pytest_is_not_proposed_without_tests_for_it() {
     assert_eq!(proposed(&[("pyproject.toml", "# pytest")]), []);
     let django = "class Test(TestCase):\n    def test_a(self): pass";
     assert_eq!(proposed(&[("setup.py", ""), ("test_a.py", django)]), []);
+}
+
+#[test]
+fn a_new_project_gets_its_check_before_its_first_test() {
+    let found = proposed(&[
+        ("api/pyproject.toml", "[tool.pytest.ini_options]"),
+        ("api/uv.lock", ""),
+        ("proxy/go.mod", "module proxy"),
+    ]);
+    assert_eq!(
+        commands(&found),
+        [
+            ("api", "uv run pytest || test $? = 5"),
+            ("proxy", "go test ./...")
+        ]
+    );
 }
 
 #[test]
