@@ -184,6 +184,26 @@ fn settings_that_the_host_cannot_read_are_left_alone() {
 }
 
 #[test]
+fn init_claims_no_proof_from_a_file_that_the_host_refuses_for_a_value() {
+    for (settings, cause) in [
+        (
+            json!({"permissions": {"defaultMode": "yolo"}}),
+            "defaultMode",
+        ),
+        (
+            json!({"hooks": {"PreToolUse": [{"matcher": ["Bash"], "hooks": []}]}}),
+            "`matcher` is not a string",
+        ),
+    ] {
+        let sandbox = Sandbox::new();
+        sandbox.settings(&settings);
+        let init = sandbox.hookctl(&["init"]);
+        assert!(init.code == 1 && init.says(cause), "{init}");
+        assert!(!init.says("denied"), "{init}");
+    }
+}
+
+#[test]
 fn init_reports_what_would_keep_the_hooks_from_working() {
     let sandbox = Sandbox::new();
     sandbox.write(
@@ -257,4 +277,63 @@ fn the_hooks_get_more_time_than_their_checks() {
     sandbox.hookctl(&["init"]).assert_success();
     let settings = parse(&sandbox.read(SETTINGS));
     assert!(settings["hooks"]["Stop"][0]["hooks"][0]["timeout"].as_u64() > Some(7200));
+}
+
+#[test]
+fn a_second_run_changes_nothing_however_many_checks_the_first_found() {
+    let sandbox = Sandbox::new();
+    for package in 0..14 {
+        let manifest = r#"{"scripts": {"test": "jest"}}"#;
+        sandbox.write(format!("p{package}/package.json"), manifest);
+    }
+    sandbox.hookctl(&["init"]).assert_success();
+    let first = sandbox.read(SETTINGS);
+    sandbox.hookctl(&["init"]).assert_success();
+    assert_eq!(sandbox.read(SETTINGS), first);
+}
+
+#[test]
+fn uninstall_gives_back_empty_lists_and_one_line_layouts() {
+    for text in [
+        "",
+        "{}\n",
+        r#"{"model":"opus","hooks":{"Stop":[]},"permissions":{"deny":["WebFetch"]}}"#,
+        "{\n  \"permissions\": {\n    \"deny\": [],\n    \"ask\": []\n  }\n}\n",
+    ] {
+        let sandbox = Sandbox::new();
+        sandbox.write(SETTINGS, text);
+        for command in ["init", "init", "uninstall"] {
+            sandbox.hookctl(&[command]).assert_success();
+        }
+        assert_eq!(sandbox.read(SETTINGS), text);
+
+        sandbox.hookctl(&["init"]).assert_success();
+        let edited = sandbox.read(SETTINGS).replacen('{', r#"{"later": 1,"#, 1);
+        sandbox.write(SETTINGS, edited);
+        sandbox.hookctl(&["uninstall"]).assert_success();
+        assert_eq!(parse(&sandbox.read(SETTINGS))["later"], 1);
+    }
+}
+
+#[test]
+fn the_proof_runs_none_of_the_projects_checks() {
+    let sandbox = Sandbox::new();
+    sandbox.hooks_toml("[[check]]\nrun = 'touch ran'\nbefore = ['git']");
+    sandbox.hookctl(&["init"]).assert_success();
+    assert!(!sandbox.exists("ran"));
+}
+
+#[test]
+fn the_shared_file_gets_what_was_detected_after_a_local_install_too() {
+    let sandbox = Sandbox::new();
+    sandbox.write("go.mod", "module shop");
+    sandbox.hookctl(&["init", "--local"]).assert_success();
+    sandbox.hookctl(&["init"]).assert_success();
+    assert!(sandbox.read(CONFIG).contains("gofmt"));
+
+    let vendored = sandbox.hookctl(&["init", "--vendor"]);
+    assert!(
+        vendored.code == 1 && vendored.says("done twice"),
+        "{vendored}"
+    );
 }

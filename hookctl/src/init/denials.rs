@@ -43,7 +43,10 @@ pub fn add(settings: &SettingsFile, config: &Config, scope: Scope, is_new: bool)
     {
         list.append(entry.into());
     }
-    list.ensure_multiline();
+    // A list that the person keeps on one line stays there.
+    if before == 0 {
+        list.ensure_multiline();
+    }
     Ok(list.elements().len() - before)
 }
 

@@ -2,6 +2,7 @@
 
 mod denials;
 mod detect;
+mod original;
 pub mod plugin;
 pub mod presence;
 mod proof;
@@ -18,7 +19,7 @@ use std::process::ExitCode;
 use anyhow::{Context, Result};
 use console::style;
 use hook_core::settings::Settings;
-use hook_policies::config::Scope;
+use hook_policies::config::{Config, Scope};
 use hook_policies::git::Repository;
 use serde::Serialize;
 
@@ -62,33 +63,36 @@ struct Installed {
 pub fn run(args: &Args, output: Output) -> Result<ExitCode> {
     let target = Target::new(&args.target)?;
     let config = target.load_config();
+    // A shared file is for the team, whatever one person's local file holds.
+    let is_set_up = |(scope, _): &(Scope, _)| [Scope::Project, target.scope].contains(scope);
+    let detected = match target.scope == Scope::User || config.files.iter().any(is_set_up) {
+        true => Vec::new(),
+        false => detect::proposals(&target.root),
+    };
+    let proposed = Config::parse(target.scope, &target.config, &template::render(&detected));
 
     // Everything that can be refused is, before the first file is written.
     let path = &target.settings;
-    let settings = SettingsFile::parse(path, &target::read(path)?.unwrap_or_default())?;
+    let before = target::read(path)?;
+    let settings = SettingsFile::parse(path, before.as_deref().unwrap_or_default())?;
     let vendored = args
         .vendor
         .then(|| Vendored::upgraded(&target, &args.archive))
         .transpose()?;
     let launch = Launch {
-        location: if args.vendor || registration::is_vendored(&settings) {
-            Location::Vendored
-        } else {
-            Location::Path
+        location: match args.vendor {
+            true => Location::Vendored,
+            false => registration::location(&settings).unwrap_or(Location::Path),
         },
         flags: Vec::from_iter((target.scope == Scope::User).then(|| "--user".into())),
-        check_timeout: registration::check_timeout(&config),
+        check_timeout: registration::check_timeout(config.checks.iter().chain(&proposed.checks)),
     };
     let in_settings = || path.display().to_string();
     let hooks = registration::register(&settings, &launch).with_context(in_settings)?;
-    let denials = denials::add(&settings, &config, target.scope, hooks == STOCK.len())
-        .with_context(in_settings)?;
+    let is_first = hooks == STOCK.len();
+    let denials =
+        denials::add(&settings, &config, target.scope, is_first).with_context(in_settings)?;
 
-    let detected = match target.scope {
-        Scope::User => Vec::new(),
-        _ if config.has_project_file() => Vec::new(),
-        _ => detect::proposals(&target.root),
-    };
     let mut files = vec![write_config(&target, &detected, args.learning)?];
     // The programs come before the settings, which a running session loads at once.
     let mut notes = notes(&target);
@@ -106,6 +110,10 @@ pub fn run(args: &Args, output: Output) -> Result<ExitCode> {
     };
     files.push(target.put(path, Some(&settings.text()), details)?);
     files.extend(keep_out_of_git(&target)?);
+    if is_first && !target.dry_run {
+        let stripped = uninstall::strip(&target, &settings.text())?;
+        original::keep(&target, before.as_deref(), stripped.text.as_deref());
+    }
 
     let hookctl = match launch.location {
         // A dry run has written no program, and starts none that came with a clone.
@@ -113,15 +121,12 @@ pub fn run(args: &Args, output: Output) -> Result<ExitCode> {
         Location::Vendored => Some(target.root.join(vendor::FOLDER).join("hookctl")),
         _ => None,
     };
-    let mut proof = proof::prove(
-        &target,
-        &Settings::parse(&settings.text())?,
-        hookctl.as_deref(),
-    )?;
+    let mut proof = proof::prove(&target, &settings.text(), hookctl.as_deref())?;
     proof
         .faults
         .extend(config.validate().iter().map(ToString::to_string));
     proof.faults.extend(switched_off(&target));
+    proof.faults.extend(doubled(&target, launch.location));
     output.print(&Installed {
         dry_run: target.dry_run,
         files,
@@ -180,6 +185,22 @@ fn switched_off(target: &Target) -> Option<String> {
             "No hook runs while {} has \"disableAllHooks\": true.",
             path.display()
         )
+    })
+}
+
+/// The host runs a handler once only if both files spell it alike.
+fn doubled(target: &Target, location: Location) -> Option<String> {
+    let [local, shared, _] = target.all_settings();
+    let other = match target.scope {
+        Scope::Project => local,
+        Scope::Local => shared,
+        Scope::User => return None,
+    };
+    let settings = SettingsFile::parse(&other, &target::read(&other).ok()??).ok()?;
+    (registration::location(&settings)? != location).then(|| {
+        "The shared and the local settings start different copies of the programs, so all work \
+         is done twice. Run `hookctl uninstall --local`; hooks.local.toml still applies."
+            .into()
     })
 }
 

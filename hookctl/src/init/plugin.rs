@@ -4,7 +4,6 @@ use std::fs;
 use std::path::Path;
 
 use anyhow::{Context, Result};
-use hook_policies::config::Config;
 use serde_json::json;
 
 use super::registration::{self, Launch, Location};
@@ -24,7 +23,7 @@ pub fn write(dir: &Path) -> Result<()> {
     let launch = Launch {
         location: Location::Plugin,
         flags: vec!["--plugin".into()],
-        check_timeout: registration::check_timeout(&Config::load([])),
+        check_timeout: registration::check_timeout([]),
     };
     let hooks = SettingsFile::parse(dir, "")?;
     registration::register(&hooks, &launch)?;

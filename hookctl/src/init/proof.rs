@@ -13,6 +13,8 @@ use serde_json::json;
 use super::presence;
 use super::registration::{STOCK, stock_program};
 use super::target::Target;
+use crate::finding::Finding;
+use crate::scopes;
 
 /// What the guard is shown, and whether it should stop it. Nothing runs these commands.
 const CALLS: [(&str, bool); 6] = [
@@ -38,8 +40,15 @@ pub struct Proof {
 }
 
 /// `vendored` is the `hookctl` that the settings start, if they do not go by `PATH`.
-pub fn prove(target: &Target, settings: &Settings, vendored: Option<&Path>) -> Result<Proof> {
+pub fn prove(target: &Target, settings: &str, vendored: Option<&Path>) -> Result<Proof> {
     let mut proof = Proof::default();
+    // Firing the hooks of a file that the host will not load would prove nothing.
+    let refusals = scopes::refusals(&target.settings, settings)?;
+    proof.faults.extend(refusals.iter().map(refusal));
+    if !refusals.is_empty() {
+        return Ok(proof);
+    }
+    let settings = Settings::parse(settings)?;
     let mut handlers = Vec::new();
     for stock in STOCK {
         let groups = settings.hooks.get(stock.event.name()).into_iter().flatten();
@@ -66,6 +75,10 @@ pub fn prove(target: &Target, settings: &Settings, vendored: Option<&Path>) -> R
     let fire = |handler: &Handler, sample: Sample, dir: &Path| {
         let mut command = command(handler, vendored);
         command.env("CLAUDE_CONFIG_DIR", scratch.path().join("claude"));
+        if dir != empty {
+            // Nothing is trusted there, so a probe in a check's `before` does not run it.
+            command.arg("--user");
+        }
         sample.in_dir(dir).run_command(&mut command)
     };
     let mut answering = 0;
@@ -99,6 +112,16 @@ pub fn prove(target: &Target, settings: &Settings, vendored: Option<&Path>) -> R
         as_expected: answering == STOCK.len(),
     });
     Ok(proof)
+}
+
+fn refusal(found: &Finding) -> String {
+    format!(
+        "{}:{}: {}. {} Claude Code ignores the whole file until that is fixed, and no hook in it runs.",
+        found.place.file.display(),
+        found.place.line,
+        found.problem,
+        found.fix,
+    )
 }
 
 fn command(handler: &Handler, vendored: Option<&Path>) -> Command {

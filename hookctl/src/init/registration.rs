@@ -3,7 +3,7 @@
 use anyhow::Result;
 use hook_core::event::EventKind;
 use hook_core::settings::{Action, Handler};
-use hook_policies::config::Config;
+use hook_policies::config::{Check, Entry};
 use jsonc_parser::cst::{CstArray, CstInputValue, CstNode, CstObject};
 
 use super::settings_file::{SettingsFile, array_in, object_in, remove_if_empty};
@@ -97,8 +97,8 @@ impl Launch {
 
 /// Leaves room for every check to use up its own time, so that the gate reports a timeout before
 /// the host kills it, and for checks that are added later.
-pub fn check_timeout(config: &Config) -> u64 {
-    let checks = config.checks.iter().map(|check| check.timeout().as_secs());
+pub fn check_timeout<'a>(checks: impl IntoIterator<Item = &'a Entry<Check>>) -> u64 {
+    let checks = checks.into_iter().map(|check| check.timeout().as_secs());
     (checks.sum::<u64>() + 60).max(3600)
 }
 
@@ -122,15 +122,23 @@ pub fn stock_program(handler: &Handler) -> Option<&'static str> {
         .find(|program| program == name)
 }
 
-/// Whether an earlier `init --vendor` wrote these settings.
-pub fn is_vendored(settings: &SettingsFile) -> bool {
+/// Where these settings have the programs, if they register them.
+pub fn location(settings: &SettingsFile) -> Option<Location> {
     let hooks = settings.root().object_value("hooks");
     let events = hooks.iter().flat_map(|hooks| hooks.properties());
     let groups = events.filter_map(|event| event.array_value());
-    groups
+    let stock = groups
         .flat_map(|groups| groups.elements())
         .flat_map(|group| handlers(&group))
-        .any(|(_, handler)| vendor::is_started_by(&handler))
+        .filter(|(_, handler)| stock_program(handler).is_some());
+    let is_vendored = stock
+        .map(|(_, handler)| vendor::is_started_by(&handler))
+        .max()?;
+    Some(if is_vendored {
+        Location::Vendored
+    } else {
+        Location::Path
+    })
 }
 
 /// Adds what is missing, and returns how many events are new.

@@ -95,6 +95,18 @@ impl Target {
         Config::load(files)
     }
 
+    /// The stored records of the project, or for the user's scope those of `~/.claude`.
+    pub fn state(&self) -> state::State {
+        let dir = match self.scope {
+            Scope::User => &self.user_dir,
+            _ => &self.root,
+        };
+        Environment::default()
+            .without_project_dir()
+            .project(dir)
+            .state()
+    }
+
     /// The settings files that the host will read beside these, the strongest first.
     pub fn all_settings(&self) -> [PathBuf; 3] {
         let project = self.root.join(".claude");

@@ -8,7 +8,7 @@ use serde::Serialize;
 
 use super::settings_file::SettingsFile;
 use super::target::{self, Change, FileReport, Target};
-use super::{denials, registration, vendor};
+use super::{denials, original, registration, vendor};
 use crate::report::{Output, Page, Report, count};
 
 #[derive(Serialize)]
@@ -17,30 +17,45 @@ struct Uninstalled {
     files: Vec<FileReport>,
 }
 
+/// A settings file without what `init` adds.
+pub(super) struct Stripped {
+    /// `None` if nothing is left of it.
+    pub text: Option<String>,
+    hooks: usize,
+    denials: usize,
+}
+
+pub(super) fn strip(target: &Target, text: &str) -> Result<Stripped> {
+    let settings = SettingsFile::parse(&target.settings, text)?;
+    let hooks = registration::unregister(&settings);
+    let denials = denials::remove(&settings, &target.load_config(), target.scope);
+    let is_spent = settings.root().properties().is_empty() && !target.settings.is_symlink();
+    Ok(Stripped {
+        text: (!is_spent).then(|| settings.text()),
+        hooks,
+        denials,
+    })
+}
+
 pub fn run(args: &target::Args, output: Output) -> Result<ExitCode> {
     let target = Target::new(args)?;
     let path = &target.settings;
-    let settings = SettingsFile::parse(path, &target::read(path)?.unwrap_or_default())?;
-    let hooks = registration::unregister(&settings);
-    let file = if hooks == 0 {
-        target.report(
-            path,
-            Change::Unchanged,
-            "none of the stock hooks is registered here".into(),
-        )
+    let stripped = strip(&target, &target::read(path)?.unwrap_or_default())?;
+    let file = if stripped.hooks == 0 {
+        let details = "none of the stock hooks is registered here";
+        target.report(path, Change::Unchanged, details.into())
     } else {
-        let denials = denials::remove(&settings, &target.load_config(), target.scope);
         let details = format!(
             "{} and {} taken out",
-            count(hooks, "hook"),
-            count(denials, "permission rule")
+            count(stripped.hooks, "hook"),
+            count(stripped.denials, "permission rule")
         );
-        let is_spent = settings.root().properties().is_empty() && !path.is_symlink();
-        target.put(
-            path,
-            (!is_spent).then(|| settings.text()).as_deref(),
-            details,
-        )?
+        let text = original::restore(&target, stripped.text);
+        let file = target.put(path, text.as_deref(), details)?;
+        if !target.dry_run {
+            original::forget(&target);
+        }
+        file
     };
     let mut files = vec![file];
     if target.scope == Scope::Project {

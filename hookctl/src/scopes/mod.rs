@@ -22,6 +22,7 @@ use hook_policies::{Environment, mask, skills, trust};
 use crate::finding::Finding;
 use crate::init::presence;
 use crate::init::registration::STOCK;
+pub use reader::refusals;
 pub use rules::{Rule, rules};
 use table::Row;
 

@@ -21,6 +21,24 @@ pub const PROJECT_FILES: [(Scope, &str); 2] = [
 
 const VOID: &str = "file ignored";
 
+/// What is wrong with a settings file that parses, if the host ignores all of it for that.
+pub fn refusals(file: &Path, text: &str) -> serde_json::Result<Vec<Finding>> {
+    let document = Document::json(file, text)?;
+    let mut table = settings_table(&document);
+    table
+        .findings
+        .retain(|found| table.is_void && found.is_fault());
+    Ok(table.findings)
+}
+
+fn settings_table(document: &Document) -> Table<'_> {
+    let mut table = Table::read(document, "/hooks");
+    let bad = shape::bad_settings(document);
+    table.is_void |= !bad.is_empty();
+    table.findings.extend(bad);
+    table
+}
+
 impl Scopes {
     pub(super) fn read_all(&mut self, managed: &Path) {
         let files = self.settings_files(managed);
@@ -85,10 +103,7 @@ impl Scopes {
     /// The file, if the host accepts it.
     fn settings(&mut self, scope: Scope, file: &Path) -> Option<(Scope, Document)> {
         let document = self.json(file)?;
-        let mut table = Table::read(&document, "/hooks");
-        let bad = shape::bad_settings(&document);
-        table.is_void |= !bad.is_empty();
-        table.findings.extend(bad);
+        let table = settings_table(&document);
         let is_void = table.is_void;
         self.add(table, &scope, None);
         if is_void {
