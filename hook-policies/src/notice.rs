@@ -45,6 +45,13 @@ pub(crate) fn once_about<E: Event>(
     }
 }
 
+/// [`UNTRUSTED`], once for each list of commands. Trust can be given and lapse within a session.
+pub(crate) fn untrusted<E: Event>(project: &Project, session: &str) -> Answer<E> {
+    let requests = trust::requests(project.config()).into_iter();
+    let requests: Vec<_> = requests.map(|(_, request)| request).collect();
+    once_about(project, session, &format!("{requests:?}"), UNTRUSTED)
+}
+
 /// One message for each `hooks.toml` that did not load, unless this session has had it.
 pub(crate) fn broken_files<E: Event>(project: &Project, session: &str) -> Answer<E> {
     let errors = project.config().errors.iter();

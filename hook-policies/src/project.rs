@@ -204,7 +204,7 @@ impl Project {
         let tables = self.config().learning.iter();
         LearningSettings::from_tables(
             tables
-                .filter(|table| self.trusts(&table.origin))
+                .filter(|table| table.only_switches_off() || self.trusts(&table.origin))
                 .map(Entry::value),
         )
     }

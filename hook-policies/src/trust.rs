@@ -62,7 +62,7 @@ pub fn requests(config: &Config) -> Vec<(&Origin, Request)> {
             all.push((&entry.origin, request("context", action, &entry.dir)));
         }
     }
-    for table in &config.learning {
+    for table in config.learning.iter().filter(|it| !it.only_switches_off()) {
         let settings = toml::to_string(table.value()).unwrap_or_default();
         let settings = settings.trim().replace('\n', ", ");
         all.push((&table.origin, request("learning", &settings, &None)));
@@ -145,6 +145,18 @@ mod tests {
             scratch.write(".claude/hooks.toml", format!("{CHECK}{addition}"));
             assert_eq!(runs(&scratch, Install::User), still_trusted, "{addition}");
         }
+    }
+
+    #[test]
+    fn a_project_can_switch_learning_off_without_consent() {
+        let scratch = Scratch::with_config("[learning]\nenabled = false");
+        let users = scratch.home().join(".claude/hooks.toml");
+        scratch.write(users, "[learning]\nenabled = true");
+        let project = scratch
+            .environment()
+            .with_install(Install::User)
+            .project("");
+        assert!(!project.learning().enabled && requests(project.config()).is_empty());
     }
 
     #[test]

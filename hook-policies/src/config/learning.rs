@@ -8,7 +8,7 @@ use serde::{Deserialize, Serialize};
 use super::file::{Table, require, require_text};
 
 /// One file's `[learning]`. [`LearningSettings`] explains the keys.
-#[derive(Debug, Deserialize, Serialize)]
+#[derive(Debug, Default, PartialEq, Deserialize, Serialize)]
 #[serde(deny_unknown_fields)]
 pub struct LearningTable {
     enabled: Option<bool>,
@@ -18,6 +18,17 @@ pub struct LearningTable {
     max_cost_usd: Option<f64>,
     timeout: Option<NonZeroU32>,
     keep_days: Option<NonZeroU32>,
+}
+
+impl LearningTable {
+    /// Whether all that it says is `enabled = false`, which needs nobody's consent.
+    pub(crate) fn only_switches_off(&self) -> bool {
+        let off = Self {
+            enabled: Some(false),
+            ..Self::default()
+        };
+        *self == off
+    }
 }
 
 impl Table for LearningTable {

@@ -85,7 +85,7 @@ impl Policy<UserPromptSubmit> for Context {
             None => Ok(false),
         });
         Ok(if held_back {
-            answer.merge(notice::once(&project, occasion.session, notice::UNTRUSTED))
+            answer.merge(notice::untrusted(&project, occasion.session))
         } else {
             answer
         })
@@ -234,7 +234,7 @@ fn output_of(
         .run()
         .map_err(|cause| entry.error(cause))?;
     match output.ending {
-        Ending::Exited(0) => Ok(output.stdout_text().into_owned()),
+        Ending::Exited(0) => Ok(excerpt::plain(&output.stdout_text())),
         Ending::Exited(code) => {
             let errors = output.stderr_text();
             let errors = excerpt::start(errors.trim(), 300);

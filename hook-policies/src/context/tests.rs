@@ -19,7 +19,7 @@ fn at_prompt(scratch: &Scratch, prompt: &str) -> Answer<UserPromptSubmit> {
 #[test]
 fn entries_are_given_in_order_on_their_sources() {
     let scratch = Scratch::with_config(
-        "[[context]]\non = ['startup']\nrun = 'echo ran; echo noise >&2'\n\
+        "[[context]]\non = ['startup']\nrun = 'printf \"\\033[1mran\"; echo noise >&2'\n\
          [[context]]\non = ['startup', 'compact']\nfile = 'NOTES.md'\n\
          [[context]]\ntext = 'always'\n\
          [[context]]\nprompt = '.'\ntext = 'prompted'",

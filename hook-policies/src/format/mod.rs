@@ -109,7 +109,7 @@ impl Written<'_> {
         let mut done = BTreeSet::new();
         for (step, tool) in tools {
             if !self.project.trusts(&tool.origin) {
-                answer = answer.merge(notice::once(self.project, self.session, notice::UNTRUSTED));
+                answer = answer.merge(notice::untrusted(self.project, self.session));
             } else if done.insert((&tool.run, &tool.dir)) {
                 answer = answer.merge(self.run(step, tool)?);
                 // The tools after it would only repeat the syntax error.

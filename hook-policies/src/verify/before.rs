@@ -63,11 +63,7 @@ pub(super) fn answer<E: ToolEvent + can::Deny>(
         }
     }
     if trusted.len() < all.len() {
-        return Ok(notice::once(
-            &project,
-            &common.session_id,
-            notice::UNTRUSTED,
-        ));
+        return Ok(notice::untrusted(&project, &common.session_id));
     }
     Ok(Answer::no_opinion())
 }

@@ -15,6 +15,10 @@ use crate::process::{Ending, Process};
 use crate::state::State;
 use crate::{excerpt, mask::mask_sparingly};
 
+/// A new file with one of these extensions may be another session's work, whenever it appeared.
+const SOURCE_CODE: &str = "c cc cjs cpp cs cts ex fs go h hpp java js jsx kt mjs mts php py rb rs \
+    scala sh svelte swift ts tsx vue";
+
 /// A check with its verdict on the tree as it is.
 pub(super) struct Finding<'a> {
     pub(super) check: &'a Check,
@@ -133,14 +137,15 @@ impl Gate<'_> {
     /// Lets the verdicts hold for the tree that the run left, if the checks alone changed it.
     /// Otherwise a check that writes a report would run at every stop.
     ///
-    /// Nothing says who wrote a file. It is taken for a check's if it is new, or if it changed
-    /// during the last run too. Anything else may be an edit that no check has seen.
+    /// Nothing says who wrote a file. It is taken for a check's if it is new and no source code,
+    /// or if it changed during the last run too. Anything else may be an edit that no check has
+    /// seen.
     fn carry_over(&self, findings: &[Finding], before: &Listing, after: &Listing) -> Result<()> {
         let written: BTreeSet<_> = before.differences(after);
         let load = |finding: &Finding| History::load(self.state, self.checkout, finding.check);
         let histories: Vec<_> = findings.iter().map(load).collect();
         let are_byproducts = written.iter().all(|name| {
-            (self.is_undisturbed && !before.contains(name))
+            (self.is_undisturbed && !before.contains(name) && !is_source_code(name))
                 || histories.iter().any(|history| history.has_written(name))
         });
         for (finding, mut history) in findings.iter().zip(histories) {
@@ -154,6 +159,13 @@ impl Gate<'_> {
         }
         Ok(())
     }
+}
+
+fn is_source_code(name: &str) -> bool {
+    let extension = Path::new(name).extension().unwrap_or_default();
+    SOURCE_CODE
+        .split_whitespace()
+        .any(|known| extension == known)
 }
 
 /// Whether one of the check's files differs. With no earlier listing, any of them may.

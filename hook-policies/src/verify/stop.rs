@@ -39,7 +39,7 @@ impl Stopping<'_> {
         let mut answer = notice::broken_files(project, session);
         let checks = trusted_checks(project);
         if checks.len() < project.config().checks.len() {
-            answer = answer.merge(notice::once(project, session, notice::UNTRUSTED));
+            answer = answer.merge(notice::untrusted(project, session));
         }
         if checks.is_empty() || self.others_are_editing(project) {
             return Ok(answer);

@@ -73,9 +73,13 @@ fn a_report_that_a_check_writes_does_not_run_it_again() {
 
 #[test]
 fn an_edit_during_a_run_is_not_covered_by_it() {
-    let session = changed("[[check]]\nrun = '! grep bad api/code && echo bad > api/code'");
-    assert_silent(session.stop());
-    session.stop().assert_blocked("exit code 1");
+    for file in ["api/code", "api/new.py"] {
+        let session = changed(&format!(
+            "[[check]]\nrun = '! grep -r bad api && echo bad > {file}'"
+        ));
+        assert_silent(session.stop());
+        session.stop().assert_blocked("exit code 1");
+    }
 }
 
 #[test]

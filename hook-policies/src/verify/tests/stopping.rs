@@ -219,6 +219,9 @@ fn a_user_wide_install_waits_for_trust() {
     assert_eq!(session.runs(), 0);
     trust::grant(&session.scratch.project()).unwrap();
     stop().assert_blocked("api");
+    session.configure(&CHECK.replace("cat", "head"));
+    stop().assert_runs().assert_message("hookctl trust");
+    assert_silent(stop());
 }
 
 #[test]
