@@ -94,8 +94,8 @@ fn checkout_of(project: &Project, run: &Invocation) -> Option<PathBuf> {
     (!is_foreign).then(|| project.work_tree().to_owned())
 }
 
-/// It goes by the session's start for a subagent too, which would push the main agent's work. And
-/// a tree that is known to be red stays here, whichever session made it.
+/// It goes by the session's start for a subagent too, which would push the main agent's work. Work
+/// that no remote has yet, and a tree that is known to be red, count whoever made them.
 fn red_checks<'c>(
     project: &Project,
     session: &str,
@@ -104,8 +104,11 @@ fn red_checks<'c>(
 ) -> Result<Vec<Finding<'c>>> {
     let baseline = Baseline::snapshot_for(project, Agent::main(session), gate.checkout)?;
     let began_with = baseline.map(|snapshot| Listing::of(&snapshot, gate.checkout));
+    let published = Snapshot::published(gate.checkout);
+    let published = published.map(|snapshot| Listing::of(&snapshot, gate.checkout));
     let is_due = |check: &Check, now: &Listing| {
         is_affected(check, began_with.as_ref(), now)
+            || (published.is_some() && is_affected(check, published.as_ref(), now))
             || History::load(gate.state, gate.checkout, check)
                 .was_red_on(&Fingerprint::of(now, check))
     };

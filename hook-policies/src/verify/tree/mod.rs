@@ -107,6 +107,25 @@ impl Snapshot {
         })
     }
 
+    /// The latest commit behind `HEAD` that a remote has, or no files if it has none of them.
+    /// `None` without a remote.
+    pub(super) fn published(dir: &Path) -> Option<Self> {
+        let ask = |question: &[&str]| {
+            let answer = git::command(dir).args(question).run().ok()?;
+            answer.succeeded().then(|| answer.stdout_text().to_string())
+        };
+        ask(&["remote"]).filter(|remotes| !remotes.is_empty())?;
+        let ahead = ask(&["rev-list", "--boundary", "HEAD", "--not", "--remotes", "--"])?;
+        let commit = if ahead.is_empty() {
+            Some(ask(&["rev-parse", "HEAD"])?.trim().to_owned())
+        } else {
+            let boundary = ahead.lines().find_map(|line| line.strip_prefix('-'));
+            boundary.map(str::to_owned)
+        };
+        let changes = BTreeMap::new();
+        Some(Self { commit, changes })
+    }
+
     /// Stands for the snapshot, where only equality matters.
     pub(super) fn digest(&self) -> String {
         digest(serde_json::to_vec(self).unwrap_or_default())
