@@ -1,6 +1,7 @@
 //! Cutting text to a length, visibly. Lengths are in UTF-16 units, as the host counts them.
 
 use std::borrow::Cow;
+use std::ops::Range;
 use std::sync::LazyLock;
 
 use regex_lite::Regex;
@@ -8,6 +9,12 @@ use regex_lite::Regex;
 /// The length of a text as the host counts it.
 pub fn length(text: &str) -> usize {
     text.chars().map(char::len_utf16).sum()
+}
+
+/// Where `part`, which is a slice of `whole`, lies in it, in bytes.
+pub(crate) fn range(part: &str, whole: &str) -> Range<usize> {
+    let start = part.as_ptr().addr() - whole.as_ptr().addr();
+    start..start + part.len()
 }
 
 /// The start of `text`, ending in `…` if it was cut, at most `limit` long.

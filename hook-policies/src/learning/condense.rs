@@ -5,6 +5,7 @@ use std::collections::HashMap;
 use std::ops::Range;
 
 use super::wording;
+use crate::excerpt;
 
 const GAP: &str = " … ";
 /// A longer sentence is kept or dropped in parts, so that two of them always fit.
@@ -91,7 +92,6 @@ fn pieces(text: &str) -> Vec<(Range<usize>, Worth)> {
         };
         fenced ^= is_fence;
         for piece in peel(line).into_iter().flat_map(split) {
-            let start = offset(piece, text);
             let worth = if is_pasted || !(frames_it || reads_as_prose(piece)) {
                 Worth::Pasted
             } else if wording::corrects(piece) {
@@ -99,7 +99,7 @@ fn pieces(text: &str) -> Vec<(Range<usize>, Worth)> {
             } else {
                 Worth::Said
             };
-            pieces.push((start..start + piece.len(), worth));
+            pieces.push((excerpt::range(piece, text), worth));
         }
     }
     pieces
@@ -113,11 +113,6 @@ fn opening(line: &str) -> Option<String> {
     (!is_listed && !wording::corrects(word)).then_some(shape)
 }
 
-/// Where a slice of `whole` starts in it.
-fn offset(part: &str, whole: &str) -> usize {
-    part.as_ptr().addr() - whole.as_ptr().addr()
-}
-
 /// Parts a long pasted line from the plain words that were typed before and after it.
 fn peel(line: &str) -> [&str; 3] {
     if line.len() <= PIECE || reads_as_prose(line) {
@@ -127,8 +122,8 @@ fn peel(line: &str) -> [&str; 3] {
     let first = odd.next().unwrap_or(line);
     let last = odd.next_back().unwrap_or(first);
     let is_remark = |part: &str| part.split_whitespace().nth(2).is_some();
-    let start = Some(offset(first, line)).filter(|start| is_remark(&line[..*start]));
-    let end = Some(offset(last, line) + last.len()).filter(|end| is_remark(&line[*end..]));
+    let start = Some(excerpt::range(first, line).start).filter(|start| is_remark(&line[..*start]));
+    let end = Some(excerpt::range(last, line).end).filter(|end| is_remark(&line[*end..]));
     let (start, end) = (start.unwrap_or(0), end.unwrap_or(line.len()));
     [&line[..start], &line[start..end], &line[end..]]
 }
