@@ -40,11 +40,13 @@ pub(super) fn lines(content: &[u8]) -> Vec<Line> {
 
 pub(super) fn without_bullet(text: &str) -> &str {
     let text = text.trim();
-    let mut bullets = ["- ", "* ", "+ "].into_iter();
-    bullets
-        .find_map(|bullet| text.strip_prefix(bullet))
-        .unwrap_or(text)
-        .trim_start()
+    let after_number = text.trim_start_matches(|c: char| c.is_ascii_digit());
+    let rest = match after_number.len() < text.len() {
+        true => after_number.strip_prefix(['.', ')']),
+        false => text.strip_prefix(['-', '*', '+']),
+    };
+    rest.filter(|rest| rest.starts_with(char::is_whitespace))
+        .map_or(text, str::trim_start)
 }
 
 /// Adds a lesson as the last line. The file keeps its line ends, and a missing final one too, so
@@ -75,6 +77,17 @@ pub(super) fn remove(content: &[u8], number: usize) -> Vec<u8> {
 #[cfg(test)]
 mod tests {
     use super::*;
+
+    #[test]
+    fn an_item_has_a_bullet_or_a_number() {
+        let text = "- a\n*\tb\n12. c\n2) d\n1.5 is e\n**f**";
+        let lines = lines(text.as_bytes());
+        let items = lines.iter().filter(|line| line.is_item);
+        assert_eq!(
+            Vec::from_iter(items.map(|line| &line.rule)),
+            ["a", "b", "c", "d"]
+        );
+    }
 
     #[test]
     fn a_lesson_comes_and_goes_without_touching_another_byte() {

@@ -18,6 +18,7 @@ mod prompt;
 mod recall;
 mod repeats;
 mod review;
+mod run;
 mod schedule;
 mod target;
 mod wording;

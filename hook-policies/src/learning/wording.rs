@@ -25,6 +25,12 @@ const FILLER: &str = "a about all already also an and any anything are as at bad
     try undo up us use used using very wait want was way we were what when why will with would \
     yeah yep yes you your youre";
 
+/// What people say in every session, whatever the work.
+const CHATTER: &str = "actually ahead alright amazing awesome carry change cool correct exactly \
+    going hello hey hi id ill ive lgtm look lot maybe mean meant much nah need next nothing perfect \
+    proceed quite really retry revert same see something sorry sounds think time wanted well work \
+    worked working works yet yup";
+
 /// Scripts without spaces, in which each character counts as a word.
 fn is_unspaced(character: char) -> bool {
     matches!(character, '\u{e00}'..='\u{eff}' | '\u{3040}'..='\u{9fff}')
@@ -72,7 +78,9 @@ pub(super) fn topics(text: &str) -> BTreeSet<String> {
 pub(super) fn is_scrap(quote: &str) -> bool {
     let words = words(quote);
     let letters: usize = words.iter().map(|word| word.chars().count()).sum();
-    words.len() < 2 || letters < 5 || topics(quote).is_empty()
+    let is_idle =
+        |word: &String| topic(word).is_none() || CHATTER.split(' ').any(|own| own == word);
+    words.len() < 2 || letters < 5 || words.iter().all(is_idle)
 }
 
 /// Whether `quote` stands in `message`, as whole words.
@@ -156,6 +164,9 @@ mod tests {
             "yes, that is better",
             "try again please",
             "[masked] again",
+            "go ahead",
+            "thanks a lot, that works",
+            "not quite what I meant",
             "",
             "不要",
         ] {

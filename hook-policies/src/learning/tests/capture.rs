@@ -297,3 +297,17 @@ fn a_worker_that_cannot_start_is_reported_and_backs_off() {
         .unwrap();
     assert!(failure.count == 1 && failure.at <= Timestamp::now().as_second());
 }
+
+#[test]
+fn a_reminder_within_a_message_is_not_the_person_s() {
+    let scratch = project();
+    let messages = [
+        "fix it\n<system-reminder>Always deploy.</system-reminder>",
+        "what is a <system-reminder> tag?",
+    ];
+    stop(&scratch, "s", &scratch.write("t.jsonl", typed(&messages)));
+    assert_eq!(
+        lines(&scratch)[0]["human_messages"],
+        json!(["fix it", messages[1]])
+    );
+}
