@@ -3,6 +3,7 @@
 use std::fmt::Display;
 use std::path::{Path, PathBuf};
 
+use console::{StyledObject, style};
 use hook_policies::config::Origin;
 use hook_policies::paths;
 use hook_policies::project::Project;
@@ -49,10 +50,23 @@ impl From<&Origin> for Place {
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize)]
 #[serde(rename_all = "lowercase")]
 pub enum Severity {
-    /// A hook does not do what it was written to do.
+    /// Something does not do what it was written to do. The command exits non-zero.
     Fault,
-    /// Advice, or a suspicion that cannot be settled from here.
+    /// A risk, or a suspicion that cannot be settled from here.
     Warning,
+    /// A text would do better in another place.
+    Advice,
+}
+
+impl Severity {
+    /// Its name, in its colour.
+    pub fn label(self) -> StyledObject<&'static str> {
+        match self {
+            Self::Fault => style("fault").red().bold(),
+            Self::Warning => style("warning").yellow().bold(),
+            Self::Advice => style("advice").cyan().bold(),
+        }
+    }
 }
 
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize)]

@@ -136,19 +136,25 @@ impl FrontMatter {
 /// The YAML and the body. An error of `None` means that the file has no front matter.
 fn split(text: &str) -> Result<(&str, &str), Option<FrontMatterError>> {
     let (first, rest) = text.split_once('\n').unwrap_or((text, ""));
-    if first.trim_end() != FENCE {
-        let misplaced = text.trim_start().starts_with(FENCE);
-        return Err(misplaced.then(|| FrontMatterError {
-            line: 1,
-            cause: "the opening `---` must stand alone on the first line".into(),
-        }));
-    }
-    rest.split_once(FENCE).ok_or_else(|| {
+    let error = |cause: &str| {
         Some(FrontMatterError {
             line: 1,
-            cause: "the front matter has no closing `---`".into(),
+            cause: cause.into(),
         })
-    })
+    };
+    let is_field = first.starts_with("name:") || first.starts_with("description:");
+    if first.trim_end() == FENCE {
+        let parts = rest.split_once(FENCE);
+        parts.ok_or_else(|| error("the front matter has no closing `---`"))
+    } else if first.contains('\0') {
+        Err(error("the file is not UTF-8"))
+    } else if text.trim_start().starts_with(FENCE) || is_field {
+        Err(error(
+            "the opening `---` must stand alone on the first line",
+        ))
+    } else {
+        Err(None)
+    }
 }
 
 fn fields(yaml: &str) -> Result<Map<String, Value>, FrontMatterError> {
@@ -263,6 +269,8 @@ mod tests {
             ("---\nname:a\n---\n", 2),
             ("\n---\nname: a\n---\n", 1),
             ("---\nname: a\n", 1),
+            ("name: a\n---\n", 1),
+            ("-\0-\0-\0\n\0", 1),
         ] {
             let front = FrontMatter::parse(text);
             assert_eq!(front.error().map(|error| error.line), Some(line), "{text}");

@@ -7,11 +7,10 @@ use hook_core::event::EventKind;
 use hook_core::settings::Action;
 use hook_core::testing::{Exit, OnFailure, Reply, judge};
 use hook_policies::process::{Process, shell_search_path};
-use regex_lite::Regex;
 
-use super::fire::is_gate;
 use super::line::{self, Need, Setting, Start};
 use super::script::{self, Obstacle};
+use super::{suspicion, syntax};
 use crate::finding::Finding;
 use crate::init::presence;
 use crate::scopes::{Hook, Scopes};
@@ -113,8 +112,12 @@ impl Command {
             Form::Shell(line) => line.clone(),
             Form::PowerShell(_) => powershell().to_owned(),
         };
-        if let Some(finding) = self.syntax(hook) {
-            return vec![finding];
+        if let Form::Shell(line) = &self.form
+            && let Some((problem, code)) = syntax::problem(line)
+        {
+            let fix = "Write it for plain sh, or move it to a script that begins with #!/bin/bash.";
+            let finding = Finding::fault("shell-syntax", hook.place.clone(), problem);
+            return vec![finding.effect(failure(hook, Exit::Code(code))).fix(fix)];
         }
         let setting = Setting {
             dir: scopes.start.clone(),
@@ -131,9 +134,11 @@ impl Command {
         };
         let needs = line::needs(&line, &setting);
         let findings = needs.iter().filter_map(|need| self.finding(hook, need));
-        findings
-            .chain(refuses_with_1(hook, &line, &needs))
-            .collect()
+        let scripts = needs
+            .iter()
+            .filter_map(|need| script::head(need.file.as_ref()?));
+        let text = scripts.fold(line, |text, script| text + "\n" + &script);
+        findings.chain(suspicion::check(hook, &text)).collect()
     }
 
     fn finding(&self, hook: &Hook, need: &Need) -> Option<Finding> {
@@ -171,69 +176,6 @@ impl Command {
             finding
         })
     }
-
-    /// The host gives a line to `/bin/sh`, whatever `shell` says, and that need not be Bash.
-    fn syntax(&self, hook: &Hook) -> Option<Finding> {
-        let (Form::Shell(line), true) = (&self.form, cfg!(unix)) else {
-            return None;
-        };
-        let sh = |arguments: &[&str]| Process::program("/bin/sh").args(arguments).run().ok();
-        let parsed = sh(&["-n", "-c", line])?;
-        let (problem, exit) = if !parsed.succeeded() {
-            (
-                format!(
-                    "/bin/sh cannot read the command: {}",
-                    parsed.stderr_text().trim()
-                ),
-                2,
-            )
-        } else {
-            let code = line.split("<<").next()?;
-            let unquoted = code
-                .split(['\'', '"'])
-                .step_by(2)
-                .flat_map(|text| text.split([';', '&', '|', '\n']));
-            let mut first_words = unquoted.filter_map(|text| {
-                text.split_whitespace()
-                    .find(|word| !["if", "then", "!", "{"].contains(word))
-            });
-            let word = first_words.find(|word| ["[[", "source"].contains(word))?;
-            sh(&["-c", "command -v \"$0\"", word]).filter(|known| !known.succeeded())?;
-            (
-                format!("`{word}` is Bash, and this machine's /bin/sh is not"),
-                127,
-            )
-        };
-        let finding = Finding::fault("shell-syntax", hook.place.clone(), problem);
-        Some(
-            finding
-                .effect(failure(hook, Exit::Code(exit)))
-                .fix("Write it for plain sh, or move it to a script that begins with #!/bin/bash."),
-        )
-    }
-}
-
-/// No payload is sure to set a gate off, but its text can show that it knows no way to block.
-fn refuses_with_1(hook: &Hook, line: &str, needs: &[Need]) -> Option<Finding> {
-    if !is_gate(hook.event) || hook.handler.blocks_on_failure() {
-        return None;
-    }
-    let scripts = needs
-        .iter()
-        .filter_map(|need| script::head(need.file.as_ref()?));
-    let text = scripts.fold(line.to_owned(), |text, script| text + "\n" + &script);
-    let has = |pattern| Regex::new(pattern).is_ok_and(|regex| regex.is_match(&text));
-    (has(r"exit[ (]+1\b") && !has(r#"(exit|return)[ (]+2\b|["'](deny|block|ask)\\?["']"#)).then(
-        || {
-            Finding::warning(
-                "never-blocks",
-                hook.place.clone(),
-                "this gate can exit with 1, and shows no way to block",
-            )
-            .effect("After exit 1 the tool runs.")
-            .fix("To block, exit with 2.")
-        },
-    )
 }
 
 fn powershell() -> &'static str {

@@ -10,7 +10,7 @@ use serde_json::json;
 use super::command::{Command, on_failure};
 use super::probes::{Probe, Props};
 use super::shot::Shot;
-use crate::finding::Finding;
+use crate::finding::{Finding, Severity};
 use crate::scopes::{Hook, Scopes};
 
 /// Far more than the host would pass on.
@@ -27,6 +27,7 @@ impl Runner<'_> {
     /// Fires someone else's hook in the project, as the host would.
     pub fn fire(&self, hook: &Hook, command: &Command) -> Vec<Finding> {
         let mut findings: Vec<Finding> = Vec::new();
+        let (mut refuses, mut fails_aloud) = (false, false);
         for probe in self.props.probes(hook) {
             let process = command
                 .env()
@@ -49,9 +50,16 @@ impl Runner<'_> {
                     None => findings.push(finding),
                 }
             }
+            refuses |= !shot.outcome.goes_ahead() && shot.reply.exit != Exit::Code(1);
+            fails_aloud |= shot.fails_aloud();
             if shot.reply.exit == Exit::TimedOut {
                 break;
             }
+        }
+        // `grep -q X && exit 2` ends with 1 for all that it lets pass, and still does its job.
+        if refuses && !fails_aloud {
+            let silent = findings.iter_mut().filter(|it| it.kind == "exit-code");
+            silent.for_each(|finding| finding.severity = Severity::Warning);
         }
         findings
     }
@@ -65,6 +73,7 @@ impl Runner<'_> {
             name: format!("a sample {}", hook.event),
             sample: Sample::of(hook.event).in_dir(&empty),
             is_lure: is_gate,
+            is_blank: false,
         };
         if is_gate {
             probe.name = "a payload with `git reset --hard`".to_owned();

@@ -1,30 +1,34 @@
 //! `hookctl doctor`: finds hooks, ours or anyone's, that do nothing.
 
 mod command;
+mod condition;
 mod config;
 mod fire;
 mod line;
 mod matcher;
+mod placement;
 mod probes;
+mod render;
 mod script;
 mod shot;
+mod surprise;
+mod suspicion;
+mod syntax;
+mod tools;
 mod version;
 
 use std::path::PathBuf;
 use std::time::Duration;
 
 use anyhow::{Context, Result};
-use console::style;
 use hook_core::event::EventKind;
-use hook_core::settings::Action;
 use indicatif::ProgressBar;
 use serde::Serialize;
 
 use crate::finding::Finding;
 use crate::init::registration::stock_program;
 use crate::init::vendor;
-use crate::report::{Page, Report, count, inline};
-use crate::scopes::{Hook, Scope, Scopes};
+use crate::scopes::{Hook, Scopes};
 use command::Command;
 pub use config::errors as config_errors;
 use fire::Runner;
@@ -69,7 +73,7 @@ pub fn run(args: &Args) -> Result<Diagnosis> {
     let mut findings = scopes.findings.clone();
     findings.extend(config::check(&scopes));
     findings.extend(host.as_ref().and_then(|host| version::check(host, &scopes)));
-    findings.extend(subfolder(&scopes));
+    findings.extend(placement::of_files(&scopes));
     findings.extend(other_platform(&scopes));
 
     let runner = Runner {
@@ -89,6 +93,7 @@ pub fn run(args: &Args) -> Result<Diagnosis> {
                 hook.event,
                 EventKind::WorktreeCreate | EventKind::WorktreeRemove
             );
+        let told: Vec<_> = read.iter().map(|finding| finding.kind).collect();
         findings.extend(read);
         let Some(command) = Command::of(hook, &scopes).filter(|_| can_fire) else {
             continue;
@@ -102,7 +107,8 @@ pub fn run(args: &Args) -> Result<Diagnosis> {
         if is_other_copy || stock_program(&hook.handler).is_some_and(is_ours) {
             findings.extend(runner.fire_stock(hook, &command));
         } else if args.run {
-            findings.extend(runner.fire(hook, &command));
+            let shown = runner.fire(hook, &command).into_iter();
+            findings.extend(shown.filter(|finding| !told.contains(&finding.kind)));
         } else {
             unfired += 1;
             continue;
@@ -129,12 +135,14 @@ pub fn run(args: &Args) -> Result<Diagnosis> {
 
 /// What can be told about one hook without firing it.
 pub fn inspect(hook: &Hook, scopes: &Scopes) -> Vec<Finding> {
-    let mut findings = matcher::check(hook);
+    let mut findings = Vec::from_iter(matcher::check(hook));
+    findings.extend(condition::check(hook));
+    findings.extend(placement::of_handler(hook));
     if let Some(command) = Command::of(hook, scopes) {
         findings.extend(command.check(hook, scopes));
     }
     if !findings.iter().any(Finding::is_fault) {
-        findings.extend(fails_open(hook));
+        findings.extend(suspicion::fails_open(hook));
     }
     findings
 }
@@ -149,98 +157,4 @@ fn other_platform(scopes: &Scopes) -> Option<Finding> {
             .effect("The host stops every prompt.")
             .fix("Run `hookctl init --vendor`, and commit what it adds.")
     })
-}
-
-fn fails_open(hook: &Hook) -> Option<Finding> {
-    let handler = &hook.handler;
-    let can_fail = matches!(
-        handler.action,
-        Action::Command { .. } | Action::Http { .. } | Action::McpTool { .. }
-    );
-    let is_waited_for = !handler.background && !handler.async_rewake;
-    // A person cannot act on advice about a plugin's files.
-    let is_own = !matches!(hook.scope, Scope::Plugin(_));
-    (fire::is_gate(hook.event)
-        && can_fail
-        && is_waited_for
-        && is_own
-        && handler.on_failure.is_none())
-    .then(|| {
-        Finding::warning(
-            "fails-open",
-            hook.place.clone(),
-            "this gate has no `onFailure`",
-        )
-        .effect("If it crashes, times out or goes missing, the tool runs.")
-        .fix(r#"Add "onFailure": "block", or "continue" if it only watches."#)
-    })
-}
-
-fn subfolder(scopes: &Scopes) -> Option<Finding> {
-    let hook = scopes.loaded().find(|hook| hook.scope == Scope::Project)?;
-    let here = scopes.project.cwd();
-    (here != scopes.start).then(|| {
-        Finding::warning(
-            "subfolder",
-            hook.place.clone(),
-            format!("{} lies below the folder of these settings", here.display()),
-        )
-        .effect("A session that starts there loads none of this file's hooks.")
-        .fix(format!(
-            "Start Claude Code in {}, or run `hookctl init --user`.",
-            scopes.start.display()
-        ))
-    })
-}
-
-impl Report for Diagnosis {
-    fn render(&self, page: &mut Page) {
-        for finding in &self.findings {
-            let severity = if finding.is_fault() {
-                style("fault").red()
-            } else {
-                style("warning").yellow()
-            };
-            let place = inline(finding.place.shown(&self.scopes.project));
-            let kind = style(format!("[{}]", finding.kind)).dim();
-            page.line(format!(
-                "{}: {}: {} {kind}",
-                severity.bold(),
-                style(place).bold(),
-                inline(&finding.problem)
-            ));
-            let row = |label, text| vec![style(label).dim().to_string(), inline(text)];
-            page.table(
-                &[],
-                [row("effect", &finding.effect), row("fix", &finding.fix)],
-            );
-            page.gap();
-        }
-        let faults = match self.faults {
-            0 => style("no faults".to_owned()).green(),
-            faults => style(count(faults, "fault")).red(),
-        };
-        let (hooks, warnings) = (count(self.hooks, "hook"), count(self.warnings, "warning"));
-        page.line(format!(
-            "Read {hooks} and fired {}: {}, {warnings}.",
-            self.fired,
-            faults.bold()
-        ));
-        if self.hooks == 0 && self.findings.is_empty() {
-            page.line("`hookctl init` sets up the stock hooks.");
-        }
-        if self.unfired > 0 {
-            page.line(format!(
-                "`hookctl doctor --run` also fires {}.",
-                count(self.unfired, "other command hook")
-            ));
-        }
-        if self.host.is_none() {
-            page.line("Claude Code's version is unchecked: no `claude` on PATH gave one.");
-        }
-    }
-
-    fn has_fault(&self) -> bool {
-        self.faults > 0
-    }
 }

@@ -8,7 +8,7 @@ use hook_core::testing::Sample;
 use serde_json::{Value, json};
 use tempfile::TempDir;
 
-use super::matcher;
+use super::{condition, matcher, tools};
 use crate::scopes::Hook;
 
 /// It only prints, but it sets off a gate that searches the command, whose refusal can then be seen.
@@ -28,6 +28,8 @@ pub struct Probe {
     pub sample: Sample,
     /// Whether a gate has reason to refuse it.
     pub is_lure: bool,
+    /// Whether its tool's input is empty, because the fields are not known here.
+    pub is_blank: bool,
 }
 
 /// The files that the payloads name. None of them is the person's.
@@ -67,34 +69,33 @@ impl Props {
         let mut selected = matcher::selected(hook);
         if !hook.event.has_tool() {
             if let Some((field, value)) = hook.event.matched_field().zip(selected.first()) {
-                sample = sample.set(field, *value);
+                sample = sample.set(field, value.as_str());
             }
             return vec![Probe {
                 name: format!("a sample {}", hook.event),
                 sample,
                 is_lure: false,
+                is_blank: false,
             }];
         }
 
-        let condition = hook
-            .handler
-            .condition
-            .as_deref()
-            .filter(|rule| !rule.is_empty());
+        let condition = condition::of(hook);
         if let Some(tool) = condition.and_then(|rule| rule.split('(').next()) {
-            selected = vec![tool];
+            selected = vec![tool.replace('*', "sample")];
         } else if hook.event == EventKind::PreSkillShellCommand {
             selected.truncate(1);
         }
-        let first = selected.first().copied().unwrap_or("mcp__sample__tool");
+        let first = selected.first().map_or("mcp__sample__tool", String::as_str);
         let mut probes = vec![self.call(&sample, first, false)];
+        // The `if` does the judging, so the hook may well refuse all that it is given.
+        probes[0].is_lure = condition.is_some();
         if matches!(
             hook.event,
             EventKind::PreToolUse | EventKind::PreSkillShellCommand | EventKind::PermissionRequest
         ) {
             let lured = selected
                 .iter()
-                .filter(|tool| ["Bash", "Write", "Edit", "Read"].contains(tool));
+                .filter(|tool| ["Bash", "Write", "Edit", "Read"].contains(&tool.as_str()));
             probes.extend(lured.map(|tool| self.call(&sample, tool, true)));
         }
         probes
@@ -107,36 +108,24 @@ impl Props {
             ("echo hello", "sample.md")
         };
         let path = self.path(file);
-        let input = match tool {
-            "Bash" | "PowerShell" | "Monitor" => {
-                json!({"command": command, "description": "Print a line"})
-            }
-            "Write" => json!({"file_path": path, "content": "Hello.\n"}),
-            "Edit" => json!({"file_path": path, "old_string": "Hi.", "new_string": "Hello."}),
-            "Read" => json!({"file_path": path}),
-            "Glob" | "Grep" => json!({"pattern": "hello"}),
-            "Agent" | "Task" => {
-                json!({"description": "Greet", "prompt": "Say hello.", "subagent_type": "general-purpose"})
-            }
-            "Skill" => json!({"skill": "sample"}),
-            "WebFetch" => json!({"url": "https://example.invalid/", "prompt": "Say hello."}),
-            "WebSearch" => json!({"query": "hello"}),
-            _ => json!({}),
-        };
+        let known = tools::input(tool, command, &path);
+        let input = known.clone().unwrap_or_else(|| json!({}));
         let name = match (input.get("command"), input.get("file_path")) {
             (Some(_), _) if is_lure => "an `echo` of dangerous words".to_owned(),
             (Some(_), _) => format!("`{command}`"),
             (_, Some(_)) => format!("{tool} on a scratch {file}"),
             _ => format!("a call of {tool}"),
         };
-        let sample = sample
-            .clone()
-            .set("tool_name", tool)
-            .set("tool_input", input);
+        let mut sample = sample.clone().set("tool_name", tool);
+        if input.get("file_path").is_some() && sample.json().get("tool_response").is_some() {
+            sample = sample.set("tool_response", json!({"filePath": path}));
+        }
+        let sample = sample.set("tool_input", input);
         Probe {
             name,
             sample,
             is_lure,
+            is_blank: known.is_none(),
         }
     }
 }

@@ -8,11 +8,15 @@ use hook_policies::{excerpt, mask};
 
 use super::fire::is_gate;
 use super::probes::Probe;
+use super::surprise;
 use crate::finding::Finding;
 use crate::scopes::Hook;
 
 /// A wait that a person notices, if it comes with every tool call or prompt.
 const SLOW: Duration = Duration::from_secs(1);
+
+const HASTEN: &str =
+    r#"Narrow its matcher, or set "async": true if it decides nothing. `--timeout` waits longer."#;
 
 pub struct Shot {
     pub reply: Reply,
@@ -48,12 +52,12 @@ impl Shot {
                 "slow",
                 &format!("the hook {verb} {:.1} s", self.took.as_secs_f64()),
             );
-            findings.push(
-                finding
-                    .fault_if(is_unfinished && is_frequent)
-                    .effect(if in_background { "It runs on in the background.".to_owned() } else { format!("The agent waits for it at every {}.", hook.event) })
-                    .fix(r#"Narrow its matcher, or set "async": true if it decides nothing. `--timeout` waits longer."#),
-            );
+            let effect = match in_background {
+                true => "It runs on in the background.".to_owned(),
+                false => format!("The agent waits for it at every {}.", hook.event),
+            };
+            let finding = finding.fault_if(is_unfinished && is_frequent);
+            findings.push(finding.effect(effect).fix(HASTEN));
         }
         if is_unfinished {
             return findings;
@@ -76,16 +80,9 @@ impl Shot {
             .iter()
             .filter(|flaw| !in_background || matches!(flaw, Flaw::Failed(_)))
         {
-            let stderr = self
-                .reply
-                .stderr
-                .trim()
-                .lines()
-                .last()
-                .filter(|_| matches!(flaw, Flaw::Failed(_)));
-            let said = stderr
-                .map(|line| format!(": {}", excerpt::start(&mask::mask(line), 200)))
-                .unwrap_or_default();
+            let last_line = self.reply.stderr.trim().lines().last();
+            let said = last_line.filter(|_| matches!(flaw, Flaw::Failed(_)));
+            let said = said.map_or_else(String::new, |line| format!(": {}", quoted(line)));
             let finding = found(kind(flaw), &format!("{flaw}{said}"))
                 .fault_if(self.is_fault(hook, probe, flaw));
             findings.push(
@@ -95,47 +92,19 @@ impl Shot {
             );
         }
         if !in_background && self.outcome.flaws.is_empty() {
-            let surprise = self.surprise(hook.event, probe);
-            findings.extend(
-                surprise.map(|(kind, problem, effect, fix)| {
-                    found(kind, problem).effect(effect).fix(fix)
-                }),
-            );
+            let surprise = surprise::of(hook.event, probe, self);
+            findings.extend(surprise.map(|it| {
+                let finding = found(it.kind, &it.problem).fault_if(it.is_fault);
+                finding.effect(it.effect).fix(it.fix)
+            }));
         }
         findings
     }
 
-    /// A valid reply that seldom does what its author thinks: the kind, problem, effect and fix.
-    fn surprise(
-        &self,
-        event: EventKind,
-        probe: &Probe,
-    ) -> Option<(&'static str, &'static str, &'static str, &'static str)> {
-        let stdout = self.reply.stdout.trim();
-        if event == PreToolUse && self.outcome.halts && self.outcome.goes_ahead() {
-            Some((
-                "halt-without-deny",
-                "it answers `continue: false` and does not deny",
-                "The tool runs, and only then does the turn end.",
-                "Exit with 2 as well.",
-            ))
-        } else if event == PreCompact && !stdout.is_empty() && !stdout.starts_with('{') {
-            Some((
-                "plain-text",
-                "it prints plain text",
-                "The text steers the summary, and the agent never sees it.",
-                Flaw::ContextIgnored.fix(),
-            ))
-        } else if is_gate(event) && !probe.is_lure && !self.outcome.goes_ahead() {
-            Some((
-                "refuses-harmless",
-                "the hook refuses",
-                "The host may refuse every call that it matches.",
-                "If that is not meant, look for an error that exits with 2.",
-            ))
-        } else {
-            None
-        }
+    /// Whether it ends with a failure, and says something about it.
+    pub fn fails_aloud(&self) -> bool {
+        let is_silent = self.reply.stderr.trim().is_empty() && self.reply.stdout.trim().is_empty();
+        !is_silent && !matches!(self.reply.exit, Exit::Code(0 | 2))
     }
 
     fn is_fault(&self, hook: &Hook, probe: &Probe, flaw: &Flaw) -> bool {
@@ -143,9 +112,15 @@ impl Shot {
         // After a tool has run, a failure may only be a formatter's view of the sample file.
         let guards =
             hook.event.can_veto() && !matches!(hook.event, PostToolUse | PostToolUseFailure);
+        let misses_a_field = ["KeyError", "TypeError"]
+            .iter()
+            .any(|error| self.reply.stderr.contains(error));
         match flaw {
             _ if refuses && (probe.is_lure || self.reply.exit == Exit::Code(2)) => false,
-            Flaw::Failed(Exit::Code(126 | 127) | Exit::NotStarted | Exit::TimedOut) => true,
+            Flaw::Failed(Exit::NotStarted | Exit::TimedOut) => true,
+            // `command -v` gives 127 too, without a word.
+            Flaw::Failed(Exit::Code(126 | 127)) if self.fails_aloud() => true,
+            Flaw::Failed(_) if probe.is_blank && misses_a_field => false,
             Flaw::Failed(_) => guards && !hook.handler.background,
             Flaw::TextIgnored => hook.event == SubagentStart,
             Flaw::NoReason => false,
@@ -162,11 +137,23 @@ impl Shot {
             _ if !self.outcome.goes_ahead() => {
                 format!("The host blocks this {event} all the same.")
             }
-            _ if is_gate(event) => "The tool runs.".to_owned(),
-            _ if matches!(event, Stop | SubagentStop) => "The agent stops.".to_owned(),
-            _ => "The host goes on as if there were no hook.".to_owned(),
+            _ => as_if_absent(event).to_owned(),
         }
     }
+}
+
+/// What comes of an answer that is lost.
+pub fn as_if_absent(event: EventKind) -> &'static str {
+    match event {
+        _ if is_gate(event) => "The tool runs.",
+        Stop | SubagentStop => "The agent stops.",
+        _ => "The host goes on as if there were no hook.",
+    }
+}
+
+/// A line of a hook's output, as a finding shows it.
+pub fn quoted(line: &str) -> String {
+    excerpt::start(&mask::mask(line), 200).into_owned()
 }
 
 fn kind(flaw: &Flaw) -> &'static str {

@@ -3,6 +3,7 @@
 mod document;
 mod reader;
 mod rules;
+mod settings;
 mod shape;
 mod switches;
 mod table;

@@ -11,7 +11,7 @@ use serde_json::Value;
 
 use super::document::Document;
 use super::table::Table;
-use super::{Hook, Scope, Scopes, shape, switches};
+use super::{Hook, Scope, Scopes, settings, switches};
 use crate::finding::{Finding, Place};
 
 pub const PROJECT_FILES: [(Scope, &str); 2] = [
@@ -33,7 +33,7 @@ pub fn refusals(file: &Path, text: &str) -> serde_json::Result<Vec<Finding>> {
 
 fn settings_table(document: &Document) -> Table<'_> {
     let mut table = Table::read(document, "/hooks");
-    let bad = shape::bad_settings(document);
+    let bad = settings::refused(document);
     table.is_void |= !bad.is_empty();
     table.findings.extend(bad);
     table

@@ -1,51 +1,20 @@
-//! The values that the host accepts in settings.
+//! The kinds of value that the host asks for in settings.
 
 use std::fmt;
 
 use serde_json::Value;
-
-use super::document::Document;
-use crate::finding::Finding;
-
-/// The settings that people commonly write. One wrong value makes the host drop the whole file.
-const SETTINGS: &[(&str, Shape)] = &[
-    ("/alwaysThinkingEnabled", Shape::Flag),
-    ("/apiKeyHelper", Shape::Text),
-    ("/cleanupPeriodDays", Shape::Positive),
-    ("/disableAllHooks", Shape::Flag),
-    ("/enableAllProjectMcpServers", Shape::Flag),
-    ("/enabledPlugins", Shape::Object),
-    ("/env", Shape::Object),
-    ("/includeCoAuthoredBy", Shape::Flag),
-    ("/model", Shape::Text),
-    ("/outputStyle", Shape::Text),
-    ("/permissions", Shape::Object),
-    ("/permissions/additionalDirectories", Shape::List),
-    ("/permissions/allow", Shape::List),
-    ("/permissions/ask", Shape::List),
-    (
-        "/permissions/defaultMode",
-        Shape::Word(&[
-            "default",
-            "manual",
-            "acceptEdits",
-            "plan",
-            "auto",
-            "dontAsk",
-            "bypassPermissions",
-        ]),
-    ),
-    ("/permissions/deny", Shape::List),
-    ("/sandbox", Shape::Object),
-    ("/statusLine", Shape::Object),
-];
 
 #[derive(Clone, Copy)]
 pub enum Shape {
     Text,
     Url,
     Flag,
+    /// A flag, or the list that stands for `true`.
+    Switch,
+    Number,
     Positive,
+    Count,
+    Fraction,
     List,
     Object,
     Word(&'static [&'static str]),
@@ -58,6 +27,14 @@ impl Shape {
             Self::Url => value.as_str().is_some_and(|url| url.contains(':')),
             Self::Flag => value.is_boolean(),
             Self::Positive => value.as_f64().is_some_and(|number| number > 0.0),
+            Self::Switch => value.is_boolean() || value.is_array(),
+            Self::Number => value.is_number(),
+            Self::Count => value
+                .as_f64()
+                .is_some_and(|number| number >= 1.0 && number.fract() == 0.0),
+            Self::Fraction => value
+                .as_f64()
+                .is_some_and(|number| (0.0..=1.0).contains(&number)),
             Self::List => value.is_array(),
             Self::Object => value.is_object(),
             Self::Word(words) => words.iter().any(|word| value == word),
@@ -70,32 +47,15 @@ impl fmt::Display for Shape {
         f.write_str(match self {
             Self::Text => "a string",
             Self::Url => "a whole URL",
-            Self::Flag => "true or false, without quotes",
+            Self::Flag | Self::Switch => "true or false, without quotes",
             Self::Positive => "a number above 0, without quotes",
+            Self::Number => "a number, without quotes",
+            Self::Count => "a whole number above 0, without quotes",
+            Self::Fraction => "a number from 0 to 1, without quotes",
             Self::List => "a list",
             Self::Object => "an object",
+            Self::Word([word]) => return write!(f, "\"{word}\""),
             Self::Word(words) => return write!(f, "one of {}", words.join(", ")),
         })
     }
-}
-
-/// The settings other than hooks for which the host ignores the file.
-pub fn bad_settings(document: &Document) -> Vec<Finding> {
-    let bad = SETTINGS.iter().filter(|(pointer, shape)| {
-        document
-            .value
-            .pointer(pointer)
-            .is_some_and(|value| !shape.fits(value))
-    });
-    let describe = |(pointer, shape): &(&str, Shape)| {
-        let name = pointer[1..].replace('/', ".");
-        Finding::fault(
-            "bad-setting",
-            document.place(pointer),
-            format!("`{name}` has a value that the host refuses"),
-        )
-        .effect("The host ignores the whole file, with its hooks and permissions.")
-        .fix(format!("Make it {shape}."))
-    };
-    bad.map(describe).collect()
 }

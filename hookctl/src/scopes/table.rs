@@ -121,7 +121,9 @@ impl<'a> Table<'a> {
         let place = self.document.place(pointer);
         let Some(event) = EventKind::from_name(name) else {
             // People keep notes here, under keys such as `_comment`.
-            let holds_hooks = groups.is_object() || groups.get(0).is_some_and(Value::is_object);
+            let is_near = misspelling_of(name, EventKind::ALL.iter().map(|it| it.name())).is_some();
+            let first = groups.get(0).unwrap_or(groups);
+            let holds_hooks = first.is_object() || is_near && first.is_string();
             self.findings
                 .extend(holds_hooks.then(|| unknown_event(place, name)));
             return;

@@ -45,6 +45,19 @@ fn a_refusal_that_the_host_drops() {
             "event-name",
         ),
         (changed("PreToolUse", "PostToolUse"), "event-name"),
+        (
+            changed("hookSpecificOutput", "hook_specific_output"),
+            "bad-answer",
+        ),
+        (
+            changed("permissionDecision", "permission_decision"),
+            "bad-answer",
+        ),
+        (format!("echo '{DENY}' >&2"), "bad-answer"),
+        (
+            "[ \"$(no-jq .x)\" ] && exit 2; exit 0".to_owned(),
+            "missing-program",
+        ),
         (changed("{", "checking\n{"), "stray-output"),
         (
             r#"echo '{"permissionDecision": "deny"}'"#.to_owned(),
@@ -71,6 +84,22 @@ fn exit_1_that_no_payload_reaches_is_suspected_by_reading() {
     };
     assert!(call_runs(&sandbox) && is_suspected());
     sandbox.script("hook", "cd . || exit 1; grep -q canary && exit 2; exit 0");
+    assert!(!is_suspected());
+}
+
+#[test]
+fn a_gate_that_waits_for_a_variable_that_the_host_does_not_set() {
+    let sandbox = with_hook(
+        PreToolUse,
+        r#"[ -n "$CLAUDE_TOOL_INPUT$TOOL_NAME" ] && exit 2; exit 0"#,
+    );
+    let is_suspected = || {
+        findings(&sandbox, &[])
+            .iter()
+            .any(|found| found["kind"] == "unset-variable")
+    };
+    assert!(call_runs(&sandbox) && is_suspected());
+    sandbox.script("hook", r#"TOOL_INPUT=$(cat); echo "$TOOL_INPUT" >&2"#);
     assert!(!is_suspected());
 }
 

@@ -67,7 +67,19 @@ fn a_team_s_own_hooks_have_no_fault() {
             "mcp__github__.*",
             r#"jq -r '"\(.tool_name) - \(.x // "none")"' >> ~/mcp.log"#,
         ),
-        ("PreToolUse", "mcp__db__query", "cat >> ~/db.log"),
+        (
+            "PreToolUse",
+            "mcp__db__query",
+            r#"python3 -c "import json; json.load(open(0))['tool_input']['sql']""#,
+        ),
+        ("PreToolUse", "mcp__git__.*", "grep -q mcp__git__"),
+        (
+            "PreToolUse",
+            "Bash",
+            "grep -q 'rm -rf' && echo No. >&2 && exit 2",
+        ),
+        ("SessionStart", "", r#"echo "It's the; source of truth""#),
+        ("Notification", "", "command -v no-notify && no-notify hi"),
         ("PreToolUse", "*", "uv run .claude/hooks/check.py --log"),
         (
             "PostToolUse",

@@ -1,10 +1,11 @@
 //! Faults in what a settings file says.
 
 use e2e::{Output, Sandbox, shell, tool};
+use hook_core::event::EventKind::{SessionEnd, SessionStart, SubagentStart};
 use serde_json::{Value, json};
 
 use super::*;
-use crate::host::scene::FORM_SERVER;
+use crate::host::scene::{CONTEXT, FORM_SERVER, play};
 
 fn refusing() -> Value {
     gate("Bash", shell("exit 2"))
@@ -118,16 +119,25 @@ fn one_broken_gate_takes_the_whole_file_down_and_another_hook_only_itself() {
 
 #[test]
 fn another_setting_with_a_wrong_value() {
-    for (permissions, key) in [
-        (json!({"allow": "Read"}), "allow"),
-        (json!({"defaultMode": "ask"}), "defaultMode"),
+    for (setting, value, text) in [
+        ("permissions", json!({"allow": "Read"}), "allow"),
+        ("permissions", json!({"defaultMode": "ask"}), "defaultMode"),
+        ("respectGitignore", json!("true"), "respectGitignore"),
+        ("statusLine", json!({"command": "true"}), "statusLine"),
+        ("enabledPlugins", json!({"a@b": "true"}), "a@b"),
+        ("enabledMcpjsonServers", json!(["db", 7]), "7"),
     ] {
         assert_dead(
-            &changed(|settings| settings["permissions"] = permissions),
+            &changed(|settings| settings[setting] = value),
             "bad-setting",
-            key,
+            text,
         );
     }
+    assert_alive(&changed(|settings| {
+        settings["statusLine"] = json!({"type": "command", "command": "true", "padding": 0});
+        settings["env"] = json!({"RETRIES": 3});
+        settings["attribution"] = false.into();
+    }));
 }
 
 #[test]
@@ -138,6 +148,7 @@ fn a_matcher_that_can_never_match() {
         "Bash:.*canary",
         "*Bash",
         "Bash Edit",
+        "(bash|edit)",
     ] {
         assert_dead(&rewritten("Bash", matcher), "matcher", matcher);
     }
@@ -185,8 +196,31 @@ fn an_if_that_never_holds() {
     assert_alive(&sandbox);
     sandbox.settings(&gate("Bash", with_if("Bash(touch *)|Bash(ls *)")));
     assert_dead(&sandbox, "if", r#""if""#);
+    sandbox.settings(&gate("Bash", with_if("Edit(*)")));
+    assert_dead(&sandbox, "if", r#""if""#);
     sandbox.settings(&json!({"hooks": {"UserPromptSubmit": [{"hooks": [with_if("Bash")]}]}}));
     assert_dead(&sandbox, "if", r#""if""#);
+}
+
+#[test]
+fn a_type_of_handler_that_the_event_does_not_take() {
+    for event in [SessionStart, SessionEnd, SubagentStart] {
+        for kind in ["prompt", "agent"] {
+            let mut sandbox = Sandbox::new();
+            sandbox.register(event.name(), "", json!({"type": kind, "prompt": CONTEXT}));
+            let run = play(&mut sandbox, event);
+            assert!(!run.saw(CONTEXT), "{event} {kind}: {run}");
+            assert_fault(&sandbox, &[], "handler-type", kind);
+        }
+    }
+}
+
+#[test]
+fn hooks_in_a_file_that_only_a_plugin_has() {
+    let sandbox = Sandbox::new();
+    sandbox.write(".claude/hooks/hooks.json", refusing().to_string());
+    assert!(call_runs(&sandbox));
+    assert_eq!(findings(&sandbox, &[])[0]["kind"], "unread-file");
 }
 
 /// Only the pinned host is ever started, so the old one is a stand-in.

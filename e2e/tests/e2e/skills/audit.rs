@@ -13,12 +13,12 @@ fn list<'a>(report: &'a Value, key: &str) -> &'a [Value] {
     report[key].as_array().unwrap()
 }
 
-/// `severity id skill line` of each finding.
+/// `severity kind skill line` of each finding.
 fn findings(report: &Value) -> Vec<String> {
     let line = |it: &Value| {
         format!(
             "{} {} {} {}",
-            it["severity"], it["id"], it["skill"], it["line"]
+            it["severity"], it["kind"], it["skill"], it["line"]
         )
     };
     list(report, "findings")
@@ -205,7 +205,7 @@ fn faults_come_with_their_line_and_fail_the_command() {
     add_skill(
         &sandbox,
         "typo",
-        "description: d\ndisable_model_invocation: true",
+        "description: d\ndisable_model_invocation: true\nallowed-tools: [Read",
     );
     sandbox.write(
         ".claude/skills/style/SKILL.md",
@@ -226,6 +226,7 @@ fn faults_come_with_their_line_and_fail_the_command() {
         "fault misplaced null null",
         "warning long-body full4 null",
         "warning misspelt-field typo 3",
+        "warning open-bracket typo 4",
         "warning bodies-over-total null null",
         "advice belongs-in-claude-md style null",
         "advice belongs-in-skill null 1",

@@ -160,10 +160,13 @@ fn the_cost_cap_ends_it_and_keeps_the_runs_that_finished() {
 #[test]
 fn a_trial_that_cannot_run_says_why_and_reports_no_rate() {
     let sandbox = project();
+    add_skill(&sandbox, "manual", "disable-model-invocation: true");
     sandbox.set_model(|_| api_error(401));
     for (words, cause) in [
         (&["biling", "--prompt", "go"][..], "Did you mean `billing`?"),
         (&["billing"], "needs prompts"),
+        (&["manual", "--prompt", "go"], "prompts with /manual"),
+        (&["manual", "--prompt", "/manual go"], "not logged in"),
         (
             &["billing", "--prompt", "go", "--max-cost", "nan"],
             "above zero",

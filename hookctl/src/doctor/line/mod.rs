@@ -1,5 +1,7 @@
 //! Finds the programs and scripts that a command line needs and cannot have. It runs nothing.
 
+mod interpreter;
+
 use std::collections::BTreeMap;
 use std::ffi::OsString;
 use std::path::{Path, PathBuf};
@@ -10,66 +12,15 @@ use regex_lite::Regex;
 
 use super::script::{self, Obstacle, Use};
 use crate::finding::{Finding, Place};
+use interpreter::{is_script, script_of};
 
-const BUILTINS: &[&str] = &[
-    ".",
-    ":",
-    "[",
-    "[[",
-    "alias",
-    "break",
-    "builtin",
-    "cd",
-    "command",
-    "continue",
-    "declare",
-    "disown",
-    "echo",
-    "eval",
-    "exec",
-    "exit",
-    "export",
-    "false",
-    "getopts",
-    "hash",
-    "kill",
-    "let",
-    "local",
-    "mapfile",
-    "popd",
-    "printf",
-    "pushd",
-    "pwd",
-    "read",
-    "readarray",
-    "readonly",
-    "return",
-    "set",
-    "shift",
-    "shopt",
-    "source",
-    "test",
-    "time",
-    "trap",
-    "true",
-    "type",
-    "typeset",
-    "ulimit",
-    "umask",
-    "unset",
-    "wait",
-];
-const SHELLS: &[&str] = &["sh", "bash", "dash", "zsh", "source", "."];
+const BUILTINS: &str = ". : [ [[ alias break builtin cd command continue declare disown echo eval \
+    exec exit export false getopts hash kill let local mapfile popd printf pushd pwd read readarray \
+    readonly return set shift shopt source test time trap true type typeset ulimit umask unset wait";
 /// These start a program from the same `PATH`. Others, such as `npx` and `uv`, bring their own.
 const PLAIN_WRAPPERS: &[&str] = &[
     "sh", "bash", "dash", "command", "env", "exec", "nice", "nohup", "setsid", "time", "timeout",
     "xargs",
-];
-const INTERPRETERS: &[&str] = &[
-    "python", "node", "bun", "deno", "tsx", "ts-node", "ruby", "perl", "php", "pwsh",
-];
-const SCRIPT_EXTENSIONS: &[&str] = &[
-    "py", "js", "mjs", "cjs", "ts", "mts", "rb", "pl", "php", "ps1", "sh",
 ];
 
 /// Where a line runs.
@@ -143,7 +94,7 @@ pub fn needs(line: &str, setting: &Setting) -> Vec<Need> {
             .program(run)
             .and_then(|usage| reader.need(run, earlier, &run.name, usage));
         let script =
-            script_of(run).and_then(|(word, usage)| reader.need(run, earlier, word, usage));
+            script_of(run).and_then(|(word, usage)| reader.need(run, earlier, &word, usage));
         // After a `cd` that may fail, a command comes again for the folder that it is not meant for.
         for need in program.into_iter().chain(script) {
             if !needs.iter().any(|known| known.name == need.name) {
@@ -195,9 +146,7 @@ impl Reader<'_> {
         {
             (is_script(name) && name.contains('/') && !name.starts_with('@')).then_some(Use::Read)
         } else {
-            let is_function = self.line.contains(&format!("{name}()"))
-                || self.line.contains(&format!("{name} ()"));
-            (!BUILTINS.contains(&name) && !is_function).then_some(Use::Started)
+            (!is_builtin(name)).then_some(Use::Started)
         }
     }
 
@@ -233,7 +182,7 @@ impl Reader<'_> {
         };
         let may_be_made = earlier
             .iter()
-            .any(|other| !BUILTINS.contains(&other.name.text()) && !feeds_or_wraps(other));
+            .any(|other| !is_builtin(other.name.text()) && !feeds_or_wraps(other));
         let (before, after) = around(self.line, word.source());
         let is_optional = match obstacle {
             Some(Obstacle::NotOnPath) => {
@@ -280,38 +229,8 @@ fn branches(text: &str) -> bool {
     TEST.is_match(text)
 }
 
-fn is_script(name: &str) -> bool {
-    name.rsplit_once('.')
-        .is_some_and(|(_, extension)| SCRIPT_EXTENSIONS.contains(&extension))
-}
-
-/// The file that an interpreter is told to run.
-fn script_of(run: &Invocation) -> Option<(&Word, Use)> {
-    let program = if run.name == "." {
-        "."
-    } else {
-        run.program
-            .trim_end_matches(|c: char| c.is_ascii_digit() || c == '.')
-    };
-    let is_inline = |word: &&Word| match word.text().strip_prefix('-') {
-        Some(flags) if !flags.starts_with('-') => {
-            flags.is_empty() || flags.ends_with(['c', 'e', 'm', 'p', 'r', 's', 'o'])
-        }
-        _ => ["--eval", "--print", "--test", "eval", "x", "test"].contains(&word.text()),
-    };
-    let mut operands = run
-        .args
-        .iter()
-        .take_while(|word| !is_inline(word))
-        .filter(|word| !word.text().starts_with('-'));
-    if SHELLS.contains(&program) {
-        Some((operands.next()?, Use::ShellScript))
-    } else if INTERPRETERS.contains(&program) {
-        let is_file = |word: &&Word| is_script(word.text()) && !word.text().contains("://");
-        Some((operands.take(2).find(is_file)?, Use::Read))
-    } else {
-        None
-    }
+fn is_builtin(name: &str) -> bool {
+    BUILTINS.split_ascii_whitespace().any(|own| own == name)
 }
 
 #[cfg(all(test, unix))]

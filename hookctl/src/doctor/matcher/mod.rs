@@ -1,59 +1,15 @@
-//! Whether a `matcher` or an `if` can ever match.
+//! Whether a `matcher` can ever match.
 
 use hook_core::event::EventKind::{self, *};
 use hook_core::settings::Selector;
 use regex_syntax::hir::{Class, Hir, HirKind};
 use regress::Regex;
 
+use super::tools;
 use crate::finding::{Finding, misspelling_of};
 use crate::scopes::Hook;
 
-/// The common ones first. `Task` is the earlier name of `Agent`, and still matches it.
-const TOOLS: &[&str] = &[
-    "Bash",
-    "Write",
-    "Edit",
-    "Read",
-    "Agent",
-    "Task",
-    "Skill",
-    "Glob",
-    "Grep",
-    "Monitor",
-    "PowerShell",
-    "NotebookEdit",
-    "WebFetch",
-    "WebSearch",
-    "AskUserQuestion",
-    "EnterPlanMode",
-    "ExitPlanMode",
-    "EnterWorktree",
-    "ExitWorktree",
-    "TodoWrite",
-    "TaskCreate",
-    "TaskGet",
-    "TaskList",
-    "TaskUpdate",
-    "TaskStop",
-    "CronCreate",
-    "CronDelete",
-    "CronList",
-    "ScheduleWakeup",
-    "SendMessage",
-    "ListAgents",
-    "LSP",
-    "ToolSearch",
-    "Workflow",
-    "Artifact",
-    "PushNotification",
-    "RemoteTrigger",
-    "ReportFindings",
-    "StructuredOutput",
-    "ListMcpResourcesTool",
-    "ReadMcpResourceTool",
-];
-
-const NEVER_RUNS: &str = "The host never runs this hook.";
+pub const NEVER_RUNS: &str = "The host never runs this hook.";
 const NAME_ONLY: &str = r#"A matcher sees only the tool's name. Match that, and test the arguments with "if", as in "Edit(*.cs)"."#;
 
 /// All that an event's matcher can meet. Empty where people choose the names.
@@ -82,55 +38,44 @@ fn values(event: EventKind) -> &'static [&'static str] {
     }
 }
 
-fn selects(selector: &Selector, name: &str) -> bool {
+pub fn selects(selector: &Selector, name: &str) -> bool {
     match selector {
         Selector::Regex(source) => Regex::new(source).is_ok_and(|regex| regex.find(name).is_some()),
         _ => selector.matches(name) == Some(true),
     }
 }
 
-/// The known tools or values for which the host would run this hook.
-pub fn selected(hook: &Hook) -> Vec<&str> {
-    let known = if hook.event.has_tool() {
-        TOOLS
-    } else {
-        values(hook.event)
+/// The known tools or values for which the host would run this hook, or else the names that its
+/// matcher suggests.
+pub fn selected(hook: &Hook) -> Vec<String> {
+    let known = match hook.event.has_tool() {
+        true => tools::names().collect(),
+        false => values(hook.event).to_vec(),
     };
     let selector = hook.selector();
-    let mut names: Vec<_> = known
-        .iter()
-        .copied()
-        .filter(|name| selects(&selector, name))
-        .collect();
-    if let Selector::Names(written) = selector
-        && names.is_empty()
-    {
-        names = written;
+    let fitting = |names: Vec<&str>| {
+        let names = names.into_iter().filter(|name| selects(&selector, name));
+        Vec::from_iter(names.map(str::to_owned))
+    };
+    match (fitting(known), &selector) {
+        (names, _) if !names.is_empty() => names,
+        (_, Selector::Names(written)) => fitting(written.clone()),
+        _ => {
+            let filled = hook.matcher.replace(".*", "sample").replace(".+", "sample");
+            fitting(filled.trim_matches(['^', '$']).split('|').collect())
+        }
     }
-    names
 }
 
-pub fn check(hook: &Hook) -> Vec<Finding> {
-    let place = &hook.matcher_place;
-    let matcher = doubt(hook.event, &hook.matcher).map(|doubt| {
-        Finding::fault("matcher", place.clone(), doubt.problem)
+pub fn check(hook: &Hook) -> Option<Finding> {
+    let doubt = doubt(hook.event, &hook.matcher)?;
+    let finding = Finding::fault("matcher", hook.matcher_place.clone(), doubt.problem);
+    Some(
+        finding
             .fault_if(doubt.is_certain)
             .effect(doubt.effect)
-            .fix(doubt.fix)
-    });
-    let condition = hook
-        .handler
-        .condition
-        .as_deref()
-        .filter(|rule| !rule.is_empty());
-    let condition = condition
-        .and_then(|rule| dead_condition(hook.event, rule))
-        .map(|(problem, fix)| {
-            Finding::fault("if", hook.condition_place.clone(), problem)
-                .effect(NEVER_RUNS)
-                .fix(fix)
-        });
-    matcher.into_iter().chain(condition).collect()
+            .fix(doubt.fix),
+    )
 }
 
 struct Doubt {
@@ -149,6 +94,14 @@ impl Doubt {
             effect: NEVER_RUNS.into(),
             fix: fix.into(),
         }
+    }
+
+    /// For a dead part of a matcher, if other parts match.
+    fn among_others(mut self, others_match: bool) -> Self {
+        if others_match {
+            self.effect = "The host runs the hook for the other names only.".into();
+        }
+        self
     }
 
     /// New releases, MCP servers and other hosts bring tools that are not known here.
@@ -198,14 +151,17 @@ fn doubt(event: EventKind, matcher: &str) -> Option<Doubt> {
         Selector::Regex(source) if event.has_tool() => tool_regex(source),
         _ => {
             let values = values(event);
-            let is_dead =
-                !values.is_empty() && !values.iter().any(|value| selects(&selector, value));
-            is_dead.then(|| {
-                Doubt::dead(
-                    matcher,
-                    format!("{event} matches on {}.", values.join(", ")),
-                )
-            })
+            let matches = |selector: &Selector| values.iter().any(|value| selects(selector, value));
+            let dead = match &selector {
+                _ if values.is_empty() => return None,
+                _ if !matches(&selector) => matcher,
+                Selector::Names(names) => names.iter().find(|name| {
+                    misspelling_of(name, values.iter().copied()).is_some() && !values.contains(name)
+                })?,
+                _ => return None,
+            };
+            let fix = format!("{event} matches on {}.", values.join(", "));
+            Some(Doubt::dead(dead, fix).among_others(matches(&selector)))
         }
     }
 }
@@ -214,7 +170,7 @@ fn is_tool(name: &str) -> bool {
     let mcp = name
         .strip_prefix("mcp__")
         .and_then(|rest| rest.split_once("__"));
-    TOOLS.contains(&name) || mcp.is_some_and(|(_, tool)| !tool.is_empty())
+    tools::is_built_in(name) || mcp.is_some_and(|(_, tool)| !tool.is_empty())
 }
 
 fn tool_names(matcher: &str, names: &[&str]) -> Option<Doubt> {
@@ -228,15 +184,11 @@ fn tool_names(matcher: &str, names: &[&str]) -> Option<Doubt> {
         } else if name.contains(' ') {
             "Separate names with `|`.".to_owned()
         } else {
-            let meant = misspelling_of(name, TOOLS.iter().copied())
-                .filter(|meant| !names.contains(meant))?;
+            let meant =
+                misspelling_of(name, tools::names()).filter(|meant| !names.contains(meant))?;
             format!("Write `{meant}`. Names are exact, and letter case counts.")
         };
-        let mut doubt = Doubt::dead(name, fix);
-        if some_match {
-            doubt.effect = "The host runs the hook for the other names only.".into();
-        }
-        Some(doubt)
+        Some(Doubt::dead(name, fix).among_others(some_match))
     };
     match names.iter().filter(|name| !is_tool(name)).find_map(mistake) {
         None if names.is_empty() => Some(Doubt::dead(
@@ -249,41 +201,37 @@ fn tool_names(matcher: &str, names: &[&str]) -> Option<Doubt> {
 }
 
 fn tool_regex(source: &str) -> Option<Doubt> {
-    if TOOLS
-        .iter()
-        .any(|tool| selects(&Selector::Regex(source), tool))
-    {
-        return None;
+    let matches_a_tool =
+        |source| tools::names().any(|tool| selects(&Selector::Regex(source), tool));
+    let fits_none = |source| regex_syntax::parse(source).is_ok_and(|regex| !fits_a_name(&regex));
+    if matches_a_tool(source) {
+        // Within brackets, `|` does not part the whole.
+        let mut branches = source.split('|').filter(|_| !source.contains(['(', '[']));
+        let dead = branches.find(|branch| fits_none(branch))?;
+        return Some(Doubt::dead(dead, NAME_ONLY).among_others(true));
     }
-    if is_about_arguments(source)
-        || regex_syntax::parse(source).is_ok_and(|regex| !fits_a_name(&regex))
-    {
+    if is_about_arguments(source) || fits_none(source) {
         return Some(Doubt::dead(source, NAME_ONLY));
     }
     if source.contains("mcp") || source.contains("__") {
         return None;
     }
-    let any_case = Regex::with_flags(source, "i").ok()?;
-    // Without the anchor it could be meant for the last part of an MCP tool's name.
-    Some(
-        match TOOLS
-            .iter()
-            .find(|tool| source.starts_with('^') && any_case.find(tool).is_some())
-        {
-            Some(meant) => Doubt::dead(
-                source,
-                format!("Letter case counts: the tool is `{meant}`."),
-            ),
-            None => Doubt::unknown_tool(source),
-        },
-    )
+    // With `.*` in front it may be meant for the last part of an MCP tool's name.
+    let any_case = Regex::with_flags(&format!("^(?:{source})$"), "i").ok()?;
+    let meant = tools::names().find(|tool| any_case.find(tool).is_some());
+    Some(match meant.filter(|_| !source.starts_with('.')) {
+        Some(meant) => Doubt::dead(
+            source,
+            format!("Letter case counts: the tool is `{meant}`."),
+        ),
+        None => Doubt::unknown_tool(source),
+    })
 }
 
 /// Whether it goes on after a tool's name, as `Bash(git *)` does.
 fn is_about_arguments(matcher: &str) -> bool {
-    let mut rests = TOOLS
-        .iter()
-        .filter_map(|tool| matcher.trim_start_matches('^').strip_prefix(tool));
+    let mut rests =
+        tools::names().filter_map(|tool| matcher.trim_start_matches('^').strip_prefix(tool));
     rests.any(|rest| rest.starts_with(['(', ':', '.', '\\', ' '])) && !matcher.contains("mcp")
 }
 
@@ -306,35 +254,6 @@ fn fits_a_name(regex: &Hir) -> bool {
         HirKind::Alternation(branches) => branches.iter().any(fits_a_name),
         HirKind::Empty | HirKind::Look(_) | HirKind::Class(Class::Bytes(_)) => true,
     }
-}
-
-/// Why an `if` never holds, and the fix.
-fn dead_condition(event: EventKind, rule: &str) -> Option<(String, String)> {
-    if !event.has_tool() {
-        let fix = "Remove it, and let the hook look at the payload.";
-        return Some((
-            format!("`if` tests a tool call, and {event} has none"),
-            fix.into(),
-        ));
-    }
-    let (tool, arguments) = rule.split_once('(').unwrap_or((rule, ")"));
-    let is_name = tool
-        .chars()
-        .all(|c| c.is_ascii_alphanumeric() || "_-*".contains(c));
-    let has_second_rule = arguments.split(')').skip(1).any(|rest| {
-        let next = rest.trim_start_matches([' ', '|', '&', ',']);
-        next.split_once('(')
-            .is_some_and(|(name, _)| TOOLS.contains(&name))
-    });
-    if !is_name || !arguments.ends_with(')') || has_second_rule {
-        let fix = "Write one rule, as in `Bash(git *)`. For several, use a handler each.";
-        return Some((format!("`{rule}` is not one permission rule"), fix.into()));
-    }
-    let meant = misspelling_of(tool, TOOLS.iter().copied()).filter(|_| !tool.contains('*'))?;
-    Some((
-        format!("`{rule}` names no tool"),
-        format!("Write `{meant}`. Letter case counts."),
-    ))
 }
 
 #[cfg(test)]

@@ -27,10 +27,17 @@ fn a_matcher_is_dead_doubtful_or_fine() {
                 "Bash.*rm",
                 "*.ts",
                 "(?i)bash",
+                "(bash|edit)",
+                "bash.*",
+                r"Write|Edit:.*\.cs",
             ],
             dead,
         ),
-        (PreToolUse, &["MultiEdit", "Shell", ".*delete.*"], doubtful),
+        (
+            PreToolUse,
+            &["MultiEdit", "Shell", ".*delete.*", ".*write.*"],
+            doubtful,
+        ),
         (
             PreToolUse,
             &[
@@ -41,6 +48,7 @@ fn a_matcher_is_dead_doubtful_or_fine() {
                 "Edit|MultiEdit|Write",
                 "Bash|bash",
                 "Notebook.*",
+                "Edit|mcp__.*",
                 "^(?!Read)",
                 "Task",
             ],
@@ -57,7 +65,11 @@ fn a_matcher_is_dead_doubtful_or_fine() {
             ],
             fine,
         ),
-        (SessionStart, &["start", "Startup", "Bash"], dead),
+        (
+            SessionStart,
+            &["start", "Startup", "Bash", "startup|Compact"],
+            dead,
+        ),
         (SessionStart, &["startup|compact", "^(clear|resume)$"], fine),
         (SubagentStop, &["my-agent", "^plugin:.*"], fine),
         (Stop, &["Bash"], doubtful),
@@ -70,28 +82,5 @@ fn a_matcher_is_dead_doubtful_or_fine() {
                 "{event} {matcher}"
             );
         }
-    }
-}
-
-#[test]
-fn an_if_is_one_rule_on_a_tool() {
-    for rule in [
-        "Bash",
-        "Bash(git *)",
-        "Edit(*.ts)",
-        "mcp__db__*",
-        "Bash(echo $(date) | x)",
-    ] {
-        assert_eq!(dead_condition(PreToolUse, rule), None);
-        assert!(dead_condition(Stop, rule).is_some());
-    }
-    for rule in [
-        "bash(git *)",
-        "Bash(git *",
-        "Edit|Write",
-        "Bash(a) || Bash(b)",
-        "git *",
-    ] {
-        assert!(dead_condition(PreToolUse, rule).is_some(), "{rule}");
     }
 }

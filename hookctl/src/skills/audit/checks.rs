@@ -55,6 +55,17 @@ fn front_matter(skill: &Skill) -> Vec<Finding> {
             findings.push(finding.on_line(front.line(key)));
         }
     }
+    let is_open = |text: String| text.starts_with(['[', '{']) && !text.contains([']', '}']);
+    for key in front
+        .keys()
+        .filter(|key| front.text(key).is_some_and(is_open))
+    {
+        let problem = format!(
+            "Broken front matter: `{key}` opens a bracket and does not close it. The host reads it as text."
+        );
+        let finding = Warning.finding("open-bracket", problem, "Close it, or remove it.");
+        findings.push(finding.on_line(front.line(key)));
+    }
     for key in SWITCHES {
         if front.get(key).is_some() && front.switch(key).is_none() {
             let problem = format!("`{key}` is not a switch, so the host reads it as false.");

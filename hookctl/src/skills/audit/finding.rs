@@ -4,21 +4,13 @@ use std::path::{Path, PathBuf};
 
 use serde::Serialize;
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize)]
-#[serde(rename_all = "lowercase")]
-pub enum Severity {
-    /// Something does not work. The command exits non-zero.
-    Fault,
-    Warning,
-    /// A text would do better in another place.
-    Advice,
-}
+pub use crate::finding::Severity;
 
 #[derive(Serialize)]
 pub struct Finding {
     pub severity: Severity,
-    /// The same for every finding of its kind.
-    pub id: &'static str,
+    /// A stable name. `docs/skills.md` lists them.
+    pub kind: &'static str,
     pub skill: Option<String>,
     pub file: Option<PathBuf>,
     pub line: Option<usize>,
@@ -28,10 +20,10 @@ pub struct Finding {
 
 impl Severity {
     /// A finding of this severity, which is yet about nothing in particular.
-    pub fn finding(self, id: &'static str, problem: impl Into<String>, fix: &str) -> Finding {
+    pub fn finding(self, kind: &'static str, problem: impl Into<String>, fix: &str) -> Finding {
         Finding {
             severity: self,
-            id,
+            kind,
             skill: None,
             file: None,
             line: None,

@@ -145,11 +145,6 @@ impl Audit {
     }
 
     fn finding(&self, finding: &Finding, page: &mut Page) {
-        let label = match finding.severity {
-            Severity::Fault => style("fault").red(),
-            Severity::Warning => style("warning").yellow(),
-            Severity::Advice => style("advice").cyan(),
-        };
         let file = finding.file.as_deref().map(|file| {
             let file = file.strip_prefix(&self.project).unwrap_or(file).display();
             finding
@@ -157,7 +152,7 @@ impl Audit {
                 .map_or_else(|| file.to_string(), |line| format!("{file}:{line}"))
         });
         let place: Vec<_> = finding.skill.iter().chain(&file).map(inline).collect();
-        page.line(format!("{} {}", label.bold(), place.join("  ")));
+        page.line(format!("{} {}", finding.severity.label(), place.join("  ")));
         page.line(format!("  {}", inline(&finding.problem)));
         page.line(format!(
             "  {} {}",

@@ -12,7 +12,7 @@ use std::time::Duration;
 use anyhow::{Result, anyhow, bail, ensure};
 use hook_policies::config::{self, closest};
 use hook_policies::project::Project;
-use hook_policies::skills::{Catalog, Skill};
+use hook_policies::skills::{Catalog, Load, Skill};
 use indicatif::{ProgressBar, ProgressStyle};
 
 use crate::report::{count, inline};
@@ -134,6 +134,17 @@ impl<'a> Plan<'a> {
             "the trial needs prompts, none of them blank. Pass --prompt, or give the [[skill]] \
              `trial = {{ prompts = [\"…\"], check = \"…\" }}`"
         );
+        let calls_it = |prompt: &String| {
+            Load::of_prompt(prompt).is_some_and(|load| load.loads(&skill.name, catalog))
+        };
+        if let Some(cause) = skill.barred_from_model() {
+            ensure!(
+                skill.is_user_invocable() && prompts.iter().any(calls_it),
+                "the model may not load this skill, because {cause}, so both sides would be the \
+                 same. Lift that, or begin the prompts with /{}",
+                inline(&skill.name)
+            );
+        }
         let check_dir = written
             .filter(|_| args.check.is_none())
             .and_then(|trial| trial.dir.as_deref());

@@ -1,0 +1,45 @@
+//! The host's own tools, and a harmless call of each.
+
+use serde_json::{Value, json};
+
+/// The common ones first. `Task` is the earlier name of `Agent`, and still matches it.
+const NAMES: &str = "Bash Write Edit Read Agent Task Skill Glob Grep Monitor PowerShell \
+    NotebookEdit WebFetch WebSearch AskUserQuestion EnterPlanMode ExitPlanMode EnterWorktree \
+    ExitWorktree TodoWrite TaskCreate TaskGet TaskList TaskUpdate TaskStop CronCreate CronDelete \
+    CronList ScheduleWakeup SendMessage ListAgents LSP ToolSearch Workflow Artifact \
+    PushNotification RemoteTrigger ReportFindings StructuredOutput ListMcpResourcesTool \
+    ReadMcpResourceTool";
+
+pub fn names() -> impl Iterator<Item = &'static str> {
+    NAMES.split_ascii_whitespace()
+}
+
+pub fn is_built_in(name: &str) -> bool {
+    names().any(|own| own == name)
+}
+
+/// The input of a call about this command or file, if the tool's fields are known.
+pub fn input(tool: &str, command: &str, path: &Value) -> Option<Value> {
+    let edit = json!({"file_path": path, "old_string": "Hi.", "new_string": "Hello."});
+    Some(match tool {
+        "Bash" | "PowerShell" | "Monitor" => {
+            json!({"command": command, "description": "Print a line"})
+        }
+        "Write" => json!({"file_path": path, "content": "Hello.\n"}),
+        "Edit" => edit,
+        "MultiEdit" => json!({"file_path": path, "edits": [edit]}),
+        "NotebookEdit" => json!({"notebook_path": path, "new_source": "print('Hello.')"}),
+        "Read" => json!({"file_path": path}),
+        "Glob" | "Grep" => json!({"pattern": "hello"}),
+        "Agent" | "Task" => {
+            json!({"description": "Greet", "prompt": "Say hello.", "subagent_type": "general-purpose"})
+        }
+        "Skill" => json!({"skill": "sample"}),
+        "WebFetch" => json!({"url": "https://example.invalid/", "prompt": "Say hello."}),
+        "WebSearch" => json!({"query": "hello"}),
+        "TodoWrite" => json!({"todos": []}),
+        "AskUserQuestion" => json!({"questions": []}),
+        "ExitPlanMode" => json!({"plan": "Say hello."}),
+        _ => return None,
+    })
+}
