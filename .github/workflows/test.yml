@@ -28,6 +28,11 @@ jobs:
       - uses: actions/setup-python@v6
         with:
           python-version: "3.11"
+      # For gofmt, and for the standard libraries that .ci/cross checks against.
+      - if: runner.os != 'Windows'
+        uses: mamba-org/setup-micromamba@v2
+        with:
+          init-shell: none
       - run: rustup toolchain install 1.95 --profile minimal --component clippy,rustfmt
       - if: runner.os == 'Linux'
         run: .ci/run
