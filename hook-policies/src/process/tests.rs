@@ -49,8 +49,8 @@ fn a_background_child_that_holds_the_pipe_is_not_waited_for() {
 #[test]
 fn a_timeout_kills_the_whole_tree_and_orphans_in_other_groups() {
     let scratch = Scratch::new();
-    let line =
-        "(sleep 1; touch survived) & bash -c 'set -m; (sleep 1; touch survived) &'; sleep 30";
+    let line = "late='sleep 1; touch survived'; sh -c \"$late\" & \
+        bash -c \"set -m; ($late) & env -i /bin/sh -c '$late' &\"; sleep 30";
     let process = Process::shell(line)
         .dir(scratch.root())
         .timeout(Duration::from_millis(100));

@@ -20,7 +20,7 @@ impl Tree {
         #[cfg(unix)]
         let mark = strays::Mark::put_on(command.command_mut());
         #[cfg(unix)]
-        command.wrap(process_wrap::std::ProcessGroup::leader());
+        command.wrap(process_wrap::std::ProcessSession);
         // In a group of its own it would outlive a Ctrl-C or a kill, with no time limit left.
         #[cfg(target_os = "linux")]
         command.wrap(process_wrap::std::PropagateThreadDeath::default());
@@ -55,12 +55,13 @@ impl Tree {
             let _ = self.child.inner_mut().wait();
         }
         #[cfg(unix)]
-        self.mark.kill_bearers();
+        strays::kill_all(self.child.id(), &self.mark);
     }
 }
 
 /// `timeout`, test runners and daemons leave their process group, and may outlive their parent.
-/// They are found by a variable that they inherit. A Windows job needs no such help.
+/// They are found by their session, or by a variable that they inherit: a daemon leaves the
+/// first, and macOS hides the second in its own programs. A Windows job needs no such help.
 #[cfg(unix)]
 mod strays {
     use std::process::Command;
@@ -68,7 +69,7 @@ mod strays {
     use std::time::UNIX_EPOCH;
 
     use nix::sys::signal::{Signal, kill};
-    use nix::unistd::Pid;
+    use nix::unistd::{Pid, getsid};
 
     const VARIABLE: &str = "HOOK_PROCESS_TREE";
 
@@ -84,19 +85,19 @@ mod strays {
             command.env(VARIABLE, &value);
             Self(format!("{VARIABLE}={value}"))
         }
+    }
 
-        pub(super) fn kill_bearers(&self) {
-            // More than one round, because a process may fork between being seen and being killed.
-            for _ in 0..3 {
-                let bearers =
-                    environments().filter(|(_, environment)| environment.contains(&self.0));
-                if bearers
-                    .filter(|(id, _)| kill(Pid::from_raw(*id), Signal::SIGKILL).is_ok())
-                    .count()
-                    == 0
-                {
-                    break;
-                }
+    pub(super) fn kill_all(leader: u32, mark: &Mark) {
+        let session = Pid::from_raw(leader.cast_signed());
+        // More than one round, because a process may fork between being seen and being killed.
+        for _ in 0..3 {
+            let strays = environments().filter_map(|(id, environment)| {
+                let id = Pid::from_raw(id);
+                (environment.contains(&mark.0) || getsid(Some(id)) == Ok(session)).then_some(id)
+            });
+            let killed = strays.filter(|id| kill(*id, Signal::SIGKILL).is_ok());
+            if killed.count() == 0 {
+                break;
             }
         }
     }
@@ -117,7 +118,7 @@ mod strays {
     #[cfg(not(target_os = "linux"))]
     fn environments() -> impl Iterator<Item = (i32, String)> {
         let listing = Command::new("/bin/ps")
-            .args(["-xEww", "-o", "pid=,command="])
+            .args(["-xEww", "-o", "pid=", "-o", "command="])
             .output();
         let listing = listing.map(|listing| listing.stdout).unwrap_or_default();
         let row = |line: &str| {
