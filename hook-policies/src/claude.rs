@@ -26,6 +26,7 @@ pub enum Refusal {
 }
 
 /// A session with a cost cap that leaves no transcript, and takes its prompt from its input.
+/// It stops spending when this process dies.
 pub fn one_off(environment: &Environment, max_cost_usd: f64) -> Result<Process, Refusal> {
     let claude = environment.on_path("claude").ok_or(Refusal::Missing)?;
     Ok(Process::program(claude)
@@ -33,7 +34,8 @@ pub fn one_off(environment: &Environment, max_cost_usd: f64) -> Result<Process, 
         .args(["--max-budget-usd", &max_cost_usd.to_string()])
         .env_remove("CLAUDE_PROJECT_DIR")
         .env_remove("CLAUDECODE")
-        .env(UNATTENDED, "1"))
+        .env(UNATTENDED, "1")
+        .tethered())
 }
 
 /// What a session printed, as `json` or as `stream-json`.

@@ -156,9 +156,7 @@ fn a_killed_worker_leaves_no_lock_and_says_so() {
         .unwrap();
     eventually(|| sandbox.home().join("started").exists());
     worker.kill().and_then(|()| worker.wait()).unwrap();
-    if cfg!(target_os = "linux") {
-        eventually(|| sandbox.home().join("ended").exists());
-    }
+    eventually(|| sandbox.home().join("ended").exists());
     assert!(sandbox.hookctl(&["learn", "list"]).says("interrupted"));
     assert_eq!(learn(&sandbox, good_answer())["learned"][0]["rule"], RULE);
 }
