@@ -21,6 +21,7 @@ fn project() -> Sandbox {
         sandbox.write(file, "text");
     }
     sandbox.write(sandbox.home().join("Documents/thesis.md"), "text");
+    sandbox.write("../tmp/build/a.o", "text");
     sandbox
 }
 
@@ -92,12 +93,25 @@ fn the_file_tools_are_judged_alike_in_every_spelling() {
         (".claude/hooks.toml", Runs, Some(Asks)),
     ] {
         let path = sandbox.path(file);
-        for spelled in spellings(&path).into_iter().chain([as_in_git_bash(&path)]) {
+        for spelled in spellings(&path) {
             cases.push((Call::read(&spelled), reading));
             cases.extend(writing.map(|verdict| (Call::write(&spelled, "new"), verdict)));
         }
     }
     assert_verdicts(&sandbox, cases);
+}
+
+#[test]
+fn a_file_tool_may_be_given_a_git_bash_path() {
+    let sandbox = project();
+    for (file, code) in [("config/prod.yml", 2), ("src/a.ts", 0)] {
+        // A `Sample` would take this path for a relative one.
+        let input = json!({"file_path": as_in_git_bash(&sandbox.path(file))});
+        let call =
+            json!({"hook_event_name": "PreToolUse", "tool_name": "Read", "tool_input": input});
+        let output = sandbox.fire("hook-pretooluse", &call);
+        assert_eq!(output.code, code, "{output}");
+    }
 }
 
 #[test]
@@ -119,7 +133,9 @@ fn what_people_type_in_git_bash() {
         (r#""C:\Program Files\Git\cmd\git.exe" push --force"#, Denied),
         ("rm -rf SRC", Asks),
         ("rm -rf Node_Modules", Runs),
+        ("rm -rf /tmp/*", Asks),
         ("rm -rf /tmp/build", Runs),
+        ("rm -rf /tmp/build.$$", Runs),
         ("rm -rf \"$TEMP/build\"", Runs),
         ("ls > /dev/null 2> NUL", Runs),
     ];

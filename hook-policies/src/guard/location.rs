@@ -8,7 +8,7 @@ use crate::paths;
 /// Folders that hold the system or everyone's files, as [`portable`] spells them.
 const SYSTEM: &str = "/bin /boot /dev /etc /home /lib /lib32 /lib64 /media /mnt /opt /proc /root /run /sbin \
     /snap /srv /sys /usr /usr/bin /usr/lib /usr/lib64 /usr/local /usr/sbin /usr/share /var /var/lib \
-    /applications /library /private /system /users /volumes /programdata /windows /windows/system32";
+    /applications /library /system /users /volumes /programdata /windows /windows/system32";
 /// Places that matter on any machine that has them.
 const WELL_KNOWN: &str = "/boot /data /etc /home /library /mnt /srv /system /users /usr/bin /usr/lib \
     /usr/local/bin /usr/local/lib /var/backups /var/lib /var/log /var/www /volumes /windows";
@@ -21,19 +21,24 @@ pub(super) fn portable(path: &str) -> String {
     let path = path.to_lowercase().replace('\\', "/");
     let path = match path.as_bytes() {
         [letter, b':', ..] if letter.is_ascii_alphabetic() => &path[2..],
-        // A drive as Git Bash and WSL show it.
+        // A drive as Git Bash shows it.
         [b'/', _] | [b'/', _, b'/', ..] => &path[2..],
+        _ => &path,
+    };
+    // A drive as WSL shows it. On Windows it has been joined to the working directory's drive.
+    let path = match path.as_bytes() {
         [b'/', b'm', b'n', b't', b'/', _] | [b'/', b'm', b'n', b't', b'/', _, b'/', ..] => {
             &path[6..]
         }
-        _ => &path,
+        _ => path,
     };
     // macOS keeps `/home` in the first of these, and `/etc`, `/tmp` and `/var` in the second.
     let path = ["/system/volumes/data", "/private"]
         .iter()
         .fold(path, |path, folder| {
             let rest = path.strip_prefix(folder);
-            rest.filter(|rest| rest.starts_with('/')).unwrap_or(path)
+            rest.filter(|rest| rest.is_empty() || rest.starts_with('/'))
+                .unwrap_or(path)
         });
     path.trim_end_matches('/').to_owned()
 }
@@ -163,7 +168,9 @@ mod tests {
             "c:/Windows/",
             "/c/Users/Jo",
             "/mnt/c",
+            "C:\\mnt\\c\\Windows",
             "/private/etc",
+            "/System/Volumes/Data",
             "/System/Volumes/Data/home",
             "D:\\Program Files",
         ] {

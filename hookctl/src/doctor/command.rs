@@ -169,7 +169,7 @@ impl Command {
         let expects_shell = self.is_exec()
             && (need.name.contains('$')
                 || need.name.starts_with('~')
-                || (need.name.contains(' ') && Path::new(&need.name).is_relative()));
+                || (need.name.contains(' ') && !Path::new(&need.name).has_root()));
         Some(if expects_shell && finding.kind == "missing-program" {
             finding.fix("With `args` there is no shell: `command` is the program alone, and only ${CLAUDE_PROJECT_DIR} and a plugin's folders are filled in.")
         } else {

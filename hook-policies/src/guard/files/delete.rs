@@ -10,6 +10,7 @@ use crate::guard::location::{is_in_usual_temp, is_system, portable, portable_pat
 use crate::guard::touch::{Effect, Target, Touch};
 use crate::guard::unsaved::{self, Change, at_stake, holds_something};
 use crate::guard::{Call, Rule};
+use crate::paths;
 
 /// The rule that objects, and a sentence about this case.
 pub(super) type Loss = (&'static Rule, String);
@@ -139,12 +140,14 @@ pub(super) fn is_vital(call: &Call, touch: &Touch) -> bool {
 
 fn is_temp_root(folder: &Path) -> bool {
     matches!(&*portable_path(folder), "/tmp" | "/var/tmp")
+        // Git Bash's `/tmp`, which the variable may spell with short names such as `JOANNA~1`.
+        || cfg!(windows) && paths::resolve(folder) == paths::resolve(&std::env::temp_dir())
 }
 
 fn is_lost_outside(call: &Call, touch: &Touch, path: &Path) -> bool {
     // What lies beside a project is its neighbour, even if both are in a temp folder.
     let from = touch.place.dir().unwrap_or(path);
-    let is_neighbour = Path::new(touch.word.text()).is_relative()
+    let is_neighbour = !Path::new(touch.word.text()).has_root()
         && (call.is_in_project(from) && touch.word.text().contains("..")
             || call.holds_project_or_home(from) && !is_temp_root(from));
     let searches_temp = touch.filter.is_some() && is_temp_root(path);
@@ -188,7 +191,7 @@ fn lost_inside(call: &Call, touch: &Touch, target: &Target) -> Option<String> {
     if name == ".git" && touch.filter.is_none() {
         return Some("It is the history of a repository.".to_owned());
     }
-    let relative = crate::paths::with_slashes(path.strip_prefix(repository.top()).ok()?);
+    let relative = paths::with_slashes(path.strip_prefix(repository.top()).ok()?);
     // After a few questions, one about the whole tree is cheaper than one for each path.
     let narrow = !relative.is_empty() && call.git.count() < 4;
     let pathspec = format!(":(literal){relative}");

@@ -4,6 +4,8 @@ use std::fs::File;
 use std::io::Read;
 use std::path::Path;
 
+use crate::guard::location::portable_path;
+
 const TEMPLATES: [&str; 10] = [
     "example", "sample", "template", "tmpl", "tpl", "dist", "defaults", "default", "schema", "j2",
 ];
@@ -159,7 +161,7 @@ pub(super) fn is_secret(file: &Path) -> bool {
                 || ending == "json"
                     && is_account.iter().any(|part| stem.contains(part))
                     && !is_template(name)
-                || name == "environ" && folder.starts_with("/proc/")
+                || name == "environ" && portable_path(file).starts_with("/proc/")
                 || PATHS.iter().any(|end| path.ends_with(end))
                 || INSIDE.iter().any(|part| path.contains(part))
         }

@@ -59,7 +59,8 @@ fn every_fixture_gets_its_verdict() {
         .map(|entry| entry.unwrap().path());
     let (mut faults, mut cases) = (Vec::new(), 0);
     for file in files.filter(|file| file.extension().is_some_and(|end| end == "jsonl")) {
-        for line in fs::read_to_string(&file).unwrap().lines() {
+        let text = fs::read_to_string(&file).unwrap();
+        for line in text.lines().filter(|line| !sample.lacks_a_link_in(line)) {
             let case: Case = serde_json::from_str(&sample.fill(line)).expect(line);
             let judgement = sample.judge(&case.tool, &case.input);
             let right = matches!(
@@ -94,7 +95,8 @@ fn every_rule_stops_its_examples_and_passes_its_look_alikes() {
             "{} needs examples",
             rule.id
         );
-        for example in rule.stops.iter().chain(rule.passes) {
+        let examples = rule.stops.iter().chain(rule.passes);
+        for example in examples.filter(|example| !sample.lacks_a_link_in(example)) {
             let (tool, input) = example_call(example);
             let findings = sample.judge(tool, &input).findings;
             let found: Vec<_> = findings.iter().map(|found| &*found.rule).collect();
@@ -108,6 +110,11 @@ fn every_rule_stops_its_examples_and_passes_its_look_alikes() {
         }
     }
     assert_none(&faults);
+}
+
+#[test]
+fn no_case_is_left_out_for_lack_of_a_link() {
+    assert!(!Sample::new().lacks_a_link_in("cp settings.txt shared"));
 }
 
 #[test]

@@ -65,6 +65,14 @@ impl Sample {
         Self { scratch }
     }
 
+    /// Wine says that it made a link, and makes none.
+    pub(in crate::guard) fn lacks_a_link_in(&self, case: &str) -> bool {
+        let is_link = |name| self.scratch.root().join(name).is_symlink();
+        ["settings.txt", "shared"]
+            .into_iter()
+            .any(|name| case.contains(name) && !is_link(name))
+    }
+
     /// Puts the folders in place of `{project}` and `{home}` in a line of JSON.
     pub(in crate::guard) fn fill(&self, json: &str) -> String {
         let spelled = crate::paths::with_slashes;

@@ -199,7 +199,7 @@ impl Reader<'_> {
             file: run.place.path(word).filter(|_| !is_bare),
             is_optional,
             is_relative: !is_bare
-                && Path::new(name).is_relative()
+                && !Path::new(name).has_root()
                 && !earlier.iter().any(|other| other.program == "cd")
                 && dir == self.setting.dir,
             is_split: !name.contains(' ') && self.setting.env.iter().any(has_blank),

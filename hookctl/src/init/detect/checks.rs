@@ -130,7 +130,7 @@ fn join(dir: &str, name: &str) -> String {
 /// Where a manifest's relative path leads, unless that is outside the project.
 fn follow(dir: &str, relative: &str) -> Option<String> {
     let path = paths::normalize(&Path::new(dir).join(relative.replace('\\', "/")));
-    (path.is_relative() && !path.starts_with("..")).then(|| paths::with_slashes(&path))
+    (!path.has_root() && !path.starts_with("..")).then(|| paths::with_slashes(&path))
 }
 
 /// A name from the project, as one word of a command line.
