@@ -22,14 +22,15 @@ fn init_proves_its_work_doctor_agrees_and_uninstall_undoes_it() {
 }
 
 #[test]
-fn a_vendored_hookctl_works_with_nothing_on_path() {
+fn a_vendored_hookctl_works_with_nothing_on_path_and_can_remove_itself() {
     let mut sandbox = sandbox();
     sandbox.hide_programs();
     sandbox.hookctl(&["init", "--vendor"]).assert_success();
     let vendored = sandbox.path(".claude/hooks/vendored/hookctl.exe");
-    for arguments in [&["init", "--vendor"][..], &["doctor"]] {
+    for arguments in [&["init", "--vendor"][..], &["doctor"], &["uninstall"]] {
         Output::of(sandbox.command(&vendored).args(arguments), "").assert_success();
     }
+    assert!(!vendored.exists());
 }
 
 #[test]

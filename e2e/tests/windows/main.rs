@@ -1,10 +1,11 @@
 //! The built programs on Windows, with neither git nor Git Bash on `PATH`, so that `run` lines go
-//! to `cmd`. On Linux, `.ci/wine` runs these tests.
+//! to `cmd` unless a test names Git Bash. On Linux, `.ci/wine` runs these tests.
 #![cfg(windows)]
 
 mod guard;
 mod hookctl;
 mod run_lines;
+mod worker;
 
 use std::env;
 use std::path::PathBuf;

@@ -137,6 +137,8 @@ impl Invocation {
         }
         match &self.search_path {
             Some(search_path) => process.env("PATH", search_path),
+            // `cmd` would look for the tool in the project before it looks on `PATH`.
+            None if cfg!(windows) => process.env("NoDefaultCurrentDirectoryInExePath", "1"),
             None => process,
         }
     }

@@ -8,7 +8,6 @@ use serde_json::json;
 
 use super::*;
 use crate::scratch::Scratch;
-use crate::{Install, trust};
 
 const SHOUT: &str = "[[format]]\nfiles = ['*.txt']\nrun = 'printf FORMATTED > {file}'\n";
 
@@ -184,6 +183,8 @@ fn dotnet_gets_a_relative_path() {
 #[cfg(unix)]
 #[test]
 fn an_untrusted_project_runs_neither_its_lines_nor_its_copies_of_tools() {
+    use crate::{Install, trust};
+
     let scratch = Scratch::with_config(SHOUT);
     scratch.write(
         scratch.home().join(".claude/hooks.toml"),

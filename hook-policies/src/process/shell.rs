@@ -4,21 +4,18 @@
 //! placeholder turns into a reference to that variable, quoted to suit the place where it stands.
 
 use std::ffi::{OsStr, OsString};
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 use std::process::Command;
 
 pub(super) fn command(line: &str, values: &[(&str, &OsStr)]) -> Command {
     let slots: Vec<_> = values.iter().map(|(name, _)| Slot::new(name)).collect();
     let mut command = match posix_shell() {
-        Some(shell) => {
-            let mut command = Command::new(shell);
-            command.arg("-c").arg(
-                slots
-                    .iter()
-                    .fold(line.to_owned(), |line, slot| slot.fill_for_sh(&line)),
-            );
-            command
-        }
+        Some(shell) => sh(
+            &shell,
+            &slots
+                .iter()
+                .fold(line.to_owned(), |line, slot| slot.fill_for_sh(&line)),
+        ),
         None => cmd(&slots
             .iter()
             .fold(line.to_owned(), |line, slot| slot.fill_for_cmd(&line))),
@@ -58,6 +55,18 @@ pub fn shell_search_path(given: OsString) -> OsString {
     };
     let own = ["mingw64/bin", "usr/bin", "bin"].map(|dir| git.join(dir));
     std::env::join_paths(own.into_iter().chain(std::env::split_paths(&given))).unwrap_or(given)
+}
+
+fn sh(shell: &Path, line: &str) -> Command {
+    let mut command = Command::new(shell);
+    if cfg!(windows) {
+        // Git Bash splits its command line by rules of its own, which turn `\\` into `\`.
+        command.args(["-c", r#"eval "$HOOK_LINE""#]);
+        command.env("HOOK_LINE", line);
+    } else {
+        command.args(["-c", line]);
+    }
+    command
 }
 
 fn cmd(line: &str) -> Command {

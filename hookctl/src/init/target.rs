@@ -152,8 +152,9 @@ impl Target {
             _ if self.dry_run => Ok(()),
             Change::Created => fs::create_dir_all(path.parent().unwrap_or(&self.root))
                 .and_then(|()| fs::write(path, bytes)),
-            Change::Updated => state::write_atomically(path, bytes),
-            Change::Removed => fs::remove_file(path),
+            Change::Updated => state::write_atomically(path, bytes)
+                .or_else(|refusal| set_aside(path, refusal).and_then(|()| fs::write(path, bytes))),
+            Change::Removed => fs::remove_file(path).or_else(|refusal| set_aside(path, refusal)),
             Change::Unchanged => Ok(()),
         };
         written.with_context(|| format!("cannot write {}", path.display()))?;
@@ -167,6 +168,15 @@ impl Target {
             details,
         }
     }
+}
+
+/// Windows lets a running program be moved, but not replaced or deleted.
+fn set_aside(path: &Path, refusal: io::Error) -> io::Result<()> {
+    if !cfg!(windows) || path.extension().is_none_or(|ending| ending != "exe") {
+        return Err(refusal);
+    }
+    let aside = std::env::temp_dir().join(format!("hookctl-{}.old", std::process::id()));
+    fs::rename(path, aside).map_err(|_| refusal)
 }
 
 impl FileReport {
