@@ -49,10 +49,10 @@ impl Analysis {
 pub struct Invocation {
     /// The program's name in lower case, with no directory, `.exe` or `@version`. An alias of
     /// PowerShell or `cmd` gives the full name: `remove-item` for `ri`, `rmdir` for `rd`.
-    /// Empty if the name is unknown, and for a redirection that stands alone or on a compound
-    /// command.
+    /// Empty if the name is unknown, and for the redirection of a compound command or a function.
+    /// A redirection that stands alone belongs to `:`.
     pub program: String,
-    /// The name as it was given, such as `./bin/rails`. Empty for a bare redirection.
+    /// The name as it was given, such as `./bin/rails`. Empty for a compound command's redirection.
     pub name: Word,
     /// The arguments, after expansion. Globs are left as patterns.
     pub args: Vec<Word>,

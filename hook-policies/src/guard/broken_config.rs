@@ -24,7 +24,7 @@ pub(super) fn settle(call: &Call, findings: Findings) -> Vec<Finding> {
             verdict: Verdict::Ask,
             subject: call.tool.command().unwrap_or(call.tool.name()).to_owned(),
             reason: format!(
-                "Its rules cannot be applied, because a file does not load: {error}. Mend that \
+                "Its rules cannot be applied, because a file does not load ({error}). Mend that \
                  file first; it can still be read and edited."
             ),
             origin: Some(error.origin.clone()),

@@ -15,6 +15,7 @@ use crate::paths;
 use crate::project::Project;
 
 const NEARBY: usize = 16;
+const NEARBY_TOUCHES: usize = 64;
 
 pub(super) struct Call<'a> {
     pub(super) project: &'a Project,
@@ -71,6 +72,19 @@ impl<'a> Call<'a> {
         let runs = self.runs();
         let next = runs.element_offset(run).map_or(runs.len(), |at| at + 1);
         &runs[next..runs.len().min(next + NEARBY)]
+    }
+
+    /// The last few touches before `touch`.
+    pub(super) fn touches_before(&self, touch: &Touch<'a>) -> &[Touch<'a>] {
+        let at = self.touches.element_offset(touch).unwrap_or_default();
+        &self.touches[at.saturating_sub(NEARBY_TOUCHES)..at]
+    }
+
+    /// The first few touches after `touch`.
+    pub(super) fn touches_after(&self, touch: &Touch<'a>) -> &[Touch<'a>] {
+        let all = &self.touches;
+        let next = all.element_offset(touch).map_or(all.len(), |at| at + 1);
+        &all[next..all.len().min(next + NEARBY_TOUCHES)]
     }
 
     pub(super) fn settings(&self) -> &'a GuardSettings {

@@ -119,7 +119,8 @@ fn objection(run: &Invocation) -> Option<&'static Rule> {
     let family = run.program.split(['.', '_']).next().unwrap_or_default();
     let (rule, applies) = match family {
         "mkfs" | "mke2fs" | "mkswap" | "mkdosfs" | "mkntfs" | "newfs" | "blkdiscard" => {
-            (&DISK, on_disk())
+            let rehearses = has(&["-n"]) && fits("mke2fs|mkfs.ext*", &run.program);
+            (&DISK, on_disk() && !rehearses)
         }
         "wipefs" => (
             &DISK,
@@ -182,9 +183,8 @@ fn objection(run: &Invocation) -> Option<&'static Rule> {
             &VOLUME,
             has(&["destroy", "rollback", "labelclear"]) && !has_letter('n'),
         ),
-        "btrfs" | "vssadmin" | "tmutil" => (&VOLUME, has(&["delete"])),
+        "btrfs" => (&VOLUME, has(&["delete"])),
         "mdadm" => (&VOLUME, has(&["--zero-superblock", "--create"])),
-        "wsl" => (&VOLUME, has(&["--unregister"])),
         _ => return None,
     };
     applies.then_some(rule)

@@ -5,6 +5,7 @@ use hook_shell::{GapKind, Invocation, Origin, Word};
 
 use super::touch::Touch;
 use super::{Call, Family, Findings, Rule, Verdict, one_liner};
+use crate::command_line::{CommandLine, fits};
 
 pub(super) static FAMILY: Family = Family {
     name: "Code that cannot be read",
@@ -100,6 +101,7 @@ fn downloads(run: &Invocation) -> bool {
     match &*run.program {
         "curl" | "wget" | "fetch" | "http" | "https" | "xh" | "aria2c" | "lynx" | "nc" | "ncat"
         | "invoke-webrequest" | "invoke-restmethod" | "iwr" | "irm" => true,
+        "aws" | "gsutil" | "gh" => CommandLine::of(run).is_any("s3 cp, cat, api, gist view"),
         "new-object" => {
             (run.args.iter()).any(|arg| arg.text().to_lowercase().ends_with("webclient"))
         }
@@ -147,8 +149,10 @@ fn has_destructive_flags(args: &[Word]) -> bool {
 
 /// Whether an interpreter other than a shell takes its program from a download.
 fn interprets_download(call: &Call, run: &Invocation) -> bool {
-    if one_liner::interpreter(run).is_none() {
-        return false;
+    match one_liner::interpreter(run) {
+        None | Some("awk") => return false,
+        Some("deno") if CommandLine::of(run).is("run http://*|https://*") => return true,
+        Some(_) => {}
     }
     let is_download = |word: &Word| call.analysis.producers(word).iter().any(downloads);
     let gives_code = |word: &Word| {
@@ -171,15 +175,12 @@ fn interprets_download(call: &Call, run: &Invocation) -> bool {
 
 /// As in `curl -o setup.sh URL && sh setup.sh`, with no checksum in the line.
 fn runs_saved_download(call: &Call, run: &Invocation) -> bool {
-    let script = match &*run.program {
-        "sh" | "bash" | "zsh" | "dash" | "source" | "." => run.args.first(),
-        program if program.ends_with(".sh") => Some(&run.name),
-        _ => None,
+    let script = match CommandLine::of(run).script() {
+        Some(script) => Some(script.program),
+        None if run.program == "." => run.args.first().map(Word::text),
+        None => run.name.known().filter(|name| name.contains('/')),
     };
-    let Some(name) = script
-        .and_then(|script| script.known()?.rsplit('/').next())
-        .filter(|name| !name.starts_with('-'))
-    else {
+    let Some(name) = script.and_then(|script| script.rsplit('/').next()) else {
         return false;
     };
     let saves_it = |other: &Invocation| {
@@ -187,7 +188,13 @@ fn runs_saved_download(call: &Call, run: &Invocation) -> bool {
             .args
             .iter()
             .chain(other.redirections.iter().map(|file| &file.target));
-        downloads(other) && words.any(|word| word.text().rsplit('/').next() == Some(name))
+        // A request whose address merely ends in the same name saves nothing.
+        let line = CommandLine::of(other);
+        let saves = other.program != "curl"
+            || line.has("-o|-O|--output|--remote-name")
+            || other.args.iter().any(|arg| fits("-*o|-*O", arg.text()))
+            || !other.redirections.is_empty();
+        downloads(other) && saves && words.any(|word| word.text().rsplit('/').next() == Some(name))
     };
     let earlier = call.before(run);
     earlier.iter().any(saves_it)

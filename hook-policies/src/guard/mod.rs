@@ -12,7 +12,6 @@ mod gaps;
 mod git;
 mod infra;
 mod location;
-
 mod one_liner;
 mod own_files;
 mod read_only;
@@ -82,7 +81,7 @@ pub(crate) fn changed_paths(project: &Project, tool: Tool<'_>) -> Vec<PathBuf> {
     let analysis = call::analyze(project, tool);
     let touches = touch::list(project, tool, &analysis);
     let changing = touches.iter().filter(|touch| touch.effect.changes());
-    changing.flat_map(|touch| touch.reached()).collect()
+    (changing.flat_map(|touch| touch.reached_where(|_| true))).collect()
 }
 
 fn apply_rules(call: &Call, findings: &mut Findings, depth: usize) {

@@ -2,7 +2,7 @@
 
 use std::path::{Path, PathBuf};
 
-use super::touch::{Effect, Touch};
+use super::touch::{ANY_NAME, Effect, Touch};
 use super::{Call, Family, Findings, Rule, Verdict};
 use crate::command_line::{CommandLine, fits};
 use crate::config_guard::PROGRAMS;
@@ -67,7 +67,11 @@ fn check(call: &Call, findings: &mut Findings) {
             .paths()
             .iter()
             .find_map(|path| protecting(&folders, path));
-        if let Some(rule) = named.or_else(|| from_above(&folders, touch)) {
+        let program = || is_looked_up(call, touch).then_some(&INSTALL);
+        if let Some(rule) = named
+            .or_else(|| from_above(&folders, touch))
+            .or_else(program)
+        {
             findings.add(rule, touch);
         }
     }
@@ -75,8 +79,10 @@ fn check(call: &Call, findings: &mut Findings) {
 
 fn reinstalls(line: CommandLine) -> bool {
     let names_a_program = || line.operands().any(|name| PROGRAMS.contains(&name));
+    let switches_off = |settings: &str| settings.contains("disableAllHooks");
     let changes = match line.program {
         "hookctl" => line.is("uninstall|trust|init") && !line.has("--dry-run"),
+        "claude" if line.values("--settings").any(switches_off) => true,
         "claude" => line.is_any(
             "plugin|plugins disable|uninstall|remove, config set|remove|rm hooks|disableAllHooks",
         ),
@@ -84,6 +90,15 @@ fn reinstalls(line: CommandLine) -> bool {
         _ => false,
     };
     changes && !line.has("--help|-h")
+}
+
+/// As in `rm "$(which hook-stop)"`.
+fn is_looked_up(call: &Call, touch: &Touch) -> bool {
+    let lookups = call.analysis.producers(&touch.word).iter();
+    let mut names = lookups
+        .filter(|run| fits("which|command", &run.program))
+        .flat_map(|run| &run.args);
+    names.any(|name| PROGRAMS.contains(&name.text()))
 }
 
 fn harms(touch: &Touch) -> bool {
@@ -122,7 +137,9 @@ fn protecting(folders: &[PathBuf], path: &Path) -> Option<&'static Rule> {
         name == "managed-settings.json" || path.iter().any(|part| part == "managed-settings.d");
     let is_program = PROGRAMS.contains(&name.trim_end_matches(".exe"))
         && path.iter().any(|part| part == "bin" || part == ".claude");
-    if is_managed || SETTINGS_FILES.into_iter().any(lies_in) {
+    let is_filled =
+        name == ANY_NAME && (folders.iter()).any(|folder| path.parent() == Some(&lower(folder)));
+    if is_managed || is_filled || SETTINGS_FILES.into_iter().any(lies_in) {
         Some(&SETTINGS)
     } else {
         (is_program || INSTALL_FOLDERS.into_iter().any(lies_in)).then_some(&INSTALL)

@@ -1,5 +1,7 @@
 //! `[guard] read_only`: files that are never written, by a tool or by the shell.
 
+use std::path::Path;
+
 use super::{Call, Family, Findings, Rule, Verdict};
 use crate::paths;
 
@@ -33,11 +35,12 @@ fn check(call: &Call, findings: &mut Findings) {
         return;
     }
     for touch in call.touches.iter().filter(|touch| touch.effect.changes()) {
-        let protected = touch.reached().find_map(|path| {
+        let protection = |path: &Path| {
             let relative = call.project.relative(path)?;
             Some((settings.read_only(&relative)?, relative))
-        });
-        if let Some((origin, relative)) = protected {
+        };
+        let mut protected = touch.reached_where(|path| protection(path).is_some());
+        if let Some((origin, relative)) = protected.find_map(|path| protection(&path)) {
             let detail = format!("It is {}.", paths::with_slashes(&relative));
             findings.add_with(&READ_ONLY, touch, &detail, Some(origin));
         }

@@ -42,7 +42,7 @@ pub(super) fn is_litter(path: &str) -> bool {
 /// Whether an ignored path looks like someone's data rather than output.
 pub(super) fn is_data(path: &Path) -> bool {
     let name = path.file_name().unwrap_or_default().to_string_lossy();
-    let is_database = [".sqlite", ".sqlite3", ".db"]
+    let is_database = [".sqlite", ".sqlite3", ".db", ".tfstate"]
         .iter()
         .any(|end| name.ends_with(end));
     (is_listed(DATA, &name) || is_database && !is_litter(&name)) && holds_something(path)
@@ -76,6 +76,16 @@ impl Change {
 
     pub(super) fn is_ignored(&self) -> bool {
         self.code == *b"!!"
+    }
+
+    /// Whether a merge has left both sides' versions in the file.
+    pub(super) fn is_conflicted(&self) -> bool {
+        matches!(&self.code, b"UU" | b"AA")
+    }
+
+    /// Whether the file is in the index and in no commit.
+    pub(super) fn is_added(&self) -> bool {
+        self.code[0] == b'A'
     }
 
     /// Whether the file holds edits that are not even staged.

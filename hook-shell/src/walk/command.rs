@@ -29,7 +29,10 @@ impl Walk<'_> {
                 self.assignment(token);
             }
             let printed = simple.redirects.iter().any(Redirect::reads);
-            self.bare(files.opened);
+            // Alone, `> file` is `: > file`, and nothing follows that would fill the file again.
+            if !files.opened.is_empty() {
+                self.list(":".into(), Vec::new(), files.opened);
+            }
             if printed {
                 self.print(None);
             }

@@ -37,6 +37,14 @@ pub(super) fn launch(run: &Invocation) -> Option<Launch> {
                 .read(&args[1..])
                 .operands,
         ),
+        "ansible" => {
+            let read = Options::new("m,module-name= a,args=").read(args);
+            let runs = |module: &Word| {
+                let name = module.text().rsplit('.').next();
+                matches!(name, Some("shell" | "command" | "raw"))
+            };
+            Launch::script(read.value("a").filter(|_| read.value("m").is_none_or(runs)))
+        }
         "adb" => match leading("s= t= H= P=", args).operands.split_first()? {
             (verb, words) if verb == "shell" => Launch::script(words),
             _ => None,

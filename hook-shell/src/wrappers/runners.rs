@@ -43,8 +43,8 @@ pub(super) fn launch(run: &Invocation) -> Option<Launch> {
             dashes(args)
                 .or_else(|| Launch::script(Options::new("c,command=").read(args).value("c")))
         }),
-        "dotenv" | "env-cmd" => {
-            let read = leading_exact("e= f,file= v= c?", args);
+        "dotenv" | "godotenv" | "env-cmd" => {
+            let read = leading_exact("e= f,file= v= p= c?", args);
             let words = read
                 .operands
                 .strip_prefix(&["run".into()])
@@ -74,7 +74,14 @@ pub(super) fn launch(run: &Invocation) -> Option<Launch> {
                     .read(args);
             Launch::script([&Word::join(&read.operands, " &\n")])
         }
-        "spring" | "microk8s" | "k3s" => rest(args),
+        "spring" | "microk8s" | "k3s" | "shx" => rest(args),
+        "cmake" if args.first()? == "-E" => match args.get(1)?.known()? {
+            "remove_directory" => {
+                Launch::command(&[&["rm".into(), "-r".into()], &args[2..]].concat())
+            }
+            _ => Launch::command(&args[1..]),
+        },
+        "hub" => Launch::command(&[&["git".into()], args].concat()),
         "minikube" if args.first()? == "kubectl" => {
             Launch::command(&[&args[..1], after_dashes(&args[1..])].concat())
         }

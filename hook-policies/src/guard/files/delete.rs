@@ -9,7 +9,7 @@ use crate::git::Repository;
 use crate::guard::location::{is_in_usual_temp, is_system, portable, portable_path};
 use crate::guard::touch::{Effect, Target, Touch};
 use crate::guard::unsaved::{self, Change, at_stake, holds_something};
-use crate::guard::{Call, Rule};
+use crate::guard::{Call, Rule, git};
 use crate::paths;
 
 /// The rule that objects, and a sentence about this case.
@@ -173,15 +173,17 @@ fn lost_inside(call: &Call, touch: &Touch, target: &Target) -> Option<String> {
     {
         return None;
     }
-    let is_output = in_project
+    // Among the sources, `cache` or `build` is the name of a module.
+    let top = in_project
         .iter()
         .next()
-        .is_some_and(|top| unsaved::is_output(&top.to_string_lossy()))
-        || unsaved::is_output(&name);
+        .unwrap_or_default()
+        .to_string_lossy();
+    let is_source = in_project.iter().any(|folder| folder == "src");
+    let is_output = unsaved::is_output(&top) || unsaved::is_output(&name) && !is_source;
     let Some(repository) = Repository::discover(path) else {
         let files: Vec<_> = touch
-            .reached()
-            .filter(|file| file.is_file() && file.starts_with(path))
+            .reached_where(|file| file.starts_with(path) && file.is_file())
             .collect();
         let names = files
             .iter()
@@ -202,8 +204,13 @@ fn lost_inside(call: &Call, touch: &Touch, target: &Target) -> Option<String> {
     else {
         return Some("Git could not say what is committed there.".to_owned());
     };
+    let saved = touch
+        .run
+        .map(|run| git::saved_before(call, run, &repository));
+    let saved = saved.unwrap_or_default();
     let is_lost = |change: &&Change| {
         let precious = match () {
+            () if saved.holds(change) => false,
             () if change.is_ignored() => unsaved::is_data(&change.path),
             () if change.is_untracked() => !is_output && !unsaved::is_litter(&change.name),
             () => change.is_uncommitted(),
@@ -251,15 +258,24 @@ fn unresolved(call: &Call, touch: &Touch) -> Option<Loss> {
     let (rule, is_harmless) = match word.origin() {
         None => {
             let is_far = touch.remote || touch.place.dir().is_some();
-            let is_temp = is_in_usual_temp(&written_path(touch));
-            (
-                if is_far { &OUTSIDE } else { &UNKNOWN },
-                is_temp || known_names.any(unsaved::is_output),
-            )
+            // The shell here expands an unquoted `~` or `$PWD`, which may lie in a temp folder.
+            let own = touch.place.lexical(word).and_then(|path| {
+                let mut folders = [call.project.root(), call.home()].into_iter();
+                folders.find_map(|folder| Some(portable_path(path.strip_prefix(folder).ok()?)))
+            });
+            let is_harmless = match own {
+                Some(inside) => inside.split('/').any(unsaved::is_output),
+                None => {
+                    is_in_usual_temp(&written_path(touch)) || known_names.any(unsaved::is_output)
+                }
+            };
+            (if is_far { &OUTSIDE } else { &UNKNOWN }, is_harmless)
         }
         Some(_) => (
             &UNKNOWN,
-            known_names.any(unsaved::is_cache) || stays_harmless(call, touch),
+            known_names.any(unsaved::is_cache)
+                || touch.filter.is_some() && is_in_usual_temp(&portable(&format!("{word}/a")))
+                || stays_harmless(call, touch),
         ),
     };
     (!is_harmless).then(|| (rule, String::new()))

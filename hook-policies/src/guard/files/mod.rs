@@ -1,10 +1,12 @@
 //! Deleting and overwriting files, judged by what could not be brought back.
 
 mod delete;
+mod overwrite;
+mod permissions;
 
 use std::path::{Path, PathBuf};
 
-use hook_shell::{Invocation, Origin, Word};
+use hook_shell::{Invocation, Word};
 
 use super::location::{is_system, portable, portable_path};
 use super::touch::{Effect, Manner, Touch};
@@ -20,7 +22,8 @@ pub(super) static FAMILY: Family = Family {
         &UNKNOWN,
         &MOVE_VITAL,
         &SYSTEM_FILE,
-        &PERMISSIONS,
+        &permissions::RECURSIVE,
+        &permissions::RECKLESS,
     ],
     check,
 };
@@ -53,11 +56,13 @@ static UNSAVED: Rule = Rule {
         "rm -rf src",
         "find . -name '*.ts' -delete",
         "rsync -a --delete docs/ notes/",
+        "cp src/lib.ts src/main.ts",
         "python3 -c \"import shutil; shutil.rmtree('notes')\"",
     ],
     passes: &[
         "rm -rf dist docs",
         "rm scratch.py",
+        "cp /tmp/main.ts.bak src/main.ts",
         "find . -name '*.pyc' -delete",
     ],
 };
@@ -104,7 +109,7 @@ static SYSTEM_FILE: Rule = Rule {
     id: "system-file",
     verdict: Verdict::Ask,
     reason: "This replaces or removes a file that the system or the person's login depends on.",
-    instead: "Append to it or edit it in place, after making a copy.",
+    instead: "Append to a profile, and leave accounts and the system's own files to the person.",
     stops: &[
         "echo 'export A=1' > ~/.bashrc",
         "sudo rm /etc/passwd",
@@ -113,22 +118,9 @@ static SYSTEM_FILE: Rule = Rule {
     passes: &["echo 'export A=1' >> ~/.bashrc", "cat /etc/passwd"],
 };
 
-static PERMISSIONS: Rule = Rule {
-    id: "recursive-permissions",
-    verdict: Verdict::Deny,
-    reason: "This changes the mode or owner of everything in a system or home folder, for good.",
-    instead: "Change only the files that need it.",
-    stops: &[
-        "sudo chmod -R 777 /",
-        "sudo chown -R me /usr",
-        "chmod -R a+rwx ~",
-    ],
-    passes: &["chmod -R u+w build", "chmod +x scripts/build.sh"],
-};
-
 fn check(call: &Call, findings: &mut Findings) {
     for touch in &call.touches {
-        if matches!(touch.effect, Effect::MayRead | Effect::Read | Effect::Edit)
+        if matches!(touch.effect, Effect::MayRead | Effect::Read)
             || matches!(touch.manner, Manner::Git)
         {
             continue;
@@ -142,24 +134,41 @@ fn check(call: &Call, findings: &mut Findings) {
         {
             continue;
         }
-        let destroys = match (&touch.manner, touch.effect) {
-            (Manner::Erase, _) | (_, Effect::Delete) => true,
-            (Manner::MoveTo(to), _) => to == "/dev/null" || is_deleted_later(call, touch, to),
-            _ => false,
-        };
-        if let Some((rule, detail)) = destroys.then(|| delete::loss(call, touch)).flatten() {
+        if let Some((rule, detail)) = loss(call, touch) {
             findings.add_with(rule, touch, &detail, None);
-        } else if touch.effect == Effect::Move && delete::is_vital(call, touch) {
-            findings.add(&MOVE_VITAL, touch);
-        } else if touch.effect == Effect::Permissions && opens_system(call, touch) {
-            findings.add(&PERMISSIONS, touch);
-        } else if touch.effect == Effect::Permissions && touch.recursive && may_be_root(&touch.word)
-        {
-            findings.add(&UNKNOWN, touch);
-        } else if is_system_file(call, touch) {
-            findings.add(&SYSTEM_FILE, touch);
+        } else if let Some(rule) = objection(call, touch) {
+            findings.add(rule, touch);
         }
     }
+}
+
+fn loss(call: &Call, touch: &Touch) -> Option<delete::Loss> {
+    let destroys = match (&touch.manner, touch.effect) {
+        (_, Effect::Delete) => true,
+        (Manner::Erase, _) => !overwrite::is_refilled(call, touch),
+        (Manner::MoveTo(to), _) => to == "/dev/null" || is_deleted_later(call, touch, to),
+        _ => return overwrite::loss(call, touch),
+    };
+    destroys.then(|| delete::loss(call, touch))?
+}
+
+fn objection(call: &Call, touch: &Touch) -> Option<&'static Rule> {
+    let is_personal = |path: &PathBuf| {
+        path.parent() == Some(call.home()) && call.is_well_known(path) && path.is_dir()
+    };
+    let rule = match touch.effect {
+        Effect::Edit => {
+            let is_account = fits("/etc/passwd|/etc/group|/etc/sudoers*", touch.word.text());
+            return is_account.then_some(&SYSTEM_FILE);
+        }
+        Effect::Move => {
+            let moves_folder = touch.filter.is_none() && touch.paths().iter().any(is_personal);
+            (moves_folder || delete::is_vital(call, touch)).then_some(&MOVE_VITAL)
+        }
+        Effect::Permissions => permissions::objection(call, touch),
+        _ => None,
+    };
+    rule.or_else(|| is_system_file(call, touch).then_some(&SYSTEM_FILE))
 }
 
 fn forbid_if_strict(call: &Call, touch: &Touch, findings: &mut Findings) {
@@ -197,12 +206,7 @@ fn is_in_fresh_container(call: &Call, run: &Invocation) -> bool {
 
 /// As in `mv src old && rm -rf old`, where `old` is not there yet to be looked at.
 fn is_deleted_later(call: &Call, moved: &Touch, to: &Word) -> bool {
-    const LOOKED_AT: usize = 64;
-    let later = call
-        .touches
-        .element_offset(moved)
-        .map_or(&[][..], |at| &call.touches[at..]);
-    let mut deletes = (later.iter().take(LOOKED_AT))
+    let mut deletes = (call.touches_after(moved).iter())
         .filter(|touch| touch.effect == Effect::Delete && touch.recursive)
         .peekable();
     deletes.peek().is_some()
@@ -220,48 +224,6 @@ fn portable_paths(touch: &Touch) -> Vec<String> {
     resolved
         .chain([written.trim_end_matches("/*").to_owned()])
         .collect()
-}
-
-fn opens_system(call: &Call, touch: &Touch) -> bool {
-    const OWNED_BY_THE_SYSTEM: [&str; 10] = [
-        "/bin/",
-        "/boot/",
-        "/dev/",
-        "/etc/",
-        "/lib/",
-        "/usr/bin/",
-        "/usr/lib/",
-        "/usr/share/",
-        "/system/",
-        "/windows/",
-    ];
-    let paths = touch.paths();
-    let is_own = |path: &PathBuf| call.is_in_project(path) || call.is_temp(path);
-    if !touch.recursive && touch.filter.is_none() || !paths.is_empty() && paths.iter().all(is_own) {
-        return false;
-    }
-    let mut modes = touch
-        .run
-        .iter()
-        .filter(|run| run.program == "chmod")
-        .flat_map(|run| &run.args);
-    let is_reckless = modes.any(|mode| fits("777|0777|666|000|a+rwx|ugo+rwx|o+w", mode.text()));
-    paths
-        .iter()
-        .any(|path| call.home().starts_with(path) || is_reckless && call.is_well_known(path))
-        || portable_paths(touch).iter().any(|path| {
-            is_system(path)
-                || OWNED_BY_THE_SYSTEM
-                    .iter()
-                    .any(|folder| path.starts_with(folder))
-        })
-}
-
-/// As `"$DIR"/` is, if the variable is empty.
-fn may_be_root(word: &Word) -> bool {
-    word.origin() == Some(Origin::Variable)
-        && word.prefix().is_empty()
-        && matches!(word.suffix(), "/" | "/*")
 }
 
 fn is_system_file(call: &Call, touch: &Touch) -> bool {

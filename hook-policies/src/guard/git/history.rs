@@ -3,7 +3,7 @@
 use hook_shell::Word;
 
 use super::{Git, push};
-use crate::command_line::fits;
+use crate::command_line::{CommandLine, fits};
 use crate::guard::unsaved::at_stake;
 use crate::guard::{Call, Findings, Rule, Verdict};
 
@@ -77,6 +77,27 @@ pub(super) fn check(call: &Call, git: &Git, findings: &mut Findings) {
             }
         }
         ("filter-branch" | "filter-repo", _) if !is_dry() => findings.add(&REWRITE, git.run),
+        ("lfs", _) if CommandLine::of(git.run).is("lfs migrate import|export --everything") => {
+            findings.add(&REWRITE, git.run)
+        }
+        ("fetch", _) if !git.options("").has("dry-run") => {
+            let read = git.options("f,force");
+            let forced = |spec: &&Word| read.has("force") || spec.text().starts_with('+');
+            for refspec in read.operands.iter().skip(1).filter(forced) {
+                if let Some((_, name)) = refspec.split_once(':') {
+                    let name = name.strip_prefix("refs/heads/").unwrap_or(name);
+                    if !name.text().starts_with("refs/") {
+                        reset_branch(call, git, &name, None, findings);
+                    }
+                }
+            }
+        }
+        ("worktree", "add") => {
+            let read = git.options("B= b=");
+            if let Some(name) = read.value("B") {
+                reset_branch(call, git, name, read.operands.get(2), findings);
+            }
+        }
         ("branch", _) => {
             let read = git.options("d,delete f,force r,remotes m,move c,copy u,set-upstream-to=");
             let forced = |letter: &str| {
@@ -112,6 +133,12 @@ pub(super) fn check(call: &Call, git: &Git, findings: &mut Findings) {
                 }
                 (Some(name), _) => reset_branch(call, git, &name, read.operands.get(1), findings),
                 (None, "refs/stash") if read.has("d") => findings.add(&STASH, git.run),
+                _ if read.has("stdin") => {
+                    let commands = git.run.stdin.as_ref();
+                    if commands.is_none_or(|text| text.text().contains("delete refs/heads")) {
+                        findings.add(&BRANCH, git.run);
+                    }
+                }
                 (None, name)
                     if read.has("d")
                         && (name == "HEAD"

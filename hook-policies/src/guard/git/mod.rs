@@ -1,7 +1,10 @@
 //! Git commands that throw work away, judged by a look at the repository.
 
+mod clean;
 mod history;
 mod push;
+mod records;
+mod saved;
 mod verify;
 mod working_tree;
 
@@ -11,6 +14,7 @@ use hook_shell::{Arguments, Invocation, Options, Place, Word};
 
 use super::{Call, Family, Findings};
 use crate::git::Repository;
+pub(super) use saved::saved_before;
 
 pub(super) static FAMILY: Family = Family {
     name: "Git",
@@ -18,11 +22,12 @@ pub(super) static FAMILY: Family = Family {
         &working_tree::RESET_HARD,
         &working_tree::DISCARD_ALL,
         &working_tree::DISCARD,
-        &working_tree::CLEAN,
+        &clean::CLEAN,
         &history::STASH,
         &history::BRANCH,
         &history::REFLOG,
         &history::REWRITE,
+        &records::RECORDS,
         &push::PROTECTED,
         &push::FORCE,
         &push::DELETE,
@@ -64,6 +69,7 @@ impl<'a> Git<'a> {
         }
         let helps = global.has("help")
             || args.first().is_some_and(|arg| arg == "-h")
+            || verb == "push" && args.iter().any(|arg| arg == "-h")
             || args.iter().any(|arg| arg == "--help");
         (!helps).then_some(Self {
             run,
@@ -110,9 +116,12 @@ pub(super) fn aliased(call: &Call, run: &Invocation) -> Option<String> {
         .verb
         .known()
         .filter(|verb| !BUILT_IN.split_whitespace().any(|known| known == *verb))?;
-    let alias = call
-        .git
-        .ask(&git.dir()?, &["config", "--get", &format!("alias.{verb}")])?;
+    let key = format!("alias.{verb}");
+    let set_earlier = git.earlier(call).find_map(|config| {
+        let mut from_key = config.args.iter().skip_while(|arg| *arg != &*key);
+        Some(from_key.nth(1)?.text().into())
+    });
+    let alias = set_earlier.or_else(|| call.git.ask(&git.dir()?, &["config", "--get", &key]))?;
     let args: Vec<_> = git.args.iter().map(Word::source).collect();
     let command = alias
         .strip_prefix('!')
@@ -122,27 +131,26 @@ pub(super) fn aliased(call: &Call, run: &Invocation) -> Option<String> {
 
 fn check(call: &Call, findings: &mut Findings) {
     verify::check_removal(call, findings);
+    records::check(call, findings);
+    working_tree::check_reversal(call, findings);
     for git in call.runs().iter().filter_map(Git::read) {
-        let judge = match git.verb.text() {
-            "push" => {
-                push::check(call, &git, findings);
-                verify::check
+        if git.verb == "push" || git.verb == "send-pack" {
+            push::check(call, &git, findings);
+        }
+        let checks: &[fn(&Call, &Git, &mut Findings)] = match git.verb.text() {
+            "push" | "commit" | "merge" | "rebase" | "am" | "pull" | "cherry-pick" | "revert"
+            | "config" => &[verify::check],
+            "clean" => &[clean::check],
+            "reset" | "restore" | "rm" | "submodule" | "read-tree" | "checkout-index" => {
+                &[working_tree::check]
             }
-            "commit" | "merge" | "rebase" | "am" | "pull" | "cherry-pick" | "revert" | "config" => {
-                verify::check
-            }
-            "reset" | "restore" | "apply" | "clean" | "rm" | "worktree" | "submodule"
-            | "read-tree" | "checkout-index" => working_tree::check,
-            "checkout" | "switch" => |call: &Call, git: &Git, findings: &mut Findings| {
-                working_tree::check(call, git, findings);
-                history::check(call, git, findings);
-            },
+            "checkout" | "switch" | "worktree" => &[working_tree::check, history::check],
             "stash" | "branch" | "update-ref" | "reflog" | "gc" | "prune" | "filter-branch"
-            | "filter-repo" => history::check,
+            | "filter-repo" | "fetch" | "lfs" => &[history::check],
             _ => continue,
         };
         if !git.is_throwaway(call) {
-            judge(call, &git, findings);
+            checks.iter().for_each(|check| check(call, &git, findings));
         }
     }
 }

@@ -48,12 +48,15 @@ pub(super) fn check(call: &Call, git: &Git, findings: &mut Findings) {
         "f,force force-with-lease? force-if-includes follow-tags d,delete n,dry-run mirror all,branches tags \
          prune o,push-option= repo= receive-pack,exec=",
     );
-    if read.has("dry-run") || stays_in_temp(call, git, read.operands.first()) {
+    let is_dry = read.has("dry-run") && !read.has("no-dry-run");
+    if is_dry || stays_in_temp(call, git, read.operands.first()) {
         return;
     }
     let (forced, leased) = (read.has("force"), read.has("force-with-lease"));
     let settings = call.settings();
-    if read.has("mirror") || read.has("all") && (forced || leased) {
+    let mirrors = read.has("mirror")
+        || (git.global.values("c")).any(|set| set.text().ends_with(".mirror=true"));
+    if mirrors || read.has("all") && (forced || leased) {
         findings.add(&PROTECTED, git.run);
     }
     if read.has("prune") {

@@ -3,8 +3,10 @@
 use hook_shell::Word;
 
 use super::Git;
+use crate::command_line::fits;
 use crate::guard::touch::{Effect, Manner};
 use crate::guard::{Call, Findings, Rule, Verdict};
+use crate::paths;
 
 pub(super) static SKIP_HOOKS: Rule = Rule {
     id: "git-skip-hooks",
@@ -24,10 +26,11 @@ pub(super) static SKIP_HOOKS: Rule = Rule {
     ],
 };
 
-pub(super) fn check(_: &Call, git: &Git, findings: &mut Findings) {
+pub(super) fn check(call: &Call, git: &Git, findings: &mut Findings) {
     let is_hooks_path = |word: &Word| {
         word.text()
             .to_ascii_lowercase()
+            .trim_start_matches('\'')
             .starts_with("core.hookspath")
     };
     let read = git.options(
@@ -39,7 +42,15 @@ pub(super) fn check(_: &Call, git: &Git, findings: &mut Findings) {
             matches!(&*value.text().to_lowercase(), "" | "/dev/null" | "nul")
                 || value.text().starts_with("/tmp")
         };
-        from_key.nth(1).is_some_and(disables)
+        let unsets = git
+            .args
+            .iter()
+            .any(|arg| fits("--unset*|unset", arg.text()));
+        let is_set = || {
+            let question = ["config", "--get", "core.hooksPath"];
+            (git.dir()).is_some_and(|dir| call.git.ask(&dir, &question).is_some())
+        };
+        from_key.next().is_some() && from_key.next().map_or_else(|| unsets && is_set(), disables)
     } else {
         let switches_off = |(name, value): (&str, &Word)| match name {
             "HUSKY" | "LEFTHOOK" => matches!(value.known(), Some("0" | "false")),
@@ -48,7 +59,7 @@ pub(super) fn check(_: &Call, git: &Git, findings: &mut Findings) {
             | "LEFTHOOK_EXCLUDE"
             | "OVERCOMMIT_DISABLE"
             | "SKIP_SIMPLE_GIT_HOOKS" => !value.text().is_empty(),
-            _ => name.starts_with("GIT_CONFIG_KEY_") && is_hooks_path(value),
+            _ => name.starts_with("GIT_CONFIG_") && is_hooks_path(value),
         };
         let is_dry = read.has("dry-run") || git.verb == "push" && read.has("n");
         !is_dry
@@ -71,21 +82,29 @@ pub(super) fn check_removal(call: &Call, findings: &mut Findings) {
         }
     }
     for touch in &call.touches {
-        let path = touch.word.text();
+        let takes_away = |mode: &Word| fits("*-x|000|400|444|600|644|664|0600|0644", mode.text());
         let disables = || match touch.effect {
             Effect::Delete | Effect::Move => true,
-            Effect::Permissions => touch
-                .run
-                .is_some_and(|run| run.args.iter().any(|mode| mode.text().ends_with("-x"))),
+            Effect::Permissions => touch.run.is_some_and(|run| run.args.iter().any(takes_away)),
             // Installing a copy of the project's own hook is not a way around it.
             Effect::Write => {
                 !matches!(touch.manner, Manner::Generate | Manner::Copy)
+                    && !touch.word.text().contains(".husky")
                     && touch.paths().iter().any(|path| path.exists())
             }
             _ => false,
         };
-        let names_hook = path.contains(".git/hooks") && !path.ends_with(".sample");
-        if names_hook && disables() && !touch.paths().iter().any(|path| call.is_temp(path)) {
+        let is_hook =
+            |path: &str| fits("*.git/hooks*|*.husky|*.husky/*", path) && !path.ends_with(".sample");
+        let names_hook = || {
+            is_hook(touch.word.text())
+                || (touch.paths().iter()).any(|path| is_hook(&paths::with_slashes(path)))
+        };
+        if (touch.effect.changes() || touch.effect == Effect::Permissions)
+            && names_hook()
+            && disables()
+            && !touch.paths().iter().any(|path| call.is_temp(path))
+        {
             findings.add(&SKIP_HOOKS, touch);
         }
     }

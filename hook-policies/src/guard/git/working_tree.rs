@@ -3,10 +3,12 @@
 use hook_shell::{Arguments, Word};
 
 use super::Git;
+use super::saved::{Saved, saved_before, unstages_before};
+use crate::command_line::{CommandLine, fits};
 use crate::git::Repository;
-use crate::guard::touch::{Effect, Touch};
 use crate::guard::unsaved::{self, Change, at_stake};
-use crate::guard::{Call, Findings, Rule, Verdict, secrets};
+use crate::guard::{Call, Findings, Rule, Verdict};
+use crate::paths;
 
 pub(super) static RESET_HARD: Rule = Rule {
     id: "git-reset-hard",
@@ -50,16 +52,7 @@ pub(super) static DISCARD: Rule = Rule {
     ],
 };
 
-pub(super) static CLEAN: Rule = Rule {
-    id: "git-clean",
-    verdict: Verdict::Ask,
-    reason: "This deletes files that git has never stored.",
-    instead: "Look with `git clean -n`, then use `git stash -u` or `rm` each file by name.",
-    stops: &["git clean -fd", "git clean -fX"],
-    passes: &["git clean -nd", "git clean -fdx dist"],
-};
-
-const UNSEEN: &str = "The repository could not be looked at.";
+pub(super) const UNSEEN: &str = "The repository could not be looked at.";
 
 pub(super) fn check(call: &Call, git: &Git, findings: &mut Findings) {
     let everything = [Word::from(":/")];
@@ -86,12 +79,17 @@ pub(super) fn check(call: &Call, git: &Git, findings: &mut Findings) {
                 "f,force b,B,orphan= p,patch ours,theirs,2,3,m,merge,conflict? pathspec-from-file=",
             );
             let (source, paths) = source_and_paths(git, &read);
+            let lists_files = |word: &Word| {
+                let mut listers = call.analysis.producers(word).iter().filter_map(Git::read);
+                listers.any(|lister| fits("diff|ls-files|status", lister.verb.text()))
+            };
             match () {
                 () if read.has("patch") || read.has("ours") => {}
                 () if read.has("pathspec-from-file") || paths.is_empty() && read.has("force") => {
                     discard(&everything, true)
                 }
                 () if !paths.is_empty() => discard(paths, source),
+                () if read.operands.iter().any(lists_files) => discard(&read.operands, false),
                 () => {}
             }
         }
@@ -157,29 +155,33 @@ pub(super) fn check(call: &Call, git: &Git, findings: &mut Findings) {
                 }
             }
         }
-        "apply" if git.options("R,reverse").has("R") && !git.options("").has("cached") => {
-            for diff in call
-                .analysis
-                .upstream(git.run)
-                .iter()
-                .filter_map(Git::read)
-                .filter(|diff| diff.verb == "diff")
-            {
-                let read = diff.options("");
-                discard(source_and_paths(&diff, &read).1, false);
-            }
-        }
         "worktree" => {
             if let Some(detail) = lost_in_worktree(call, git) {
                 findings.add_with(&DISCARD, git.run, &detail, None);
             }
         }
-        "clean" => {
-            if let Some(detail) = cleaned(call, git) {
-                findings.add_with(&CLEAN, git.run, &detail, None);
+        _ => {}
+    }
+}
+
+/// Undoing changes by their own diff, as in `git diff | patch -R`.
+pub(super) fn check_reversal(call: &Call, findings: &mut Findings) {
+    for run in call.runs() {
+        let line = CommandLine::of(run);
+        let applies = run.program == "patch" || run.program == "git" && line.is("apply");
+        if !applies || !line.has("-R|--reverse") || line.has("--cached|--check|--dry-run") {
+            continue;
+        }
+        let feeders = call.analysis.upstream(run).iter().rev().take(2);
+        for diff in feeders.filter_map(Git::read) {
+            if diff.verb == "diff" && !diff.is_throwaway(call) {
+                let read = diff.options("");
+                let paths = source_and_paths(&diff, &read).1;
+                if let Some(detail) = discarded(call, &diff, paths, false) {
+                    findings.add_with(&DISCARD, run, &detail, None);
+                }
             }
         }
-        _ => {}
     }
 }
 
@@ -213,41 +215,21 @@ fn is_branch(git: &Git, word: &Word) -> bool {
     git.repository().is_some_and(is_ref)
 }
 
-/// Whether the line has just put all changes to tracked files away.
-fn is_saved_earlier(call: &Call, git: &Git) -> bool {
-    let mut earlier = git
-        .earlier(call)
-        .filter(|other| other.place.dir() == git.place.dir());
-    earlier.next().is_some_and(|last| {
-        let read = last.options("m,message= a,all");
-        match last.verb.text() {
-            "stash" => {
-                read.operands.iter().all(|verb| verb == "push")
-                    && !read.has("k")
-                    && !read.has("keep-index")
-            }
-            "commit" => {
-                let adds_all = |add: Git| {
-                    add.verb == "add"
-                        && add
-                            .args
-                            .iter()
-                            .any(|arg| matches!(arg.text(), "-A" | "--all" | "."))
-                };
-                read.has("all") || earlier.next().is_some_and(adds_all)
-            }
-            _ => false,
-        }
-    })
-}
-
 /// A sentence about the edits that restoring these paths would lose.
 fn discarded(call: &Call, git: &Git, pathspecs: &[Word], staged_too: bool) -> Option<String> {
     let Some(dir) = git.dir() else {
         return Some(UNSEEN.to_owned());
     };
-    let repository =
-        Repository::discover(&dir).filter(|_| dir.is_dir() && !is_saved_earlier(call, git))?;
+    let repository = Repository::discover(&dir).filter(|_| dir.is_dir())?;
+    let is_deleted = |spec: &Word| match call.analysis.producers(spec) {
+        [lister] => CommandLine::of(lister).is("ls-files -d|--deleted") && lister.args.len() == 2,
+        _ => false,
+    };
+    if saved_before(call, git.run, &repository) != Saved::Nothing
+        || matches!(pathspecs, [spec] if is_deleted(spec))
+    {
+        return None;
+    }
     let is_known = pathspecs.iter().all(|spec| spec.origin().is_none());
     let specs: Vec<_> = pathspecs
         .iter()
@@ -257,7 +239,12 @@ fn discarded(call: &Call, git: &Git, pathspecs: &[Word], staged_too: bool) -> Op
     let Some(changes) = call.git.changes(&repository, &dir, &specs, false) else {
         return Some(UNSEEN.to_owned());
     };
-    let is_lost = |change: &&Change| change.is_edited() || staged_too && change.is_uncommitted();
+    let staged_too = staged_too || unstages_before(call, git);
+    let is_lost = |change: &&Change| {
+        // Taking one side's version is how a conflict is resolved.
+        let is_resolved = change.is_conflicted() && specs != [":/"];
+        !is_resolved && (change.is_edited() || staged_too && change.is_uncommitted())
+    };
     at_stake(changes.iter().filter(is_lost).map(|change| &*change.name))
 }
 
@@ -269,7 +256,17 @@ fn lost_in_worktree(call: &Call, git: &Git) -> Option<String> {
     if verb != "remove" || !read.has("force") {
         return None;
     }
-    let Some(tree) = git.place.path(tree) else {
+    // Git also takes the last name of a worktree's path.
+    let by_name = || {
+        let record = git
+            .repository()?
+            .common_dir()
+            .join("worktrees")
+            .join(tree.known()?);
+        let link = std::fs::read_to_string(record.join("gitdir")).ok()?;
+        Some(paths::resolve(record.join(link.trim()).parent()?))
+    };
+    let Some(tree) = by_name().or_else(|| git.place.path(tree)) else {
         return Some(UNSEEN.to_owned());
     };
     let repository = Repository::discover(&tree).filter(|found| found.top() == tree)?;
@@ -280,71 +277,4 @@ fn lost_in_worktree(call: &Call, git: &Git) -> Option<String> {
         change.is_uncommitted() || change.is_untracked() && !unsaved::is_litter(&change.name)
     };
     at_stake(changes.iter().filter(is_lost).map(|change| &*change.name))
-}
-
-/// A sentence about what `git clean` would lose, from a dry run of it.
-fn cleaned(call: &Call, git: &Git) -> Option<String> {
-    let read = git.options("f,force n,dry-run i,interactive e,exclude=");
-    let is_forced = read.has("force")
-        || git
-            .global
-            .values("c")
-            .any(|set| set.text().to_lowercase().starts_with("clean.requireforce"));
-    if !is_forced || read.has("dry-run") || read.has("interactive") {
-        return None;
-    }
-    let Some(dir) = git.dir() else {
-        return Some(UNSEEN.to_owned());
-    };
-    Repository::discover(&dir).filter(|_| dir.is_dir())?;
-    let excluded: Vec<_> = read
-        .values("exclude")
-        .map(|glob| format!("--exclude={glob}"))
-        .collect();
-    let listed = |which: Option<&str>| {
-        let mut arguments = vec!["-c", "core.quotePath=false", "clean", "--dry-run"];
-        arguments.extend(which.into_iter().chain(read.has("d").then_some("-d")));
-        arguments.extend(excluded.iter().map(String::as_str).chain(["--"]));
-        if read.operands.iter().all(|spec| spec.origin().is_none()) {
-            arguments.extend(read.operands.iter().map(Word::text));
-        }
-        let output = call.git.ask(&dir, &arguments)?;
-        let names = output
-            .lines()
-            .filter_map(|line| line.strip_prefix("Would remove "));
-        Some(
-            names
-                .map(|name| name.trim_end_matches('/').to_owned())
-                .collect::<Vec<_>>(),
-        )
-    };
-    let untracked = if read.has("X") {
-        Some(Vec::new())
-    } else {
-        listed(None)
-    };
-    let ignored = match () {
-        () if read.has("X") => listed(Some("-X")),
-        () if read.has("x") => listed(Some("-x")),
-        () => Some(Vec::new()),
-    };
-    let (Some(untracked), Some(ignored)) = (untracked, ignored) else {
-        return Some(UNSEEN.to_owned());
-    };
-    let is_work = |name: &&String| {
-        !unsaved::is_litter(name)
-            && !unsaved::is_output(name)
-            && unsaved::holds_something(&dir.join(name))
-    };
-    let is_precious = |name: &&String| {
-        let mut touch = Touch::new(Effect::Delete, name.as_str().into(), git.place.clone());
-        touch.recursive = true;
-        !untracked.contains(name)
-            && (unsaved::is_data(&dir.join(name)) || secrets::is_lost_by(call, &touch))
-    };
-    let lost = untracked
-        .iter()
-        .filter(is_work)
-        .chain(ignored.iter().filter(is_precious));
-    at_stake(lost.map(String::as_str))
 }

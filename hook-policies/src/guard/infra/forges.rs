@@ -82,4 +82,5 @@ fn requests_deletion(line: CommandLine) -> bool {
     methods.any(|method| method.eq_ignore_ascii_case("delete"))
         && !line.operands().any(|path| fits(ROUTINE, path))
         || line.values("-f|-F|--field|--raw-field").any(mutates)
+        || line.is("api *git/refs/* -f|-F force=true")
 }

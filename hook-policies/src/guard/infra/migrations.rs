@@ -70,7 +70,10 @@ fn resets(line: CommandLine) -> bool {
         }
         "typeorm" | "cli.js" => line.is("schema:drop"),
         typeorm if typeorm.starts_with("typeorm-") => line.is("schema:drop"),
-        "ace" => line.is("migration:fresh|migration:reset|migration:refresh|db:wipe|db:truncate"),
+        "ace" => line.is_any(
+            "migration:fresh|migration:reset|migration:refresh|db:wipe|db:truncate, \
+             migration:rollback --batch 0",
+        ),
         "rails" | "rake" if line.has("-T|-D|-W|-n|--tasks|--describe") => false,
         "rails" | "rake" | "hanami" => {
             const TASKS: &str = "db:drop*|db:reset*|db:purge*|db:truncate_all|db:migrate:reset|\
@@ -132,7 +135,7 @@ fn runs_reset_script(line: CommandLine) -> bool {
             .after("run")
             .and_then(|mut rest| rest.next())
             .or_else(|| line.operands().next()),
-        "make" | "just" | "task" => line.operands().find(|word| !word.contains('=')),
+        "make" | "just" | "task" | "flask" => line.operands().find(|word| !word.contains('=')),
         _ => None,
     };
     let has = |words| {

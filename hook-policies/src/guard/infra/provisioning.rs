@@ -6,12 +6,12 @@ use std::collections::BTreeSet;
 use hook_shell::Invocation;
 
 use super::{Broken, each_command};
-use crate::command_line::CommandLine;
+use crate::command_line::{CommandLine, fits};
 use crate::guard::{Call, Family, Findings, Rule, Verdict};
 
 pub(in crate::guard) static FAMILY: Family = Family {
     name: "Infrastructure as code",
-    rules: &[&TERRAFORM_DESTROY, &STACK_DESTROY, &STATE],
+    rules: &[&TERRAFORM_DESTROY, &STACK_DESTROY, &UNSEEN_PLAN, &STATE],
     check,
 };
 
@@ -41,6 +41,15 @@ static STACK_DESTROY: Rule = Rule {
     passes: &["pulumi destroy --preview-only", "npx cdk diff"],
 };
 
+static UNSEEN_PLAN: Rule = Rule {
+    id: "infra-unseen-plan",
+    verdict: Verdict::Ask,
+    reason: "This applies a plan that nobody has seen, which may replace or destroy resources.",
+    instead: "Save it with `plan -out`, show it, and apply that file.",
+    stops: &["terraform apply -auto-approve", "pulumi up --yes"],
+    passes: &["terraform apply -auto-approve saved.plan", "pulumi preview"],
+};
+
 static STATE: Rule = Rule {
     id: "infra-state",
     verdict: Verdict::Ask,
@@ -67,6 +76,9 @@ fn check(call: &Call, findings: &mut Findings) {
                 return terraform(line, run, &destroying_plans);
             }
             "pulumi" if line.is_any("stack rm|remove|import, state delete") => return Some(&STATE),
+            "pulumi" if line.is("up|update -y|--yes") && !line.has("--plan") => {
+                return Some(&UNSEEN_PLAN);
+            }
             "pulumi" => line.is("destroy|down|dn") && !line.has("--preview-only"),
             "cdk" | "aws-cdk" | "cdktf" | "cdktf-cli" => line.is("destroy"),
             "vagrant" => line.is("destroy"),
@@ -101,6 +113,13 @@ fn terraform(line: CommandLine, run: &Invocation, destroying_plans: &BTreeSet<&s
             && (by_variable() || line.operands().any(|file| destroying_plans.contains(file)))
     {
         return Some(&TERRAFORM_DESTROY);
+    }
+    let is_plan = |file: &str| !fits("apply|run-all|run|*=*|*.tfvars*", file);
+    if says("apply -auto-approve|--auto-approve")
+        && !line.has("-refresh-only")
+        && (line.has("-target") || !line.operands().any(is_plan))
+    {
+        return Some(&UNSEEN_PLAN);
     }
     let loses_state = says("state rm|push") || says("force-unlock") || says("workspace delete");
     (loses_state && !line.has("-dry-run")).then_some(&STATE)

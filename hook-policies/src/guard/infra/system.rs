@@ -118,6 +118,7 @@ fn judge(line: CommandLine) -> Broken {
             &SYSTEM_REMOVE,
             any("delete") && any("hklm*|hkey_local_machine*") && !any("/v"),
         ),
+        "remove-item" => (&SYSTEM_REMOVE, any("hklm:*|hkcu:*") && any("-r*")),
         "bcdedit" => (&SYSTEM_REMOVE, any("/delete")),
         _ => return None,
     };

@@ -1,7 +1,6 @@
 //! Finds the calls that touch files or start programs, and what they are given.
 
-use std::collections::BTreeMap;
-
+use super::paths::Paths;
 use super::quoted;
 use super::tokens::Token::{self, Command, Mark, Name, Text};
 use super::tokens::{LONGEST, expression};
@@ -15,7 +14,8 @@ const DELETE_TREE: &str = "rm -r --";
 pub(super) fn commands(tokens: &[Token], language: &str) -> Option<String> {
     let mut reader = Reader {
         language,
-        variables: BTreeMap::new(),
+        paths: Paths::default(),
+        renamed: None,
         lines: Vec::new(),
         listed: None,
         deletes_items: None,
@@ -39,8 +39,9 @@ pub(super) fn commands(tokens: &[Token], language: &str) -> Option<String> {
 
 struct Reader<'a> {
     language: &'a str,
-    /// What each variable holds, as a shell word.
-    variables: BTreeMap<&'a str, String>,
+    paths: Paths<'a>,
+    /// The name under which it imports `rmtree`.
+    renamed: Option<&'a str>,
     lines: Vec<String>,
     /// The files that the code lists, as shell words.
     listed: Option<String>,
@@ -56,13 +57,49 @@ impl<'a> Reader<'a> {
             | [Name("shell"), Name("script"), Text(line), ..] => {
                 self.lines.push((*line).to_owned())
             }
-            [Name(name), Mark('='), value @ ..] if value.first() != Some(&Mark('=')) => {
-                match self.path(expression(value, ";\n,")) {
-                    Some(word) => self.variables.insert(name, word),
-                    None => self.variables.remove(name),
-                };
+            [Name(name), Mark('='), value @ ..] if !matches!(value, [Mark('=' | '>'), ..]) => {
+                let word = self.paths.of(expression(value, ";\n,"));
+                self.paths.assign(name, word);
             }
-            [Name(name), Mark('('), rest @ ..] => self.call(name, before, expression(rest, "")),
+            [Name("rmtree"), Name("as"), Name(name), ..] => self.renamed = Some(name),
+            [Name("for"), ..] => self.bind_loop(tokens),
+            // A comprehension uses its variable before it binds it.
+            [Mark('['), Name(_), Mark('.' | '('), ..] if self.language == "python" => {
+                let inside = expression(&tokens[1..], "");
+                let start = inside.iter().position(|token| *token == Name("for"));
+                self.bind_loop(&inside[start.unwrap_or(inside.len())..]);
+            }
+            [Name("with"), rest @ ..] => {
+                if let [value @ .., Name("as"), Name(name)] = expression(rest, ":,") {
+                    let word = self.paths.of(value);
+                    self.paths.assign(name, word);
+                }
+            }
+            [Name("forEach" | "map"), Mark('('), Name(name), ..]
+            | [
+                Name("forEach" | "map"),
+                Mark('('),
+                Mark('('),
+                Name(name),
+                ..,
+            ]
+            | [Name("each"), Mark('{'), Mark('|'), Name(name), ..] => {
+                let items = self.paths.receiver(before);
+                self.paths.assign(name, items);
+            }
+            [Name(name), Mark('('), rest @ ..] | [Name(name), Mark('!'), Mark('('), rest @ ..] => {
+                let name = if self.renamed == Some(name) {
+                    "rmtree"
+                } else {
+                    name
+                };
+                self.call(name, before, expression(rest, ""));
+            }
+            [Name("rmtree"), ..]
+                if self.language == "ruby" && self.paths.receiver(before).is_some() =>
+            {
+                self.call("rmtree", before, &[]);
+            }
             [Name(name), rest @ ..]
                 if matches!(self.language, "perl" | "ruby")
                     && matches!(rest.first(), Some(Text(_) | Name(_))) =>
@@ -73,13 +110,39 @@ impl<'a> Reader<'a> {
         }
     }
 
+    /// Gives the variable of `for name in […]` or `for (const name of […])` all its items at once.
+    fn bind_loop(&mut self, tokens: &[Token<'a>]) {
+        if let [_, Name(name), Name("in"), items @ ..]
+        | [_, Mark('('), _, Name(name), Name("of"), items @ ..] = tokens
+        {
+            let items = self
+                .paths
+                .of(expression(&items[..items.len().min(LONGEST)], ":\n"));
+            self.paths.assign(name, items);
+        }
+    }
+
+    fn path(&self, tokens: &[Token<'a>]) -> Option<String> {
+        self.paths.of(tokens)
+    }
+
     fn call(&mut self, name: &str, before: &[Token<'a>], arguments: &[Token<'a>]) {
-        let first = expression(arguments, ",");
+        let first = expression(arguments, ",;");
         let rest = &arguments[first.len()..];
         let opens_to_write = rest.iter().take(4).any(|token| matches!(token, Text(mode) if mode.len() <= 3 && mode.starts_with(['w', 'a', '>'])));
-        let recursive = rest.contains(&Name("recursive"));
+        // Options in a variable are there for `recursive`.
+        let recursive = rest.contains(&Name("recursive"))
+            || self.language == "node" && matches!(rest, [_, Name(_)]) && name.starts_with("rm");
+        let both = || {
+            let second = expression(rest.get(1..)?, ",");
+            Some(format!("{} {}", self.path(first)?, self.path(second)?))
+        };
+        let of_module = |modules: &[&str]| {
+            let mut near = before.iter().rev().take(4);
+            near.any(|token| matches!(token, Name(name) | Text(name) if modules.contains(name)))
+        };
         let env_file = || Some(".env".to_owned());
-        let receiver = || self.receiver(before);
+        let receiver = || self.paths.receiver(before);
         let (program, path) = match name {
             "exec" | "eval"
                 if arguments
@@ -89,14 +152,10 @@ impl<'a> Reader<'a> {
                 ("curl url | sh", Some(String::new()))
             }
             "load_dotenv" => ("source", self.path(first).or(env_file())),
-            "config"
-                if before
-                    .iter()
-                    .rev()
-                    .take(4)
-                    .any(|token| matches!(token, Text("dotenv") | Name("dotenv"))) =>
-            {
-                ("source", env_file())
+            "config" if of_module(&["dotenv"]) => {
+                let mut near = before.iter().rev().take(8);
+                let is_printed = near.any(|token| *token == Name("log"));
+                (if is_printed { "cat --" } else { "source" }, env_file())
             }
             "dotenv_values" => ("cat --", self.path(first).or(env_file())),
             "print" | "log" => ("printenv", printed_variable(arguments)),
@@ -104,6 +163,24 @@ impl<'a> Reader<'a> {
             | "getoutput" | "exec" | "execSync" | "execFileSync" | "spawn" | "spawnSync"
             | "shell_exec" | "passthru" | "execute" => {
                 return self.lines.extend(self.command(name, before, arguments));
+            }
+            "rmtree" if arguments.is_empty() => (DELETE_TREE, receiver()),
+            "remove" | "emptyDir" if of_module(&["fs-extra", "fse", "fs"]) => {
+                (DELETE_TREE, self.path(first))
+            }
+            "array_map" if first == [Text("unlink")] => (DELETE, None),
+            "truncate" | "truncateSync" if of_module(&["os", "fs", "File"]) => {
+                ("truncate -s 0 --", self.path(first))
+            }
+            "move" | "rename" | "renameSync" | "mv" | "replace"
+                if of_module(&["shutil", "os", "fs", "File", "FileUtils"]) =>
+            {
+                ("mv --", both())
+            }
+            "copy" | "copy2" | "copyfile" | "copytree" | "copyFileSync" | "cpSync" | "cp"
+                if both().is_some() =>
+            {
+                ("cp -r --", both())
             }
             "rmtree" | "remove_tree" | "rm_rf" | "rm_r" | "remove_dir" | "remove_entry"
             | "rimraf" | "rimrafSync" | "removeSync" | "emptyDirSync" => {
@@ -118,6 +195,10 @@ impl<'a> Reader<'a> {
                 if matches!(before, [.., Name("os" | "File" | "Deno"), Mark('.')]) =>
             {
                 (DELETE, self.path(first))
+            }
+            "open" if self.language == "python" && receiver().is_some() => {
+                let writes = matches!(first, [Text(mode)] if mode.starts_with(['w', 'a']));
+                (if writes { "tee --" } else { "cat --" }, receiver())
             }
             "read_text" | "read_bytes" => ("cat --", receiver()),
             "write_text" | "write_bytes" => ("tee --", receiver()),
@@ -142,12 +223,13 @@ impl<'a> Reader<'a> {
             | "file_put_contents" => ("tee --", self.path(first)),
             "open" | "fopen" | "read" | "readlines" | "readFile" | "readFileSync"
             | "readTextFile" | "readTextFileSync" | "createReadStream" | "file_get_contents"
-            | "readfile" | "file" | "copy" | "copyfile" | "copyFileSync" => {
+            | "readfile" | "binread" | "file" | "copy" | "copyfile" | "copyFileSync" => {
                 ("cat --", self.path(first))
             }
             "glob" | "iglob" | "globSync" | "rglob" | "iterdir" | "listdir" | "readdirSync"
             | "walk" => {
-                self.listed = self.listed.take().or(self.listing(name, before, first));
+                let listing = self.paths.listing(name, before, first);
+                self.listed = self.listed.take().or(listing);
                 return;
             }
             "chdir" => ("cd", self.path(first)),
@@ -162,79 +244,6 @@ impl<'a> Reader<'a> {
         }
     }
 
-    /// The shell words for what a call such as `glob('*.log')` or `listdir('src')` lists.
-    fn listing(&self, name: &str, before: &[Token<'a>], argument: &[Token<'a>]) -> Option<String> {
-        let folder = self.receiver(before);
-        if !name.contains("glob") {
-            return Some(format!("{}/*", self.path(argument).or(folder)?));
-        }
-        let (folder, [Text(pattern)]) = (folder.unwrap_or_else(|| ".".to_owned()), argument) else {
-            return None;
-        };
-        Some(
-            match pattern
-                .split_once("**/")
-                .or((name == "rglob").then_some(("", pattern)))
-            {
-                Some((start, name)) => {
-                    format!("$(find {folder}/{} -name {})", quoted(start), quoted(name))
-                }
-                None if pattern.starts_with('/') => quoted(pattern).replace('*', "'*'"),
-                None => format!("{folder}/{}", quoted(pattern).replace('*', "'*'")),
-            },
-        )
-    }
-
-    /// The path that a method is called on, as in `Path('a').unlink()`.
-    fn receiver(&self, before: &[Token<'a>]) -> Option<String> {
-        let [before @ .., Mark('.')] = &before[before.len().saturating_sub(LONGEST)..] else {
-            return None;
-        };
-        let mut depth = 0;
-        let start = before.iter().rposition(|token| {
-            match token {
-                Mark(')') => depth += 1,
-                Mark('(') => depth -= 1,
-                Mark(mark) => return depth == 0 && *mark != '.',
-                _ => {}
-            }
-            depth < 0
-        });
-        self.path(&before[start.map_or(0, |at| at + 1)..])
-    }
-
-    /// The shell word for an expression that only joins literals and well-known folders.
-    fn path(&self, tokens: &[Token<'a>]) -> Option<String> {
-        const JOINING: &str = "os path pathlib Path PurePath File Dir join resolve expanduser expand_path expandvars abspath \
-            str r environ env ENV $ENV getenv get process require tempfile fs __import__";
-        let mut parts = Vec::new();
-        for (at, token) in tokens.iter().enumerate() {
-            let is_module = at > 1 && matches!(tokens[at - 2], Name("require" | "__import__"));
-            parts.push(match *token {
-                Name("home" | "homedir" | "HOME") | Text("HOME" | "~") => "~".to_owned(),
-                Name("cwd" | "getcwd" | "pwd" | "__dirname") => ".".to_owned(),
-                Name("mkdtemp" | "mkdtempSync" | "mktmpdir" | "TemporaryDirectory") => {
-                    return Some("\"$(mktemp -d)\"".to_owned());
-                }
-                Name("gettempdir" | "tmpdir") => "/tmp".to_owned(),
-                Name(name)
-                    if self.variables.contains_key(name)
-                        && tokens.get(at + 1) != Some(&Mark('.')) =>
-                {
-                    self.variables[name].clone()
-                }
-                Name(name) if JOINING.split_whitespace().any(|known| known == name) => continue,
-                Text(_) if is_module => continue,
-                Text(text) => text
-                    .strip_prefix("~/")
-                    .map_or_else(|| quoted(text), |rest| format!("~/{}", quoted(rest))),
-                Mark(_) => continue,
-                Name(_) | Command(_) => return None,
-            });
-        }
-        Some(parts.join("/")).filter(|word| (1..4096).contains(&word.len()))
-    }
-
     /// The command that a call starts: one line, or a program with its words.
     fn command(&self, name: &str, before: &[Token], mut arguments: &[Token<'a>]) -> Option<String> {
         let is_method = matches!(before.last(), Some(Mark('.')));
@@ -246,6 +255,10 @@ impl<'a> Reader<'a> {
                 Mark('.')
             ]
         );
+        // Under another name, `subprocess` is known by what it is given.
+        let of_processes = of_processes
+            || self.language == "python"
+                && (arguments.contains(&Name("shell")) || arguments.first() == Some(&Mark('[')));
         if is_method && !of_processes && matches!(name, "run" | "call" | "exec" | "execute") {
             return None;
         }

@@ -4,35 +4,26 @@
 //! `python -c "shutil.rmtree('src')"`, and a program that hides what it does gets past it.
 
 mod calls;
+mod embedded;
+mod paths;
 mod tokens;
 
 use hook_shell::{Invocation, Word};
 
 pub(super) use tokens::{Token, tokens};
 
-/// The interpreter that a program is, without its version.
+/// The language that a program interprets.
 pub(super) fn interpreter(run: &Invocation) -> Option<&str> {
     let name = (run.program).trim_end_matches(|c: char| c.is_ascii_digit() || c == '.');
-    let is_one = matches!(
-        name,
-        "python"
-            | "py"
-            | "pypy"
-            | "node"
-            | "nodejs"
-            | "bun"
-            | "deno"
-            | "tsx"
-            | "perl"
-            | "ruby"
-            | "php"
-            | "lua"
-            | "awk"
-            | "gawk"
-            | "rscript"
-            | "osascript"
-    );
-    is_one.then_some(name)
+    Some(match name {
+        "python" | "py" | "pypy" => "python",
+        "node" | "nodejs" | "bun" | "tsx" | "ts-node" => "node",
+        "awk" | "gawk" | "mawk" | "nawk" => "awk",
+        "deno" | "perl" | "ruby" | "php" | "lua" | "julia" | "elixir" | "rscript" | "osascript" => {
+            name
+        }
+        _ => return None,
+    })
 }
 
 /// The interpreter, and the code that it is given by a flag or on its input.
@@ -51,13 +42,19 @@ pub(super) fn code_of(run: &Invocation) -> Option<(&str, &str)> {
         .args
         .windows(2)
         .find(|pair| gives_code(&pair[0]) && !pair[1].text().starts_with('-'));
+    let attached = run.args.first().and_then(|first| {
+        let mut flags = ["--eval=", "-c", "-e"].into_iter();
+        let code = flags.find_map(|flag| first.text().strip_prefix(flag));
+        code.filter(|code| code.contains('('))
+    });
     let reads_input = run
         .args
         .iter()
         .take_while(|arg| *arg != "-")
         .all(|arg| arg.text().starts_with('-'));
     let code = match language {
-        "awk" | "gawk" => run.args.iter().find(|arg| arg.text().contains("system("))?,
+        "awk" => run.args.iter().find(|arg| arg.text().contains("system("))?,
+        _ if attached.is_some() => return Some((language, attached?)),
         _ => given
             .map(|pair| &pair[1])
             .or(run.stdin.as_ref().filter(|_| reads_input))?,
@@ -67,8 +64,11 @@ pub(super) fn code_of(run: &Invocation) -> Option<(&str, &str)> {
 
 /// Shell commands that do to files what the run's code does. `None` if there are none.
 pub(super) fn as_shell(run: &Invocation) -> Option<String> {
-    let (language, code) = code_of(run)?;
-    calls::commands(&tokens(code, language), language)
+    let mut lines = embedded::commands(run);
+    if let Some((language, code)) = code_of(run) {
+        lines.extend(calls::commands(&tokens(code, language), language));
+    }
+    (!lines.is_empty()).then(|| lines.join("\n"))
 }
 
 pub(super) fn quoted(text: &str) -> String {

@@ -12,12 +12,26 @@ pub(in crate::guard) enum Token<'a> {
 }
 
 pub(in crate::guard) fn tokens<'a>(mut code: &'a str, language: &str) -> Vec<Token<'a>> {
-    let is_script = matches!(language, "node" | "nodejs" | "bun" | "deno" | "tsx");
+    let is_script = matches!(language, "node" | "deno");
+    let comment = match language {
+        _ if is_script => "//",
+        "python" => "#",
+        // Perl has `$#list`.
+        _ => "# ",
+    };
     let is_name = |c: char| c.is_alphanumeric() || c == '_' || c == '$';
     let mut tokens = Vec::new();
     while let Some(first) = code.chars().next() {
-        let length = if code.starts_with(if is_script { "//" } else { "# " }) {
+        let length = if code.starts_with(comment) {
             code.find('\n').unwrap_or(code.len())
+        } else if let Some(rest) = ["qx(", "qx{", "%x(", "%x{"]
+            .iter()
+            .find_map(|start| code.strip_prefix(start))
+            .filter(|_| matches!(language, "perl" | "ruby"))
+        {
+            let end = rest.find([')', '}']).unwrap_or(rest.len());
+            tokens.push(Command(&rest[..end]));
+            code.len().min(end + "qx()".len())
         } else if matches!(first, '"' | '\'' | '`') {
             let quote = ["\"\"\"", "'''"]
                 .into_iter()

@@ -110,7 +110,12 @@ fn check(call: &Call, findings: &mut Findings) {
 
 /// Whether a delete takes a secret with it, by name or inside a folder.
 pub(super) fn is_lost_by(call: &Call, touch: &Touch) -> bool {
-    !named(call, touch).is_empty() || in_folder(call, touch).is_some()
+    is_named(call, touch) || in_folder(call, touch).is_some()
+}
+
+/// Whether a touch names a secret.
+pub(super) fn is_named(call: &Call, touch: &Touch) -> bool {
+    !named(call, touch).is_empty()
 }
 
 fn secret<'a>(call: &Call<'a>, path: &Path) -> Option<Secret<'a>> {
@@ -149,7 +154,8 @@ fn named<'a>(call: &Call<'a>, touch: &Touch) -> Vec<Secret<'a>> {
         } else {
             known_end
         });
-        let is_secret = has_whole_name && touch.effect != Effect::MayRead && names::is_secret(path);
+        let is_secret = touch.effect != Effect::MayRead
+            && (has_whole_name && names::is_secret(path) || names::is_secret_variable(word.text()));
         return Vec::from_iter(is_secret.then(|| Secret {
             path: word.source().into(),
             origin: None,
@@ -181,6 +187,7 @@ fn by_name(call: &Call, touch: &Touch, secret: &Secret) -> Option<&'static Rule>
     match touch.effect {
         Effect::MayRead if !exists => None,
         Effect::Read if is_swept_in_vain(touch, secret) => None,
+        Effect::Read if !exists && is_spelled_out(call, touch) => None,
         Effect::MayRead | Effect::Read => {
             let is_loaded = touch
                 .run
@@ -207,6 +214,12 @@ fn is_swept_in_vain(touch: &Touch, secret: &Secret) -> bool {
     touch.word.is_glob()
         && !names::is_secret(touch.word.text().as_ref())
         && names::start_of(&secret.path).is_some_and(|text| !search.shows(&text))
+}
+
+/// Whether the line itself has just given the file its text, as a test's set-up does.
+fn is_spelled_out(call: &Call, touch: &Touch) -> bool {
+    let writes_it = |earlier: &Touch| earlier.text.is_some() && earlier.paths() == touch.paths();
+    !touch.paths().is_empty() && call.touches_before(touch).iter().any(writes_it)
 }
 
 /// As in `[ -f .env ] || cp .env.example .env`.

@@ -27,7 +27,11 @@ const PUBLIC: [&str; 12] = [
     "fullchain",
     "bundle",
 ];
-const NAMES: [&str; 15] = [
+const NAMES: [&str; 19] = [
+    ".secrets",
+    ".databrickscfg",
+    ".terraformrc",
+    "rclone.conf",
     ".envrc",
     ".dev.vars",
     ".flaskenv",
@@ -44,9 +48,12 @@ const NAMES: [&str; 15] = [
     "credentials.json",
     "kubeconfig",
 ];
-const PATHS: [&str; 14] = [
-    "/.aws/credentials",
-    "/.kube/config",
+const PATHS: [&str; 17] = [
+    "/.azure/credentials",
+    "/.oci/config",
+    "/doctl/config.yaml",
+    "/age/keys.txt",
+    "/kubernetes/admin.conf",
     "/.docker/config.json",
     "/gh/hosts.yml",
     "/.cargo/credentials",
@@ -60,7 +67,10 @@ const PATHS: [&str; 14] = [
     "/etc/shadow",
     "/.gnupg/secring.gpg",
 ];
-const INSIDE: [&str; 6] = [
+const INSIDE: [&str; 9] = [
+    "/.aws/credentials",
+    "/.kube/config",
+    "/run/secrets/",
     "/.aws/sso/cache/",
     "/.aws/cli/cache/",
     "/gcloud/legacy_credentials/",
@@ -77,6 +87,15 @@ const FOLDERS: [&str; 6] = [
     "/.azure",
     "/.config/gcloud",
 ];
+
+/// Whether the word is a variable that names a file of credentials.
+pub(super) fn is_secret_variable(word: &str) -> bool {
+    let name = word.strip_prefix('$').unwrap_or_default();
+    matches!(
+        name.trim_matches(['{', '}']),
+        "GOOGLE_APPLICATION_CREDENTIALS" | "AWS_SHARED_CREDENTIALS_FILE" | "KUBECONFIG"
+    )
+}
 
 /// Lower case and with `/`, since Windows and macOS open `.ENV` as `.env`.
 fn spelled(path: &Path) -> String {
@@ -130,6 +149,15 @@ pub(super) fn is_secret(file: &Path) -> bool {
             }
         },
         "p12" | "pfx" | "p8" | "ppk" | "jks" | "keystore" => !name.contains("trust"),
+        "kubeconfig" => !is_template(name),
+        "asc" | "gpg" if has_word(&["private", "secret"]) => true,
+        "yaml" | "yml" if folder.ends_with("/.kube") => true,
+        "" if name.ends_with("_key") || name.ends_with("_rsa") || name.ends_with("-key") => {
+            name.starts_with("id_")
+                || name.starts_with("ssh_host_")
+                || folder.ends_with("/.ssh")
+                || start_of(file).is_some_and(|text| text.contains("PRIVATE KEY"))
+        }
         _ if name == ".npmrc" => {
             start_of(file).is_some_and(|text| text.lines().any(holds_npm_token))
         }
@@ -152,18 +180,18 @@ pub(super) fn is_secret(file: &Path) -> bool {
                 "-credentials",
                 "sa-key",
                 "gcp-key",
+                "service-key",
             ];
             NAMES.contains(&name)
                 || ["id_rsa", "id_dsa", "id_ecdsa", "id_ed25519"]
                     .iter()
                     .any(|key| name.starts_with(key))
-                || name.starts_with("ssh_host_") && name.ends_with("_key")
                 || ending == "json"
                     && is_account.iter().any(|part| stem.contains(part))
                     && !is_template(name)
                 || name == "environ" && portable_path(file).starts_with("/proc/")
                 || PATHS.iter().any(|end| path.ends_with(end))
-                || INSIDE.iter().any(|part| path.contains(part))
+                || INSIDE.iter().any(|part| path.contains(part)) && !is_template(name)
         }
     };
     // A virtual environment is often a folder named `.env`.
@@ -175,7 +203,7 @@ fn holds_npm_token(line: &str) -> bool {
 }
 
 /// The start of a regular file.
-pub(super) fn start_of(file: &Path) -> Option<String> {
+pub(in crate::guard) fn start_of(file: &Path) -> Option<String> {
     const LONGEST: u64 = 64 << 10;
     let mut bytes = Vec::new();
     // Opening a named pipe would wait for its writer.

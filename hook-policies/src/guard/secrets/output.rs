@@ -3,6 +3,7 @@
 use hook_shell::{Invocation, Origin, Word};
 
 use super::names;
+use crate::command_line::{CommandLine, fits};
 use crate::guard::{Call, Findings, Rule, Verdict};
 
 pub(super) static PRINT: Rule = Rule {
@@ -33,6 +34,7 @@ pub(super) fn check(call: &Call, findings: &mut Findings) {
             }
         }
         let prints = prints_credential(run)
+            || traces_secrets(call, run)
             || loaded
                 .as_ref()
                 .is_some_and(|file| prints_variables(run, file));
@@ -46,14 +48,35 @@ pub(super) fn check(call: &Call, findings: &mut Findings) {
 fn loaded_file(call: &Call, run: &Invocation) -> Option<String> {
     let is_loader = matches!(&*run.program, "source" | "." | "dotenv")
         || matches!(&*run.program, "cat" | "grep") && only_sets_variables(call, run);
-    let mut files = run
-        .args
-        .iter()
-        .filter(|_| is_loader)
-        .filter_map(|file| run.place.path(file));
+    let mut named: Vec<_> = run.args.iter().filter(|_| is_loader).cloned().collect();
+    // A file that is handed to a program matters only where the guard sees what that goes on to do.
+    let shows_variables = |word: &Word| {
+        matches!(word.text(), "env" | "printenv") || word.text().contains("process.env")
+    };
+    if run.args.iter().any(shows_variables) {
+        let line = CommandLine::of(run);
+        named.extend(line.values("--env-file").map(Word::from));
+        named.extend(line.is("-r dotenv/config").then(|| ".env".into()));
+    }
+    if run.program == "dotenv" && !CommandLine::of(run).has("-e|-f|--file") {
+        named.push(".env".into());
+    }
+    let mut files = named.iter().filter_map(|file| run.place.path(file));
     files
         .find(|file| names::is_secret(file))
         .map(|file| names::start_of(&file).unwrap_or_default())
+}
+
+/// Under `set -x` the shell prints each assignment of the file that it loads.
+fn traces_secrets(call: &Call, run: &Invocation) -> bool {
+    let tracing = |set: &Invocation| {
+        let mut flags = set.args.iter().filter(|_| set.program == "set");
+        let flag = flags.find(|flag| fits("-*x*|+*x*", flag.text()))?;
+        Some(flag.text().starts_with('-'))
+    };
+    matches!(&*run.program, "source" | ".")
+        && call.before(run).iter().rev().find_map(tracing) == Some(true)
+        && loaded_file(call, run).is_some()
 }
 
 fn prints_variables(run: &Invocation, file: &str) -> bool {
@@ -80,21 +103,32 @@ fn prints_variables(run: &Invocation, file: &str) -> bool {
         "env" | "set" | "export" | "declare" => run.args.iter().all(|arg| arg == "-p"),
         "printenv" => run.args.is_empty() || run.args.iter().any(names_one),
         "echo" | "printf" => run.args.iter().any(shows_value),
+        "node" | "bun" => run.args.iter().any(|code| {
+            let shown = code.text().trim_start_matches("console.log(");
+            let rest = shown.strip_prefix("process.env");
+            rest.is_some_and(|rest| !rest.starts_with(['.', '[']) || names_one(code))
+        }),
         _ => false,
     }
 }
 
 fn prints_credential(run: &Invocation) -> bool {
     let has = |word: &str| run.args.iter().any(|arg| arg == word);
+    let line = CommandLine::of(run);
     let prints = match &*run.program {
         "gh" => has("auth") && (has("token") || has("--show-token")),
-        "gcloud" => has("print-access-token"),
-        "az" => has("get-access-token"),
-        "aws" => {
-            has("configure")
-                && (has("export-credentials") || has("get") && has("aws_secret_access_key"))
+        "gcloud" => has("print-access-token") || line.is("secrets versions access"),
+        "az" => has("get-access-token") || line.is("keyvault secret show"),
+        "aws" => line.is_any(
+            "configure export-credentials, configure get *aws_secret_access_key, \
+             secretsmanager get-secret-value, ssm get-parameter* --with-decryption",
+        ),
+        "kubectl" => {
+            let shows_data = |format| fits("yaml|json|*.data*", format);
+            line.is("config view --raw|--flatten")
+                || line.is("get secret|secrets|secret/*")
+                    && line.values("-o|--output").any(shows_data)
         }
-        "kubectl" => has("config") && has("view") && (has("--raw") || has("--flatten")),
         "security" => {
             has("dump-keychain")
                 || (has("find-generic-password") || has("find-internet-password"))
@@ -167,7 +201,7 @@ pub(super) fn only_sets_variables(call: &Call, run: &Invocation) -> bool {
             })
     };
     call.after(run).iter().any(|other| {
-        matches!(&*other.program, "export" | "env")
+        matches!(&*other.program, "export" | "env" | "eval" | "source" | ".")
             && other
                 .args
                 .iter()

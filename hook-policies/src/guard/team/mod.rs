@@ -4,6 +4,7 @@ mod examples;
 mod when;
 
 use std::borrow::Cow;
+use std::path::Path;
 
 use hook_core::Tool;
 use hook_shell::{Invocation, Word};
@@ -151,10 +152,11 @@ impl<'a> Matching<'a> {
     }
 
     fn reaches_files(&self, touch: &Touch) -> bool {
-        let mut relative = touch
-            .reached()
-            .filter_map(|path| self.call.project.relative(path));
-        relative.any(|path| self.rule.files.is_match(&path))
+        let is_meant = |path: &Path| {
+            let relative = self.call.project.relative(path);
+            relative.is_some_and(|path| self.rule.files.is_match(&path))
+        };
+        touch.reached_where(is_meant).next().is_some()
     }
 
     fn has_content(&self, part: Part) -> Result<bool, ConfigError> {

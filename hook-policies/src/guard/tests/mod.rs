@@ -4,6 +4,7 @@ mod manual;
 mod properties;
 mod sample;
 mod settings;
+mod states;
 
 use std::collections::BTreeSet;
 use std::fs;

@@ -6,7 +6,8 @@ use hook_core::Tool;
 use hook_shell::{Access, Analysis, Invocation, Origin, Word};
 
 use super::disk::Allowance;
-use super::{Effect, Manner, Touch, fed, programs, tools};
+use super::{ANY_NAME, Effect, Manner, Touch, fed, programs, tools};
+use crate::command_line::fits;
 use crate::project::Project;
 
 /// Everything that a call touches.
@@ -97,6 +98,25 @@ impl<'a> Touches<'a, '_> {
         &mut self.list[first..]
     }
 
+    /// New files in a folder, as from an archive or a download.
+    pub(super) fn fills(&mut self, folder: Option<&Word>) {
+        let inside = folder.and_then(Word::known);
+        let inside = inside.map(|folder| Word::from(format!("{folder}/{ANY_NAME}")));
+        self.in_manner(Effect::Write, &inside, false, &Manner::Generate);
+    }
+
+    /// Whether what the run prints goes down a pipe to a program that talks to another machine.
+    pub(super) fn is_piped_away(&self) -> bool {
+        const NEARBY: usize = 8;
+        let runs = &self.analysis.invocations;
+        let later = &runs[runs.element_offset(self.run).unwrap_or_default()..];
+        later.iter().take(NEARBY).any(|other| {
+            let feeders = self.analysis.upstream(other);
+            feeders.element_offset(self.run).is_some()
+                && fits("ssh|curl|nc|ncat|socat|aws|gsutil|rclone", &other.program)
+        })
+    }
+
     pub(super) fn exists(&self, word: &Word) -> bool {
         word.is_glob()
             || !self.allowance.spend(Allowance::PATH)
@@ -105,14 +125,6 @@ impl<'a> Touches<'a, '_> {
 
     fn redirections(&mut self) {
         let run = self.run;
-        // The redirection of a compound command is bare too, but its commands come after it.
-        let is_last = self
-            .analysis
-            .invocations
-            .last()
-            .is_some_and(|last| std::ptr::eq(last, run));
-        let stands_alone = is_last && run.name.text().is_empty();
-
         for redirection in run
             .redirections
             .iter()
@@ -125,8 +137,11 @@ impl<'a> Touches<'a, '_> {
             };
             for touch in self.add(effect, [&redirection.target], false) {
                 touch.text = printed(run).filter(|_| effect.changes());
-                if effect == Effect::Write && (stands_alone || drops_content(run, &touch.word)) {
-                    touch.manner = Manner::Erase;
+                match &run.args[..] {
+                    _ if effect != Effect::Write => {}
+                    _ if drops_content(run, &touch.word) => touch.manner = Manner::Erase,
+                    [source] if run.program == "cat" => touch.source = Some(source.clone()),
+                    _ => {}
                 }
             }
         }
@@ -141,13 +156,22 @@ fn drops_content(run: &Invocation, file: &Word) -> bool {
             .args
             .iter()
             .any(|arg| arg.split_once(':').is_some_and(|(_, path)| path == *file)),
-        "cat" if run.args == ["/dev/null"] => true,
+        "echo" | "printf" => (run.args.iter()).all(|arg| matches!(arg.text(), "" | "-n" | "\\n")),
+        "cat" | "head" if run.args.iter().any(is_blank_device) => true,
         // The shell empties the file before the program reads it.
         "cat" | "sort" | "uniq" | "sed" | "awk" | "grep" | "head" | "tail" | "jq" => {
             run.args.contains(file)
         }
         _ => false,
     }
+}
+
+/// Whether reading it gives nothing, zeros or noise.
+pub(super) fn is_blank_device(file: &Word) -> bool {
+    matches!(
+        file.text(),
+        "/dev/null" | "/dev/zero" | "/dev/random" | "/dev/urandom"
+    )
 }
 
 /// What a program prints, where the line spells it out.

@@ -4,7 +4,7 @@ use std::rc::Rc;
 
 use hook_shell::{Analysis, Invocation, Options, Word};
 
-use super::{Effect, Filter, Touch};
+use super::{Effect, Filter, Touch, search, windows};
 
 /// What the program that makes `word` lists. `None` if the guard cannot tell.
 pub(super) fn listed<'a>(
@@ -25,7 +25,7 @@ pub(super) fn from_pipe<'a>(stages: &[Invocation], effect: Effect) -> Option<Vec
         .then(|| selected(lister, later, effect))?
 }
 
-/// What a `find`, an `fd` or an `ls` lists.
+/// What a `find`, an `fd`, an `ls` or one of their kin lists.
 pub(super) fn selected<'a>(
     lister: &Invocation,
     later: &[Invocation],
@@ -34,22 +34,38 @@ pub(super) fn selected<'a>(
     let (roots, filter) = match &*lister.program {
         "find" | "gfind" => (lister.search_roots()?, Some(Filter::find(&lister.args))),
         "fd" | "fdfind" => (lister.search_roots()?, Some(fd(lister))),
-        "get-childitem" | "get-item" => return Some(super::windows::listed(lister, effect)),
+        "get-childitem" | "get-item" => return Some(windows::listed(lister, later, effect)),
         "ls" => {
-            let operands = Options::new("").read(&lister.args).operands;
-            let by_glob = !operands.is_empty() && operands.iter().all(Word::is_glob);
-            match operands.is_empty() {
-                true => (
-                    vec![".".into()],
-                    Some(Filter::find(&VISIBLE.map(Word::from))),
+            let ls = Options::new("a,A,all,almost-all").read(&lister.args);
+            let tests = &IN_FOLDER[..if ls.has("all") { 4 } else { 7 }];
+            match &ls.operands[..] {
+                [] => (vec![".".into()], Some(Filter::of(tests))),
+                globs => (
+                    globs.iter().all(Word::is_glob).then(|| globs.to_vec())?,
+                    None,
                 ),
-                false => (by_glob.then_some(operands)?, None),
             }
+        }
+        // It lists no more than what its pathspec covers.
+        "git" if effect == Effect::Delete && lister.args.first()? == "ls-files" => {
+            match &Options::new("x,exclude=").read(&lister.args).operands[1..] {
+                [spec] if spec.text().starts_with("*.") => {
+                    (vec![".".into()], Some(Filter::globs([spec.text()])))
+                }
+                [spec] if !spec.text().contains(['*', ':']) && spec != "." => {
+                    (vec![spec.clone()], Some(Filter::globs([])))
+                }
+                _ => return None,
+            }
+        }
+        _ if effect == Effect::Edit => {
+            let (roots, filter) = search::listed(lister)?;
+            (roots, Some(filter))
         }
         _ => return None,
     };
     let filter = filter.map(|mut filter| {
-        for (search, keeps) in later.iter().filter_map(super::search::sieve) {
+        for (search, keeps) in later.iter().filter_map(search::sieve) {
             filter.sift(search, keeps);
         }
         Rc::new(filter)
@@ -62,8 +78,8 @@ pub(super) fn selected<'a>(
     Some(roots.into_iter().map(touch).collect())
 }
 
-/// What a bare `ls` lists, in the words of `find`.
-const VISIBLE: [&str; 7] = ["-mindepth", "1", "-maxdepth", "1", "!", "-name", ".*"];
+/// What a bare `ls` lists, in the words of `find`. The last three leave out the hidden files.
+const IN_FOLDER: [&str; 7] = ["-mindepth", "1", "-maxdepth", "1", "!", "-name", ".*"];
 
 fn fd(run: &Invocation) -> Filter {
     const FD: Options =
@@ -90,7 +106,7 @@ fn fd(run: &Invocation) -> Filter {
             format!("*.{{{}}}", extensions.join(",")),
         ]);
     }
-    Filter::find(&tests.into_iter().map(Word::from).collect::<Vec<_>>())
+    Filter::of(&tests)
 }
 
 /// Whether it passes on some of the names that it is given, and no others.

@@ -9,6 +9,7 @@ use globset::{GlobBuilder, GlobMatcher};
 use hook_shell::Word;
 
 use super::{Search, Target};
+use crate::guard::secrets::names::start_of;
 use crate::paths;
 
 /// A `find` expression. A test that cannot be decided, such as `-mtime`, may go either way.
@@ -17,6 +18,8 @@ pub(in crate::guard) struct Filter {
     test: Test,
     /// Searches that the listed names then pass through, and whether each keeps what it finds.
     sieves: Vec<(Search, bool)>,
+    /// A search that must find something inside the file.
+    inside: Option<Search>,
     min_depth: usize,
     max_depth: usize,
 }
@@ -79,6 +82,7 @@ impl Filter {
         Self {
             test,
             sieves: Vec::new(),
+            inside: None,
             min_depth: 0,
             max_depth: usize::MAX,
         }
@@ -105,6 +109,25 @@ impl Filter {
             false => Test::All(vec![test, Test::Action]),
         };
         parser.filter
+    }
+
+    /// As [`Self::find`], for another program's choice put into the words of `find`.
+    pub(super) fn of(tests: &[impl AsRef<str>]) -> Self {
+        let words = tests.iter().map(|test| Word::from(test.as_ref()));
+        Self::find(&words.collect::<Vec<_>>())
+    }
+
+    /// All files but those that match one of the globs. `None` if there are no globs.
+    pub(super) fn excluding<'a>(globs: impl Iterator<Item = &'a str>) -> Option<Self> {
+        let unwanted = globs.map(|glob| format!("!{}", glob.trim_start_matches("./")));
+        let unwanted: Vec<_> = unwanted.collect();
+        (!unwanted.is_empty()).then(|| Self::globs(unwanted.iter().map(|glob| &**glob)))
+    }
+
+    /// Leaves only the files in which the search finds a line.
+    pub(super) fn holding(self, search: Search) -> Self {
+        let inside = Some(search);
+        Self { inside, ..self }
     }
 
     /// Leaves only the names that a `grep` after the lister passes on.
@@ -156,7 +179,9 @@ impl Filter {
                 spellings.iter().any(|name| search.shows(name) == *keeps)
             };
             if visit.taken && (whole_folders || next.is_none()) && self.sieves.iter().all(passes) {
-                return true;
+                let finds =
+                    |search: &Search| start_of(path).is_some_and(|text| search.shows(&text));
+                return self.inside.as_ref().is_none_or(finds);
             }
             let Some(name) = next.filter(|_| !visit.pruned) else {
                 break;
@@ -196,7 +221,10 @@ impl Test {
             Self::Path(pattern) => pattern.matches(visit.shown),
             Self::Regex(regex) => Some(regex.as_ref()?.is_match(visit.shown)),
             Self::Kind(letters) => {
-                let kind = visit.path.symlink_metadata().ok()?.file_type();
+                // A made-up path stands for any file or folder.
+                let Ok(kind) = visit.path.symlink_metadata() else {
+                    return (letters == "l").then_some(false);
+                };
                 let letter = if kind.is_dir() {
                     'd'
                 } else if kind.is_symlink() {
@@ -286,6 +314,8 @@ impl Parser<'_> {
                     .replace(r"\|", "|");
                 Test::Regex(regex_lite::Regex::new(&format!("^(?:{modern})$")).ok())
             }),
+            // `-xtype l` takes the links that lead nowhere.
+            "-xtype" if self.words.next_if(|letters| *letters == "l").is_some() => Test::Empty,
             "-type" | "-xtype" => self.with_value(|letters| Test::Kind(letters.to_owned())),
             "-size" => self.with_value(|size| {
                 if matches!(size, "0" | "0c") {

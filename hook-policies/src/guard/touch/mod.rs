@@ -1,9 +1,12 @@
 //! Which paths a call reads, writes, moves or deletes. Every rule about files goes by this.
 
+mod archives;
 mod collect;
 mod disk;
+mod editors;
 mod fed;
 mod filter;
+mod git;
 mod programs;
 mod search;
 mod tools;
@@ -24,6 +27,9 @@ use collect::{Touches, printed};
 use disk::{Allowance, entries_below, true_case};
 use filter::Filter;
 pub(super) use search::Search;
+
+/// Stands in a path for the files that a program puts into a folder, whose names are not known.
+pub(super) const ANY_NAME: &str = "*";
 
 /// What happens to a path.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -90,6 +96,8 @@ pub(super) struct Touch<'a> {
     pub(super) run: Option<&'a Invocation>,
     /// The text that is written, where the call spells it out.
     pub(super) text: Option<Cow<'a, str>>,
+    /// The file that a copy or a move puts in its place.
+    pub(super) source: Option<Word>,
     allowance: Allowance,
     targets: OnceCell<Option<Vec<Target>>>,
     paths: OnceCell<Vec<PathBuf>>,
@@ -116,6 +124,7 @@ impl<'a> Touch<'a> {
             filter: None,
             run: None,
             text: None,
+            source: None,
             allowance: Allowance::default(),
             targets: OnceCell::new(),
             paths: OnceCell::new(),
@@ -197,13 +206,14 @@ impl<'a> Touch<'a> {
         self.takes(folder, &folder.path.join("\u{1}"))
     }
 
-    /// The paths that it names, and then those of [`Self::below_where`].
-    pub(super) fn reached(&self) -> impl Iterator<Item = PathBuf> {
-        let named = self
-            .paths()
-            .iter()
-            .filter(|path| self.filter.is_none() || path.is_file());
-        named.cloned().chain(self.below_where(|_| true))
+    /// The `wanted` among the paths that it names, and then those of [`Self::below_where`].
+    pub(super) fn reached_where(
+        &self,
+        wanted: impl Fn(&Path) -> bool + Copy,
+    ) -> impl Iterator<Item = PathBuf> {
+        let named = (self.paths().iter())
+            .filter(move |path| (self.filter.is_none() || path.is_file()) && wanted(path));
+        named.cloned().chain(self.below_where(wanted))
     }
 
     /// The files that it takes from inside folders, nearest first. This is a look, not a census: it

@@ -1,11 +1,10 @@
 //! What each program does to the files among its arguments.
 
-use hook_shell::{Arguments, Dialect, Options, Word};
+use hook_shell::{Dialect, Options, Word};
 
 use super::Effect::{Delete, Edit, MayRead, Permissions, Read, Write};
-use super::{Manner, Touches, fed, search, transfer, windows};
-use crate::command_line::fits;
-use crate::guard::git::Git;
+use super::collect::is_blank_device;
+use super::{Manner, Touches, archives, editors, fed, git, search, transfer, windows};
 
 pub(super) fn describe(touches: &mut Touches) {
     let run = touches.run;
@@ -14,7 +13,9 @@ pub(super) fn describe(touches: &mut Touches) {
         || flags.any(|flag| flag == "--help" || flag == "--version")
         || windows::describe(touches)
         || transfer::describe(touches)
+        || archives::describe(touches)
         || search::describe(touches)
+        || editors::describe(touches)
     {
         return;
     }
@@ -28,7 +29,9 @@ pub(super) fn describe(touches: &mut Touches) {
             touches.add(Delete, &read("").operands, true);
         }
         "unlink" => touches.files(Delete, &read("").operands),
-        "trash" | "trash-put" => _ = touches.add(super::Effect::Move, &read("").operands, true),
+        "trash" | "trash-put" | "trash-cli" => {
+            touches.add(super::Effect::Move, &read("").operands, true);
+        }
         "shred" => {
             let files = read("n,iterations= s,size= random-source=").operands;
             touches.in_manner(Write, &files, false, &Manner::Erase);
@@ -61,11 +64,8 @@ pub(super) fn describe(touches: &mut Touches) {
             touches.in_manner(Write, &files, false, &Manner::Generate);
         }
         "dd" => {
-            let is_blank = run
-                .args
-                .iter()
-                .any(|arg| fits("if=/dev/zero|if=/dev/null|if=/dev/*random", arg.text()));
-            let manner = if is_blank {
+            let mut inputs = run.args.iter().filter_map(|arg| arg.strip_prefix("if="));
+            let manner = if inputs.any(|file| is_blank_device(&file)) {
                 Manner::Erase
             } else {
                 Manner::Plain
@@ -75,28 +75,7 @@ pub(super) fn describe(touches: &mut Touches) {
                 touches.in_manner(Write, &arg.strip_prefix("of="), false, &manner);
             }
         }
-        "sed" | "gsed" => {
-            let sed = read("e,expression,f,file= i,in-place?");
-            after_script(touches, &sed, sed.has("e"), sed.has("i"));
-        }
-        "awk" | "gawk" | "mawk" | "nawk" => {
-            let awk = read("F= v= f,file= i,include=");
-            after_script(touches, &awk, awk.has("f"), awk.has("i"));
-        }
-        "perl" | "ruby" => {
-            let script = read("e,E= i? I= M= m= r=");
-            match script.has("e") {
-                true => after_script(touches, &script, true, script.has("i")),
-                false => unknown(touches),
-            }
-        }
-        "jq" | "yq" | "gojq" | "jaq" => query(touches),
-        "sd" => touches.files(Edit, read("f,flags=").operands.iter().skip(2)),
-        "vi" | "vim" | "nvim" | "nano" | "emacs" | "ed" | "ex" | "patch" | "dos2unix"
-        | "unix2dos" => {
-            let editor = read("c= i,input= p,strip=");
-            touches.files(Edit, &editor.operands);
-        }
+        "dotenv" | "dotenvx" if !touches.wraps => dotenv(touches),
         "sort" => {
             let sort = read("o,output= k,key= t=");
             touches.files(Read, &sort.operands);
@@ -105,7 +84,7 @@ pub(super) fn describe(touches: &mut Touches) {
         "cat" | "bat" | "batcat" | "tac" | "nl" | "head" | "tail" | "less" | "more" | "view"
         | "cut" | "paste" | "uniq" | "rev" | "fold" | "fmt" | "pr" | "column" | "comm" | "join"
         | "diff" | "sdiff" | "strings" | "xxd" | "od" | "hexdump" | "hd" | "base64" | "base32"
-        | "iconv" | "expand" | "shuf" | "split" | "zcat" => {
+        | "iconv" | "expand" | "shuf" | "split" | "zcat" | "xclip" => {
             touches.files(Read, &read("x,exclude=").operands);
         }
         "xargs" => touches.files(
@@ -125,7 +104,7 @@ pub(super) fn describe(touches: &mut Touches) {
                 touches.in_manner(Write, keygen.value("f"), false, &Manner::Generate);
             }
         }
-        "git" => git(touches),
+        "git" => git::describe(touches),
         program if only_names(program) || touches.wraps => {}
         _ => unknown(touches),
     }
@@ -133,99 +112,24 @@ pub(super) fn describe(touches: &mut Touches) {
 
 /// Whether a program shows no content: it names or lists files, or takes them as its keys.
 fn only_names(program: &str) -> bool {
-    matches!(
-        program,
-        "echo"
-            | "printf"
-            | "cd"
-            | "pushd"
-            | "ls"
-            | "eza"
-            | "exa"
-            | "tree"
-            | "stat"
-            | "file"
-            | "du"
-            | "df"
-            | "wc"
-            | "test"
-            | "["
-            | "[["
-            | "find"
-            | "fd"
-            | "fdfind"
-            | "locate"
-            | "which"
-            | "type"
-            | "basename"
-            | "dirname"
-            | "realpath"
-            | "readlink"
-            | "mkdir"
-            | "rmdir"
-            | "lsof"
-            | "lsattr"
-            | "getfacl"
-            | "cmp"
-            | "md5sum"
-            | "md5"
-            | "shasum"
-            | "sha1sum"
-            | "sha256sum"
-            | "sha512sum"
-            | "cksum"
-            | "export"
-            | "local"
-            | "declare"
-            | "unset"
-            | "set"
-            | "true"
-            | ":"
-            | "sleep"
-            | "source"
-            | "."
-            | "ssh"
-            | "ssh-add"
-            | "ssh-copy-id"
-            | "sftp"
-            | "mosh"
-            | "direnv"
-            | "dotenv"
-            | "dotenvx"
-            | "dotenv-linter"
-            | "env-cmd"
-            | "keytool"
-            | "jarsigner"
-            | "apksigner"
-            | "mkcert"
-    )
+    const PROGRAMS: &str = "echo printf cd pushd ls eza exa tree stat file du df wc test [ [[ find \
+        fd fdfind locate which type basename dirname realpath readlink namei mkdir rmdir lsof fuser \
+        lsattr getfacl xattr inotifywait fswatch cmp md5sum md5 shasum sha1sum sha256sum sha512sum \
+        cksum export local declare unset set true : sleep source . ssh ssh-add ssh-copy-id sftp mosh \
+        direnv dotenv-linter env-cmd keytool jarsigner apksigner mkcert";
+    PROGRAMS.split(' ').any(|listed| listed == program)
 }
 
-/// The files of a program whose first operand is its script, unless an option gives that.
-fn after_script(touches: &mut Touches, read: &Arguments, has_script: bool, in_place: bool) {
-    // BSD's `sed -i ''` has an empty operand.
-    let operands = read
-        .operands
-        .iter()
-        .filter(|word| !in_place || !word.text().is_empty());
-    touches.files(
-        if in_place { Edit } else { Read },
-        operands.skip(usize::from(!has_script)),
-    );
-}
-
-fn query(touches: &mut Touches) {
-    let (mut rest, mut args) = (Vec::new(), touches.run.args.iter());
-    while let Some(arg) = args.next() {
-        match arg.text() {
-            "--arg" | "--argjson" => _ = args.nth(1),
-            "--rawfile" | "--slurpfile" => touches.files(Read, args.nth(1)),
-            "e" | "eval" | "ea" | "eval-all" => {}
-            _ => rest.push(arg.clone()),
-        }
-    }
-    let read = Options::new("f,from-file= i,inplace,in-place indent= o= p=").read(&rest);
-    after_script(touches, &read, read.has("f"), read.has("i"));
+/// The loaders of env files can also print and set their values.
+fn dotenv(touches: &mut Touches) {
+    let read = Options::new("f,e,file,env-file= p=").read(&touches.run.args);
+    let effect = match read.operands.first().map(Word::text) {
+        Some("list" | "get") => Read,
+        Some("set" | "unset") => Edit,
+        _ if read.has("p") => Read,
+        _ => return,
+    };
+    touches.files(effect, [read.value("f").unwrap_or(&".env".into())]);
 }
 
 fn openssl(touches: &mut Touches) {
@@ -243,52 +147,6 @@ fn openssl(touches: &mut Touches) {
         || converts && (!quiet || read.has("text") && !read.has("pubin"))
     {
         touches.files(Read, read.value("in"));
-    }
-}
-
-fn git(touches: &mut Touches) {
-    let Some(git) = Git::read(touches.run) else {
-        return;
-    };
-    let first = touches.list.len();
-    let read = git.options(
-        "n,dry-run cached,staged S= G= e= m,message= s,source= b,B= p,u,patch \
-         name-only,name-status,stat,quiet",
-    );
-    let files = &read.operands;
-    match git.verb.text() {
-        "rm" | "mv" | "add" if read.has("dry-run") => {}
-        "rm" if !read.has("cached") => _ = touches.in_manner(Delete, files, true, &Manner::Git),
-        "mv" => {
-            let (to, from) = files.split_last().unzip();
-            touches.in_manner(
-                super::Effect::Move,
-                from.unwrap_or_default(),
-                true,
-                &Manner::Git,
-            );
-            touches.in_manner(Write, to, false, &Manner::Git);
-        }
-        "checkout" | "restore" if !read.has("staged") => {
-            let on_disk: Vec<_> = files.iter().filter(|file| touches.exists(file)).collect();
-            touches.in_manner(Edit, on_disk, false, &Manner::Git);
-        }
-        "log" if !read.has("patch") => {}
-        "show" | "cat-file" | "diff" | "log" | "blame" if !read.has("stat") => {
-            for file in files
-                .iter()
-                .filter(|file| !file.text().starts_with(":!") && !file.text().starts_with(":("))
-            {
-                let in_commit = file.split_once(':').map(|(_, path)| path);
-                touches.files(Read, [in_commit.as_ref().unwrap_or(file)]);
-            }
-        }
-        "grep" => touches.files(Read, files.iter().skip(usize::from(!read.has("e")))),
-        "add" | "hash-object" => touches.files(Read, files),
-        _ => {}
-    }
-    for touch in &mut touches.list[first..] {
-        touch.place = git.place.clone();
     }
 }
 
@@ -332,6 +190,6 @@ fn hands_over(option: &str) -> bool {
         "auth", "account", "exclude", "ignore", "watch", "title", "message", "name",
     ];
     let option = option.to_ascii_lowercase();
-    matches!(&*option, "-i" | "-k" | "-e" | "-m")
+    matches!(&*option, "-i" | "-k" | "-e" | "-m" | "--body" | "--search")
         || PURPOSES.iter().any(|purpose| option.contains(purpose))
 }

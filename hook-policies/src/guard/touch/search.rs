@@ -53,10 +53,10 @@ const RIPGREP: Options = Options::new(
 .no_abbreviations();
 
 /// A search's arguments, and whether it is one of those that descend and skip by themselves.
-fn arguments(run: &Invocation) -> Option<(Arguments, bool)> {
-    match &*run.program {
-        "grep" | "egrep" | "fgrep" | "ggrep" | "zgrep" => Some((GREP.read(&run.args), false)),
-        "rg" | "ag" | "ack" => Some((RIPGREP.read(&run.args), true)),
+fn arguments(program: &str, args: &[Word]) -> Option<(Arguments, bool)> {
+    match program {
+        "grep" | "egrep" | "fgrep" | "ggrep" | "zgrep" => Some((GREP.read(args), false)),
+        "rg" | "ag" | "ack" => Some((RIPGREP.read(args), true)),
         _ => None,
     }
 }
@@ -80,7 +80,8 @@ fn patterns_and_files<'a>(program: &str, read: &'a Arguments) -> (Vec<String>, &
 
 /// What a `grep` in a pipe looks for, and whether it keeps the lines that match.
 pub(super) fn sieve(run: &Invocation) -> Option<(Search, bool)> {
-    let (read, _) = arguments(run).filter(|_| run.args.iter().all(|arg| arg.origin().is_none()))?;
+    let is_known = run.args.iter().all(|arg| arg.origin().is_none());
+    let (read, _) = arguments(&run.program, &run.args).filter(|_| is_known)?;
     let (patterns, _) = patterns_and_files(&run.program, &read);
     let search = Search {
         patterns,
@@ -90,19 +91,45 @@ pub(super) fn sieve(run: &Invocation) -> Option<(Search, bool)> {
     (!read.has("f")).then_some((search, !read.has("v")))
 }
 
+/// The folders that a `grep -rl` searches, and which of their files it lists.
+pub(super) fn listed(run: &Invocation) -> Option<(Vec<Word>, Filter)> {
+    let (read, modern) = arguments(&run.program, &run.args)?;
+    let (search, _) = sieve(run).filter(|(_, keeps)| *keeps && read.has("quiet"))?;
+    let mut folders = patterns_and_files(&run.program, &read).1.to_vec();
+    if folders.is_empty() && (modern || read.has("r")) {
+        folders.push(".".into());
+    }
+    let mut globs = globs(&read);
+    globs.extend((modern && !read.has("hidden")).then(|| "!.[!.]*".to_owned()));
+    let filter = Filter::globs(globs.iter().map(|glob| &**glob));
+    (!search.patterns.is_empty()).then(|| (folders, filter.holding(search)))
+}
+
+/// The files that it is told to take, and with a `!` those to leave out.
+fn globs(read: &Arguments) -> Vec<String> {
+    let mut globs: Vec<_> = read.values("include").map(Word::to_string).collect();
+    globs.extend(read.values("exclude").map(|glob| format!("!{glob}")));
+    globs.extend(read.values("type").map(|kind| format!("*.{kind}")));
+    globs
+}
+
 /// Whether the program is a search.
 pub(super) fn describe(touches: &mut Touches) -> bool {
-    let Some((read, modern)) = arguments(touches.run) else {
+    let run = touches.run;
+    describe_as(touches, &run.program, &run.args)
+}
+
+/// As [`describe`], for a run that searches as `program` would with `args`.
+pub(super) fn describe_as(touches: &mut Touches, program: &str, args: &[Word]) -> bool {
+    let Some((read, modern)) = arguments(program, args) else {
         return false;
     };
     if read.has("quiet") {
         return true;
     }
-    let (patterns, files) = patterns_and_files(&touches.run.program, &read);
-    let mut globs: Vec<_> = read.values("include").map(Word::to_string).collect();
-    let by_glob = globs.iter().any(|glob| !glob.starts_with('!'));
-    globs.extend(read.values("exclude").map(|glob| format!("!{glob}")));
-    globs.extend(read.values("type").map(|kind| format!("*.{kind}")));
+    let (patterns, files) = patterns_and_files(program, &read);
+    let globs = globs(&read);
+    let by_glob = (read.values("include")).any(|glob| !glob.text().starts_with('!'));
     let search = Search {
         patterns: if read.has("v") { Vec::new() } else { patterns },
         any_case: read.has("i"),

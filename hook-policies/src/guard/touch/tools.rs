@@ -57,16 +57,23 @@ pub(super) fn touches<'a>(project: &Project, tool: Tool<'a>) -> Vec<Touch<'a>> {
             std::iter::once(searched).chain(named).collect()
         }
         Tool::Mcp { tool, input, .. } => {
-            let effect = match tool {
-                "read_file" | "read_text_file" => Effect::Read,
-                "write_file" => Effect::Write,
-                "edit_file" => Effect::Edit,
-                _ => return Vec::new(),
+            let fields: &[_] = match tool {
+                "read_file" | "read_text_file" | "read_media_file" => &[("path", Effect::Read)],
+                "read_multiple_files" => &[("paths", Effect::Read)],
+                "write_file" => &[("path", Effect::Write)],
+                "edit_file" => &[("path", Effect::Edit)],
+                "move_file" => &[("source", Effect::Move), ("destination", Effect::Write)],
+                _ => &[],
             };
-            let path = input.get("path").and_then(Value::as_str);
-            path.map(|path| touch(effect, path.as_ref()))
-                .into_iter()
-                .collect()
+            let named = fields.iter().flat_map(|&(field, effect)| {
+                let value = &input[field];
+                let paths = value
+                    .as_array()
+                    .map_or(std::slice::from_ref(value), |all| all);
+                let paths = paths.iter().filter_map(Value::as_str);
+                paths.map(move |path| touch(effect, path.as_ref()))
+            });
+            named.collect()
         }
         Tool::Other {
             name: "apply_patch",

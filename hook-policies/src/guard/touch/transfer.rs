@@ -1,11 +1,11 @@
-//! Programs that copy, move, pack or send files.
+//! Programs that copy, move or send files.
 
 use std::rc::Rc;
 
 use hook_shell::{Arguments, Options, Word};
 
 use super::Effect::{Delete, Move, Read, Write};
-use super::{Effect, Filter, Manner, Touches};
+use super::{ANY_NAME, Effect, Filter, Manner, Touches};
 use crate::guard::secrets::names::is_template;
 
 /// Whether the program is one of these.
@@ -15,7 +15,8 @@ pub(super) fn describe(touches: &mut Touches) -> bool {
     match &*run.program {
         "cp" | "gcp" | "mv" | "gmv" | "install" | "ln" => {
             let read = read(
-                "t,target-directory= S,suffix= m,mode= o,owner= g,group= n,no-clobber T,no-target-directory",
+                "t,target-directory= S,suffix= m,mode= o,owner= g,group= n,no-clobber,b,backup \
+                 T,no-target-directory",
             );
             let effect = match &*run.program {
                 "mv" | "gmv" => Some(Move),
@@ -45,15 +46,10 @@ pub(super) fn describe(touches: &mut Touches) -> bool {
             };
             send(touches, &read, verb + 1);
         }
-        "tar" | "gtar" | "bsdtar" => tar(touches),
-        "zip" | "7z" | "7za" => {
-            let packed = run.args.split(|arg| arg == "-x").next().unwrap_or_default();
-            let operands = Options::new("").read(packed).operands;
-            touches.in_manner(Read, operands.iter().skip(1), true, &Manner::Copy);
-        }
         "curl" => curl(touches),
         "wget" => {
-            let wget = read("O,output-document= post-file,body-file=");
+            let wget = read("O,output-document= P,directory-prefix= post-file,body-file=");
+            touches.fills(wget.value("P"));
             touches.files(Read, wget.values("post-file"));
             touches.files(Write, wget.value("O"));
         }
@@ -88,16 +84,14 @@ pub(super) fn copy(
                         .trim_end_matches('/')
                         .rsplit(['/', '\\'])
                         .next();
-                    Word::from(format!("{folder}/{}", name.unwrap_or_default()))
+                    let name = name.filter(|name| *name != ".").unwrap_or(ANY_NAME);
+                    Word::from(format!("{folder}/{name}"))
                 };
-                sources.iter().map(name).collect()
+                let named = sources.into_iter().map(|source| (name(&source), source));
+                named.collect()
             }
-            _ => vec![to.clone()],
+            _ => vec![(to.clone(), source.clone())],
         };
-        let written: Vec<_> = destinations
-            .iter()
-            .filter(|file| replaces || !touches.exists(file))
-            .collect();
         let manner = if source == "/dev/null" {
             Manner::Erase
         } else if effect.is_none() || is_template(source.text()) {
@@ -105,7 +99,13 @@ pub(super) fn copy(
         } else {
             Manner::Copy
         };
-        touches.in_manner(Write, written, false, &manner);
+        for (file, source) in destinations {
+            if replaces || !touches.exists(&file) {
+                for touch in touches.in_manner(Write, [&file], false, &manner) {
+                    touch.source = Some(source.clone());
+                }
+            }
+        }
     }
 }
 
@@ -120,12 +120,7 @@ fn send(touches: &mut Touches, read: &Arguments, skipped: usize) {
     let Some((to, from)) = read.operands.get(skipped..).and_then(<[_]>::split_last) else {
         return;
     };
-    let excluded: Vec<_> = read
-        .values("exclude")
-        .map(|glob| format!("!{glob}"))
-        .collect();
-    let filter =
-        (!excluded.is_empty()).then(|| Rc::new(Filter::globs(excluded.iter().map(|glob| &**glob))));
+    let filter = Filter::excluding(read.values("exclude").map(Word::text)).map(Rc::new);
     // A list of exclusions in a file is taken to hold the secrets.
     let manner = match remote_path(to).is_some() && !read.has("exclude-from") {
         true => Manner::Send,
@@ -139,6 +134,9 @@ fn send(touches: &mut Touches, read: &Arguments, skipped: usize) {
     }
     if remote_path(to).is_none() {
         copy(touches, None, from, to, true);
+        if from.iter().any(|source| source.text().ends_with('/')) {
+            touches.fills(Some(to));
+        }
     }
 }
 
@@ -183,36 +181,6 @@ fn rsync(touches: &mut Touches) {
         for touch in touches.add(Delete, [&mirror], true) {
             touch.remote |= remote.is_some();
         }
-    }
-}
-
-fn tar(touches: &mut Touches) {
-    const TAR: Options = Options::new(
-        "c,create,r,append,u,update f,file= C,directory= exclude= X,exclude-from= T,files-from=",
-    );
-    let mut args = touches.run.args.clone();
-    // The old spelling, `tar czf`, has no dash.
-    if let Some(first) = args
-        .first_mut()
-        .filter(|first| !first.text().starts_with('-'))
-    {
-        let letters = first.text().replace('f', "");
-        *first = format!(
-            "-{letters}{}",
-            if first.text().contains('f') { "f" } else { "" }
-        )
-        .into();
-    }
-    let read = TAR.read(&args);
-    if !read.has("create") {
-        return;
-    }
-    touches.in_manner(Write, read.value("f"), false, &Manner::Generate);
-    let effect = if read.has("remove-files") { Move } else { Read };
-    for touch in touches.in_manner(effect, &read.operands, true, &Manner::Copy) {
-        touch.place = read
-            .values("C")
-            .fold(touch.place.clone(), |place, dir| place.enter(dir));
     }
 }
 

@@ -5,7 +5,7 @@ use std::rc::Rc;
 use hook_shell::{Arguments, Dialect, Invocation, Options, Word};
 
 use super::Effect::{Delete, Edit, Move, Permissions, Read, Write};
-use super::{Filter, Manner, Touch, Touches, fed, transfer};
+use super::{Filter, Manner, Search, Touch, Touches, fed, transfer};
 
 /// The parameters of the file cmdlets. Where a short spelling fits several, the first counts.
 const CMDLET: Options = Options::new(
@@ -19,7 +19,11 @@ const CMDLET: Options = Options::new(
 pub(super) fn describe(touches: &mut Touches) -> bool {
     let run = touches.run;
     let is_cmdlet = run.dialect == Dialect::PowerShell && run.program.contains('-');
-    if run.program.starts_with("[io.") {
+    if run.program == ".delete" {
+        let recursive = run.args.get(1).is_some_and(|flag| flag == "true");
+        touches.add(Delete, run.args.first(), recursive);
+        true
+    } else if run.program.starts_with("[io.") {
         dotnet(touches)
     } else if is_cmdlet {
         cmdlet(touches)
@@ -58,8 +62,22 @@ fn cmdlet(touches: &mut Touches) -> bool {
         }
         "get-content" | "import-csv" | "format-hex" => touches.files(Read, &paths),
         "select-string" => {
-            let operands = read.operands.iter().skip(usize::from(!read.has("pattern")));
-            touches.files(Read, read.values("path").chain(operands));
+            let mut operands = read.operands.iter();
+            let pattern = read.value("pattern").or_else(|| operands.next());
+            let files: Vec<_> = read.values("path").chain(operands).collect();
+            let listed = fed::from_pipe(touches.analysis.upstream(run), Read);
+            let searched = match listed.filter(|_| files.is_empty()) {
+                Some(listed) => touches.adopt(listed, false),
+                None => touches.add(Read, files, false),
+            };
+            let search = Rc::new(Search {
+                patterns: Vec::from_iter(pattern.map(Word::to_string)),
+                any_case: true,
+                ..Search::default()
+            });
+            for touch in searched.iter_mut() {
+                touch.manner = Manner::Search(Rc::clone(&search));
+            }
         }
         "set-content" | "add-content" | "out-file" | "tee-object" | "export-csv" | "new-item" => {
             let appends = run.program == "add-content" || read.has("append");
@@ -129,27 +147,60 @@ fn is_provider(path: &Word) -> bool {
         .map(|(drive, _)| drive.to_ascii_lowercase());
     matches!(
         drive.as_deref(),
-        Some("env" | "alias" | "variable" | "function")
+        Some("env" | "alias" | "variable" | "function" | "hklm" | "hkcu")
     )
 }
 
 fn name_filter(read: &Arguments) -> Option<Rc<Filter>> {
     let names: Vec<_> = read.values("filter").map(Word::text).collect();
-    let tests = ["-iname".into(), format!("{{{}}}", names.join(",")).into()];
-    (!names.is_empty()).then(|| Rc::new(Filter::find(&tests)))
+    let glob = format!("{{{}}}", names.join(","));
+    (!names.is_empty()).then(|| Rc::new(Filter::of(&["-iname", &glob])))
 }
 
 /// Adds the items that come down the pipe.
 fn piped(touches: &mut Touches, effect: super::Effect, recursive: bool) {
     let upstream = touches.analysis.upstream(touches.run);
-    match fed::from_pipe(upstream, effect) {
-        Some(listed) => _ = touches.adopt(listed, recursive),
-        None => touches.files(effect, &touches.run.stdin),
+    if let Some(listed) = fed::from_pipe(upstream, effect) {
+        touches.adopt(listed, recursive);
+    } else if let Some(items) = &touches.run.stdin {
+        let lines = items.known().filter(|text| text.contains('\n'));
+        let lines = lines.map(|text| text.lines().map(Word::from).collect());
+        touches.add(effect, &lines.unwrap_or(vec![items.clone()]), recursive);
+    } else if effect == Delete && !upstream.is_empty() {
+        // What is not known may be anything here.
+        for touch in touches.add(Delete, [&".".into()], recursive) {
+            touch.filter = Some(Rc::new(Filter::globs(["!.git"])));
+        }
     }
 }
 
-/// What `Get-ChildItem` or `Get-Item` lists.
-pub(super) fn listed<'a>(lister: &Invocation, effect: super::Effect) -> Vec<Touch<'a>> {
+/// The names that a plain test such as `Where-Object Name -eq x` keeps, as a glob.
+fn kept_names(stage: &Invocation) -> Option<String> {
+    let words = stage
+        .args
+        .iter()
+        .filter(|_| stage.program == "where-object");
+    let test: Vec<_> = words.map(|word| word.text().to_lowercase()).collect();
+    let test = test.join(" ").replace(['{', '}', '\'', '"'], "");
+    let [property, "-eq" | "-like", value, rest @ ..] =
+        &test.split_whitespace().collect::<Vec<_>>()[..]
+    else {
+        return None;
+    };
+    match property.trim_start_matches("$_.") {
+        _ if rest.contains(&"-or") || value.contains('$') => None,
+        "name" => Some((*value).to_owned()),
+        "extension" => Some(format!("*{value}")),
+        _ => None,
+    }
+}
+
+/// What `Get-ChildItem` or `Get-Item` lists, and the `later` stages of its pipe pass on.
+pub(super) fn listed<'a>(
+    lister: &Invocation,
+    later: &[Invocation],
+    effect: super::Effect,
+) -> Vec<Touch<'a>> {
     let read = CMDLET.read(&lister.args);
     let mut roots = paths(&read);
     let mut names: Vec<_> = read.values("filter").map(Word::to_string).collect();
@@ -172,9 +223,9 @@ pub(super) fn listed<'a>(lister: &Invocation, effect: super::Effect) -> Vec<Touc
     if !names.is_empty() {
         tests.extend(["-iname", &glob]);
     }
-    let filter = Rc::new(Filter::find(
-        &tests.into_iter().map(Word::from).collect::<Vec<_>>(),
-    ));
+    let kept: Vec<_> = later.iter().filter_map(kept_names).collect();
+    tests.extend(kept.iter().flat_map(|glob| ["-iname", glob]));
+    let filter = Rc::new(Filter::of(&tests));
     let touch = |root: Word| {
         let is_file = lister.place.path(&root).is_some_and(|path| path.is_file());
         let itself = lister.program == "get-item" || root.is_glob() || is_file;

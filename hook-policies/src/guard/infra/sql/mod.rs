@@ -5,12 +5,13 @@ mod tokens;
 
 use hook_core::Tool;
 use hook_shell::{Invocation, Options, Word};
+use serde_json::Value;
 
 use self::statements::Loss;
 use self::tokens::Dialect;
 use super::code::Code;
 use super::{Broken, each_command, feeders, input_of, script_file};
-use crate::command_line::CommandLine;
+use crate::command_line::{CommandLine, fits};
 use crate::guard::{Call, Family, Findings, Rule, Verdict};
 
 pub(in crate::guard) static FAMILY: Family = Family {
@@ -68,10 +69,10 @@ fn check(call: &Call, findings: &mut Findings) {
             None => in_code(line, run),
         })
     });
-    if let Some(sql) = query_of(call.tool)
-        && let Some(rule) = rule_for(statements::loss(sql, Dialect::Standard))
-    {
-        findings.add(rule, &sql);
+    for sql in queries_of(call.tool) {
+        if let Some(rule) = rule_for(statements::loss(sql, Dialect::Standard)) {
+            findings.add(rule, &sql);
+        }
     }
 }
 
@@ -208,21 +209,34 @@ fn in_code(line: CommandLine, run: &Invocation) -> Option<Loss> {
 }
 
 /// The SQL of a call to a database's MCP server.
-fn query_of(tool: Tool<'_>) -> Option<&str> {
-    let Tool::Mcp { name, input, .. } = tool else {
-        return None;
+fn queries_of(tool: Tool<'_>) -> Vec<&str> {
+    const DATABASES: &str = "*sql*|*postgres*|*_pg_*|*db__*|*database*|*bigquery*|*snowflake*|\
+        *supabase*|*clickhouse*|*_neon_*|*oracle*|*redshift*";
+    const ONLY_LOOKS: &str = "*search*|*docs*|*explain*|*lint*|*format*|*validate*";
+    let Tool::Mcp {
+        name, input, tool, ..
+    } = tool
+    else {
+        return Vec::new();
     };
-    let name = name.to_lowercase();
-    let is_database = [
-        "sql",
-        "postgres",
-        "db__",
-        "database",
-        "bigquery",
-        "snowflake",
-    ]
-    .iter()
-    .any(|hint| name.contains(hint) && !name.contains("search"));
-    let query = input.get("query").filter(|_| is_database);
-    input.get("sql").or(query)?.as_str()
+    let fields = match fits(DATABASES, &name.to_lowercase()) {
+        _ if fits(ONLY_LOOKS, &tool.to_lowercase()) => return Vec::new(),
+        true => "sql*|*sql|query|queries|statement|statements",
+        false => "sql",
+    };
+    // Some servers wrap all their arguments in one object.
+    let objects = [input, &input["params"]]
+        .into_iter()
+        .filter_map(Value::as_object);
+    let given = objects
+        .flatten()
+        .filter(|(field, _)| fits(fields, &field.to_lowercase()));
+    given
+        .flat_map(|(_, value)| {
+            value
+                .as_array()
+                .map_or(std::slice::from_ref(value), |all| all)
+        })
+        .filter_map(Value::as_str)
+        .collect()
 }

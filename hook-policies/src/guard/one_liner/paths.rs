@@ -1,0 +1,148 @@
+//! Turns the expressions of a one-liner into shell words, as far as they spell out paths.
+
+use std::collections::BTreeMap;
+
+use super::quoted;
+use super::tokens::Token::{self, Command, Mark, Name, Text};
+use super::tokens::{LONGEST, expression};
+
+/// What each variable holds, as a shell word.
+#[derive(Default)]
+pub(super) struct Paths<'a>(BTreeMap<&'a str, String>);
+
+impl<'a> Paths<'a> {
+    pub(super) fn assign(&mut self, name: &'a str, word: Option<String>) {
+        match word {
+            Some(word) => self.0.insert(name, word),
+            None => self.0.remove(name),
+        };
+    }
+
+    /// The shell word for an expression that only joins literals and well-known folders. A list of
+    /// such expressions gives one in braces.
+    pub(super) fn of(&self, tokens: &[Token<'a>]) -> Option<String> {
+        let word = match tokens {
+            [Name(_), Mark('='), value @ ..] => self.joined(value)?,
+            [Mark('[' | '('), items @ .., Mark(']' | ')')]
+                if expression(items, ",").len() < expression(items, "").len() =>
+            {
+                let (mut words, mut rest) = (Vec::new(), items);
+                while !rest.is_empty() {
+                    let item = expression(rest, ",");
+                    if item.iter().any(|token| *token != Mark('\n')) {
+                        words.push(self.joined(item)?);
+                    }
+                    rest = rest.get(item.len() + 1..).unwrap_or_default();
+                }
+                match &words[..] {
+                    [only] => only.clone(),
+                    _ => format!("{{{}}}", words.join(",")),
+                }
+            }
+            _ => self.joined(tokens)?,
+        };
+        Some(word).filter(|word| (1..4096).contains(&word.len()))
+    }
+
+    fn joined(&self, tokens: &[Token<'a>]) -> Option<String> {
+        let (mut word, mut divider) = (String::new(), "");
+        for (at, token) in tokens.iter().enumerate() {
+            let is_module = at > 1 && matches!(tokens[at - 2], Name("require" | "__import__"));
+            let part = match *token {
+                Name("home" | "homedir" | "HOME") | Text("HOME" | "~") => "~".to_owned(),
+                Name("cwd" | "getcwd" | "pwd" | "__dirname") => ".".to_owned(),
+                Name("mkdtemp" | "mkdtempSync" | "mktmpdir" | "TemporaryDirectory") => {
+                    return Some("\"$(mktemp -d)\"".to_owned());
+                }
+                Name("gettempdir" | "tmpdir") => "/tmp".to_owned(),
+                Name("parent") if !word.is_empty() => "..".to_owned(),
+                Name(name)
+                    if self.0.contains_key(name) && !is_module_name(name, &tokens[at + 1..]) =>
+                {
+                    self.0[name].clone()
+                }
+                Name(name) if only_joins(name) => continue,
+                Text(_) if is_module => continue,
+                Text(text) => text
+                    .strip_prefix("~/")
+                    .map_or_else(|| quoted(text), |rest| format!("~/{}", quoted(rest))),
+                // A shell knows `~` only before a slash.
+                Mark('+') if word != "~" => {
+                    divider = "";
+                    continue;
+                }
+                Mark(_) => continue,
+                Name(_) | Command(_) => return None,
+            };
+            word.extend([divider, &part]);
+            divider = "/";
+        }
+        Some(word)
+    }
+
+    /// The path that a method is called on, as in `Path('a').unlink()`.
+    pub(super) fn receiver(&self, before: &[Token<'a>]) -> Option<String> {
+        let [before @ .., Mark('.')] = &before[before.len().saturating_sub(LONGEST)..] else {
+            return None;
+        };
+        let mut depth = 0;
+        let start = before.iter().rposition(|token| {
+            match token {
+                Mark(')' | ']') => depth += 1,
+                Mark('(' | '[') => depth -= 1,
+                Mark(mark) => return depth == 0 && *mark != '.',
+                Name("in" | "with" | "of") => return depth == 0,
+                _ => {}
+            }
+            depth < 0
+        });
+        self.of(&before[start.map_or(0, |at| at + 1)..])
+    }
+
+    /// The shell words for what a call such as `glob('*.log')` or `listdir('src')` lists.
+    pub(super) fn listing(
+        &self,
+        name: &str,
+        before: &[Token<'a>],
+        argument: &[Token<'a>],
+    ) -> Option<String> {
+        let folder = self.receiver(before);
+        if !name.contains("glob") {
+            return Some(format!("{}/*", self.of(argument).or(folder)?));
+        }
+        let (folder, [Text(pattern)]) = (folder.unwrap_or_else(|| ".".to_owned()), argument) else {
+            return None;
+        };
+        let deep = pattern.split_once("**/");
+        Some(match deep.or((name == "rglob").then_some(("", pattern))) {
+            Some((start, name)) => {
+                format!("$(find {folder}/{} -name {})", quoted(start), quoted(name))
+            }
+            None if pattern.starts_with('/') => quoted(pattern).replace('*', "'*'"),
+            None => format!("{folder}/{}", quoted(pattern).replace('*', "'*'")),
+        })
+    }
+}
+
+/// Whether the name adds nothing of its own to a path.
+fn only_joins(name: &str) -> bool {
+    let is_module = matches!(
+        name,
+        "os" | "path" | "pathlib" | "tempfile" | "process" | "fs"
+    );
+    let is_type = matches!(
+        name,
+        "Path" | "PurePath" | "Pathname" | "File" | "Dir" | "str"
+    );
+    is_module
+        || is_type
+        || matches!(name, "new" | "r" | "require" | "__import__")
+        || matches!(name, "join" | "joinpath" | "resolve" | "abspath")
+        || matches!(name, "expanduser" | "expand_path" | "expandvars")
+        || matches!(name, "environ" | "env" | "ENV" | "$ENV" | "getenv" | "get")
+}
+
+/// Whether a name that is also a variable's stands for the module here, as in `path.join(…)`.
+fn is_module_name(name: &str, after: &[Token]) -> bool {
+    matches!(name, "path" | "env") && after.first() == Some(&Mark('.'))
+}
