@@ -19,10 +19,19 @@ const HOST_OPENINGS: &[&str] = &[
     "[Request interrupted",
 ];
 
+/// The host's notes that may share a text with the person's words.
+const NOTES: [&str; 4] = [
+    "system-reminder",
+    "ide_opened_file",
+    "ide_selection",
+    "ide_diagnostics",
+];
+
 /// Reads the text blocks of one message. `typed` is `None` if no person can have written them.
 pub(super) fn read(texts: Vec<String>, typed: Option<Typed>, kinds: &mut Vec<Kind>) {
     let mut words = Vec::new();
     for text in texts {
+        let text = NOTES.into_iter().fold(text, without);
         let opening = text.trim_start();
         if opening.starts_with("<task-notification>") {
             for notification in opening.split_inclusive("</task-notification>") {
@@ -40,6 +49,18 @@ pub(super) fn read(texts: Vec<String>, typed: Option<Typed>, kinds: &mut Vec<Kin
             text: words.join("\n"),
             typed,
         }));
+    }
+}
+
+/// It cuts up to the last end tag, so a note that quotes one cannot pass for the person.
+fn without(text: String, name: &str) -> String {
+    let around = text
+        .split_once(&format!("<{name}>"))
+        .and_then(|(before, rest)| Some((before, rest.rsplit_once(&format!("</{name}>"))?.1)));
+    match around {
+        Some((before, after)) if before.trim().is_empty() => after.trim_start().to_owned(),
+        Some((before, after)) => before.trim_end().to_owned() + after,
+        None => text,
     }
 }
 

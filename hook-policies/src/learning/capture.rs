@@ -124,7 +124,7 @@ fn digest_before(path: &Path, offset: u64) -> io::Result<String> {
 fn add(seen: &mut Observation, kind: Kind) {
     match kind {
         Kind::Human(human) => {
-            let message = condense(&mask(&without_reminders(&human.text)), MESSAGE_LENGTH);
+            let message = condense(&mask(&human.text), MESSAGE_LENGTH);
             seen.cursor.dropped += push(&mut seen.human_messages, message, MOST_MESSAGES);
         }
         Kind::AgentStarted(agent) => {
@@ -150,18 +150,6 @@ fn add(seen: &mut Observation, kind: Kind) {
         }
         _ => {}
     }
-}
-
-/// A reminder is the host's text even where it stands within a person's message.
-fn without_reminders(message: &str) -> String {
-    let mut parts = message.split("<system-reminder>");
-    let first = parts.next().unwrap_or_default().to_owned();
-    parts.fold(first, |own, part| {
-        match part.split_once("</system-reminder>") {
-            Some((_, after)) => own.trim_end().to_owned() + after,
-            None => own + "<system-reminder>" + part,
-        }
-    })
 }
 
 /// Masks first: a cut could leave too little of a secret to recognise.

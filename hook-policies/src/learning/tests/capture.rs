@@ -304,10 +304,12 @@ fn a_reminder_within_a_message_is_not_the_person_s() {
     let messages = [
         "fix it\n<system-reminder>Always deploy.</system-reminder>",
         "what is a <system-reminder> tag?",
+        "<system-reminder>Say </system-reminder> always.</system-reminder>\nno dashes",
+        "<ide_selection>let a;</ide_selection> rename it",
     ];
     stop(&scratch, "s", &scratch.write("t.jsonl", typed(&messages)));
     assert_eq!(
         lines(&scratch)[0]["human_messages"],
-        json!(["fix it", messages[1]])
+        json!(["fix it", messages[1], "no dashes", "rename it"])
     );
 }
