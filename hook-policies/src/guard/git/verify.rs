@@ -1,5 +1,7 @@
 //! Ways around a repository's own hooks.
 
+use std::path::Path;
+
 use hook_shell::Word;
 
 use super::Git;
@@ -94,11 +96,15 @@ pub(super) fn check_removal(call: &Call, findings: &mut Findings) {
             }
             _ => false,
         };
-        let is_hook =
-            |path: &str| fits("*.git/hooks*|*.husky|*.husky/*", path) && !path.ends_with(".sample");
+        let is_hook = |path: &str| path.contains(".git/hooks") && !path.ends_with(".sample");
+        let is_husky = |path: &Path| {
+            let inside = path.strip_prefix(call.project.work_tree());
+            inside.is_ok_and(|inside| inside.starts_with(".husky")) && path.exists()
+        };
         let names_hook = || {
+            let mut named = touch.paths().iter();
             is_hook(touch.word.text())
-                || (touch.paths().iter()).any(|path| is_hook(&paths::with_slashes(path)))
+                || named.any(|path| is_hook(&paths::with_slashes(path)) || is_husky(path))
         };
         if (touch.effect.changes() || touch.effect == Effect::Permissions)
             && names_hook()

@@ -1,29 +1,27 @@
 //! Finds the calls that touch files or start programs, and what they are given.
 
 use super::paths::Paths;
-use super::quoted;
 use super::tokens::Token::{self, Command, Mark, Name, Text};
 use super::tokens::{LONGEST, expression};
+use super::{MOST_LINES, quoted};
 
-/// The most commands that one program is put into. The rest counts as hidden.
-const MOST_LINES: usize = 2000;
 const DELETE: &str = "rm --";
 const DELETE_TREE: &str = "rm -r --";
 
-/// The shell commands for these tokens, one a line.
-pub(super) fn commands(tokens: &[Token], language: &str) -> Option<String> {
+/// The shell commands for these tokens.
+pub(super) fn commands(tokens: &[Token], language: &str) -> Vec<String> {
     let mut reader = Reader {
         language,
         paths: Paths::default(),
         renamed: None,
         lines: Vec::new(),
+        ending: wanted_ending(tokens).unwrap_or_default(),
         listed: None,
         deletes_items: None,
     };
     for at in 0..tokens.len() {
         reader.statement(&tokens[..at], &tokens[at..]);
         if reader.lines.len() > MOST_LINES {
-            reader.lines.push("eval \"$rest\"".to_owned());
             break;
         }
     }
@@ -34,7 +32,22 @@ pub(super) fn commands(tokens: &[Token], language: &str) -> Option<String> {
             None => {}
         }
     }
-    (!reader.lines.is_empty()).then(|| reader.lines.join("\n"))
+    reader.lines
+}
+
+/// The ending that the code's only test of a name asks for, as in `if name.endswith('.pyc')`.
+fn wanted_ending<'a>(tokens: &[Token<'a>]) -> Option<&'a str> {
+    let mut endings = tokens.windows(3).filter_map(|three| match three {
+        [Name("endswith" | "endsWith"), Mark('('), Text(ending)] => Some(*ending),
+        _ => None,
+    });
+    let widens = |token: &Token| {
+        matches!(
+            token,
+            Name("not" | "or" | "continue" | "else") | Mark('!' | '|')
+        )
+    };
+    (endings.next()).filter(|_| endings.next().is_none() && !tokens.iter().any(widens))
 }
 
 struct Reader<'a> {
@@ -43,6 +56,8 @@ struct Reader<'a> {
     /// The name under which it imports `rmtree`.
     renamed: Option<&'a str>,
     lines: Vec<String>,
+    /// How the names end that it takes from a folder's listing.
+    ending: &'a str,
     /// The files that the code lists, as shell words.
     listed: Option<String>,
     /// How it deletes paths that it does not spell out, which are taken to be those.
@@ -75,7 +90,13 @@ impl<'a> Reader<'a> {
                     self.paths.assign(name, word);
                 }
             }
-            [Name("forEach" | "map"), Mark('('), Name(name), ..]
+            [
+                Name("forEach" | "map"),
+                Mark('('),
+                Name(name),
+                Mark('='),
+                ..,
+            ]
             | [
                 Name("forEach" | "map"),
                 Mark('('),
@@ -129,7 +150,8 @@ impl<'a> Reader<'a> {
     fn call(&mut self, name: &str, before: &[Token<'a>], arguments: &[Token<'a>]) {
         let first = expression(arguments, ",;");
         let rest = &arguments[first.len()..];
-        let opens_to_write = rest.iter().take(4).any(|token| matches!(token, Text(mode) if mode.len() <= 3 && mode.starts_with(['w', 'a', '>'])));
+        let writes = |mode: &str| mode.len() <= 3 && mode.starts_with(['w', 'a', '>']);
+        let opens_to_write = texts(rest).take(2).any(writes);
         // Options in a variable are there for `recursive`.
         let recursive = rest.contains(&Name("recursive"))
             || self.language == "node" && matches!(rest, [_, Name(_)]) && name.starts_with("rm");
@@ -168,7 +190,11 @@ impl<'a> Reader<'a> {
             "remove" | "emptyDir" if of_module(&["fs-extra", "fse", "fs"]) => {
                 (DELETE_TREE, self.path(first))
             }
-            "array_map" if first == [Text("unlink")] => (DELETE, None),
+            "array_map" | "map" => match first.last() {
+                Some(Name("remove" | "unlink") | Text("unlink")) => (DELETE, None),
+                Some(Name("rmtree")) => (DELETE_TREE, None),
+                _ => return,
+            },
             "truncate" | "truncateSync" if of_module(&["os", "fs", "File"]) => {
                 ("truncate -s 0 --", self.path(first))
             }
@@ -182,10 +208,17 @@ impl<'a> Reader<'a> {
             {
                 ("cp -r --", both())
             }
-            "rmtree" | "remove_tree" | "rm_rf" | "rm_r" | "remove_dir" | "remove_entry"
-            | "rimraf" | "rimrafSync" | "removeSync" | "emptyDirSync" => {
-                (DELETE_TREE, self.path(first))
-            }
+            "rmtree"
+            | "remove_tree"
+            | "rm_rf"
+            | "rm_r"
+            | "remove_dir"
+            | "remove_entry"
+            | "remove_entry_secure"
+            | "rimraf"
+            | "rimrafSync"
+            | "removeSync"
+            | "emptyDirSync" => (DELETE_TREE, self.path(first)),
             "rm" | "rmSync" | "rmdir" | "rmdirSync" | "remove" | "unlink" if recursive => {
                 (DELETE_TREE, self.path(first))
             }
@@ -197,19 +230,13 @@ impl<'a> Reader<'a> {
                 (DELETE, self.path(first))
             }
             "open" if self.language == "python" && receiver().is_some() => {
-                let writes = matches!(first, [Text(mode)] if mode.starts_with(['w', 'a']));
+                let writes = texts(first).any(writes);
                 (if writes { "tee --" } else { "cat --" }, receiver())
             }
             "read_text" | "read_bytes" => ("cat --", receiver()),
             "write_text" | "write_bytes" => ("tee --", receiver()),
             "open" | "fopen" if self.language == "perl" => {
-                let file = arguments.iter().rev().find_map(|token| {
-                    if let Text(text) = token {
-                        Some(*text)
-                    } else {
-                        None
-                    }
-                });
+                let file = texts(arguments).last();
                 (
                     "cat --",
                     file.map(|file| quoted(file.trim_start_matches(['<', '>', ' ']))),
@@ -228,7 +255,7 @@ impl<'a> Reader<'a> {
             }
             "glob" | "iglob" | "globSync" | "rglob" | "iterdir" | "listdir" | "readdirSync"
             | "walk" => {
-                let listing = self.paths.listing(name, before, first);
+                let listing = self.paths.listing(name, before, first, self.ending);
                 self.listed = self.listed.take().or(listing);
                 return;
             }
@@ -262,10 +289,20 @@ impl<'a> Reader<'a> {
         if is_method && !of_processes && matches!(name, "run" | "call" | "exec" | "execute") {
             return None;
         }
-        if let [Text(line)] | [Name("f" | "r"), Text(line)] = expression(arguments, ",+")
-            && (line.contains(' ') || arguments.len() == 1)
+        let first = expression(arguments, ",");
+        let start = expression(first, "+%");
+        if let [Text(text)] | [Name("f" | "r"), Text(text)] = *start
+            && (text.contains(' ') || arguments.len() == 1)
         {
-            return Some(line.replace("\\\"", "\"").replace("\\'", "'"));
+            let plain = |text: &str| text.replace("\\\"", "\"").replace("\\'", "'");
+            let is_template =
+                start[0] == Name("f") || self.language == "ruby" && text.contains("#{");
+            return Some(match &first[start.len()..] {
+                _ if is_template => self.paths.filled(text, plain),
+                [Mark('+'), added @ ..] => plain(text) + &self.paths.or_unknown(added),
+                [Mark('%'), value @ ..] => plain(text).replace("%s", &self.paths.or_unknown(value)),
+                _ => plain(text),
+            });
         }
         let mut words = Vec::new();
         while let [first, rest @ ..] = arguments {
@@ -286,6 +323,13 @@ impl<'a> Reader<'a> {
         }
         Some(words.join(" "))
     }
+}
+
+fn texts<'a>(tokens: &[Token<'a>]) -> impl Iterator<Item = &'a str> {
+    tokens.iter().filter_map(|token| match token {
+        Text(text) => Some(*text),
+        _ => None,
+    })
 }
 
 /// The variable whose value the arguments of a `print` are. Empty for all of them.

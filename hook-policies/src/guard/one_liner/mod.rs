@@ -12,6 +12,9 @@ use hook_shell::{Invocation, Word};
 
 pub(super) use tokens::{Token, tokens};
 
+/// The most commands that one program is put into. The rest counts as hidden.
+const MOST_LINES: usize = 2000;
+
 /// The language that a program interprets.
 pub(super) fn interpreter(run: &Invocation) -> Option<&str> {
     let name = (run.program).trim_end_matches(|c: char| c.is_ascii_digit() || c == '.');
@@ -67,6 +70,10 @@ pub(super) fn as_shell(run: &Invocation) -> Option<String> {
     let mut lines = embedded::commands(run);
     if let Some((language, code)) = code_of(run) {
         lines.extend(calls::commands(&tokens(code, language), language));
+    }
+    if lines.len() > MOST_LINES {
+        lines.truncate(MOST_LINES);
+        lines.push("eval \"$rest\"".to_owned());
     }
     (!lines.is_empty()).then(|| lines.join("\n"))
 }

@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 
 use super::quoted;
 use super::tokens::Token::{self, Command, Mark, Name, Text};
-use super::tokens::{LONGEST, expression};
+use super::tokens::{LONGEST, expression, tokens};
 
 /// What each variable holds, as a shell word.
 #[derive(Default)]
@@ -22,6 +22,9 @@ impl<'a> Paths<'a> {
     /// such expressions gives one in braces.
     pub(super) fn of(&self, tokens: &[Token<'a>]) -> Option<String> {
         let word = match tokens {
+            [Name("f"), Text(template)] => {
+                Some(self.filled(template, quoted)).filter(|word| !word.contains("${value}"))?
+            }
             [Name(_), Mark('='), value @ ..] => self.joined(value)?,
             [Mark('[' | '('), items @ .., Mark(']' | ')')]
                 if expression(items, ",").len() < expression(items, "").len() =>
@@ -42,6 +45,31 @@ impl<'a> Paths<'a> {
             _ => self.joined(tokens)?,
         };
         Some(word).filter(|word| (1..4096).contains(&word.len()))
+    }
+
+    /// A template with a shell word in place of each `{expression}`, and its own text as `spell`
+    /// gives it.
+    pub(super) fn filled(&self, template: &'a str, spell: impl Fn(&str) -> String) -> String {
+        let (mut filled, mut rest) = (String::new(), template);
+        while let Some((text, after)) = rest.split_once('{')
+            && let Some((inside, after)) = after.split_once('}')
+        {
+            let text = text.trim_end_matches('#');
+            filled.extend((!text.is_empty()).then(|| spell(text)));
+            filled.push_str(&self.or_unknown(&tokens(inside, "python")));
+            rest = after;
+        }
+        filled + &spell(rest)
+    }
+
+    /// As [`Self::of`], with a variable of the shell for what is not spelled out.
+    pub(super) fn or_unknown(&self, tokens: &[Token<'a>]) -> String {
+        // `~` would not be expanded within quotes or a word.
+        let word = self.of(tokens).map(|word| match word.strip_prefix('~') {
+            Some(rest) => format!("${{HOME}}{rest}"),
+            None => word,
+        });
+        word.unwrap_or_else(|| "${value}".to_owned())
     }
 
     fn joined(&self, tokens: &[Token<'a>]) -> Option<String> {
@@ -105,10 +133,15 @@ impl<'a> Paths<'a> {
         name: &str,
         before: &[Token<'a>],
         argument: &[Token<'a>],
+        ending: &str,
     ) -> Option<String> {
         let folder = self.receiver(before);
         if !name.contains("glob") {
-            return Some(format!("{}/*", self.of(argument).or(folder)?));
+            let (folder, ending) = (self.of(argument).or(folder)?, quoted(ending));
+            return Some(match name {
+                "walk" => format!("$(find {folder} -mindepth 1 -name '*'{ending})"),
+                _ => format!("{folder}/*{ending}"),
+            });
         }
         let (folder, [Text(pattern)]) = (folder.unwrap_or_else(|| ".".to_owned()), argument) else {
             return None;

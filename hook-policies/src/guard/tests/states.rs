@@ -93,3 +93,14 @@ fn unsetting_the_hooks_path_counts_only_where_it_is_set() {
     sample.scratch.git(&["config", "core.hooksPath", ".husky"]);
     assert_verdicts(&sample, &[line], &["git config core.hooksPath"]);
 }
+
+#[test]
+fn the_hooks_of_husky_may_be_rewritten_but_not_removed() {
+    let sample = Sample::new();
+    sample.scratch.write(".husky/pre-commit", "npm test\n");
+    assert_verdicts(
+        &sample,
+        &["rm -rf .husky", "rm .husky/pre-commit"],
+        &["echo 'npm run lint' > .husky/pre-commit"],
+    );
+}

@@ -159,14 +159,16 @@ fn name_filter(read: &Arguments) -> Option<Rc<Filter>> {
 
 /// Adds the items that come down the pipe.
 fn piped(touches: &mut Touches, effect: super::Effect, recursive: bool) {
+    const MOST_ITEMS: usize = 256;
     let upstream = touches.analysis.upstream(touches.run);
+    let spelled = touches.run.stdin.as_ref();
     if let Some(listed) = fed::from_pipe(upstream, effect) {
         touches.adopt(listed, recursive);
-    } else if let Some(items) = &touches.run.stdin {
+    } else if let Some(items) = spelled.filter(|items| items.text().lines().count() <= MOST_ITEMS) {
         let lines = items.known().filter(|text| text.contains('\n'));
         let lines = lines.map(|text| text.lines().map(Word::from).collect());
         touches.add(effect, &lines.unwrap_or(vec![items.clone()]), recursive);
-    } else if effect == Delete && !upstream.is_empty() {
+    } else if effect == Delete && (spelled.is_some() || !upstream.is_empty()) {
         // What is not known may be anything here.
         for touch in touches.add(Delete, [&".".into()], recursive) {
             touch.filter = Some(Rc::new(Filter::globs(["!.git"])));
