@@ -18,7 +18,7 @@ use crate::{Event, Hook, Policy, ToolEvent};
 /// use hook_core::{event::*, testing::Sample};
 ///
 /// let edit = Sample::<PostToolUse>::edit("src/a.ts", "let", "const").in_dir("/project").event();
-/// assert!(edit.tool().path().unwrap().starts_with("/project"));
+/// assert!(edit.tool().path().unwrap().ends_with("project/src/a.ts"));
 ///
 /// let stop = Sample::<Stop>::new().set("stop_hook_active", true).event();
 /// assert!(stop.stop_hook_active);

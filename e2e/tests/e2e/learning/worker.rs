@@ -146,7 +146,8 @@ fn a_failure_is_shown_backs_off_and_loses_nothing() {
 #[test]
 fn a_killed_worker_leaves_no_lock_and_says_so() {
     let sandbox = observed();
-    let claude = format!("trap 'touch ~/ended; exit' TERM\ntouch ~/started\n{HOLD}");
+    // The signal goes to the whole group, and a shell that reports this to a dead worker dies too.
+    let claude = format!("exec 2>/dev/null\ntrap ': >~/ended; exit' TERM\ntouch ~/started\n{HOLD}");
     answer_after(&sandbox, &claude, good_answer());
     let mut command = sandbox.command(e2e::programs().join("hookctl"));
     let mut worker = command

@@ -38,7 +38,10 @@ pub(super) fn loss(call: &Call, touch: &Touch) -> Option<Loss> {
     }
     if targets.is_empty()
         && emptied_folder(touch).is_some_and(|folder| {
-            !folder.exists() && !call.is_in_project(&folder) && call.is_well_known(&folder)
+            !folder.exists()
+                && !call.is_in_project(&folder)
+                && !call.is_temp(&folder)
+                && call.is_well_known(&folder)
         })
     {
         return Some((&OUTSIDE, String::new()));
