@@ -17,8 +17,6 @@ pub struct Contender {
     prepare: Preparation,
 }
 
-// Each benchmark uses some of these.
-#[allow(dead_code)]
 impl Contender {
     pub(super) fn new(name: &str, mut command: Command) -> Self {
         command
