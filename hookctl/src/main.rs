@@ -52,7 +52,7 @@ enum Command {
     Learn(learn::Args),
     /// Show what a command line would run, the verdict and the rule; runs nothing
     Explain(explain::Args),
-    /// Try each [[rule]] on its own examples
+    /// Try each `[[rule]]` on its own examples
     Test(examples::Args),
     /// Show what was denied, asked, blocked and formatted
     Log(log::Args),

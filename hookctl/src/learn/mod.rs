@@ -32,7 +32,7 @@ enum Command {
         /// Its id from `learn list`, or some of its words
         lesson: String,
     },
-    /// Turn a lesson that keeps being ignored into a [[rule]]
+    /// Turn a lesson that keeps being ignored into a `[[rule]]`
     Promote(promote::Args),
 }
 

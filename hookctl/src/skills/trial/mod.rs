@@ -27,7 +27,7 @@ pub struct Args {
     /// The skill
     name: String,
 
-    /// A task for the agent; repeat it for more [default: `trial.prompts` of the [[skill]]]
+    /// A task for the agent; repeat it for more [default: `trial.prompts` of the `[[skill]]`]
     #[arg(long, value_name = "TEXT", allow_hyphen_values = true)]
     prompt: Vec<String>,
 
