@@ -262,7 +262,9 @@ fn unresolved(call: &Call, touch: &Touch) -> Option<Loss> {
         None => {
             let is_far = touch.remote || touch.place.dir().is_some();
             // The shell here expands an unquoted `~` or `$PWD`, which may lie in a temp folder.
-            let own = touch.place.lexical(word).and_then(|path| {
+            let written = Some(PathBuf::from(word.text()));
+            let mut spellings = [touch.place.lexical(word), written].into_iter().flatten();
+            let own = spellings.find_map(|path| {
                 let mut folders = [call.project.root(), call.home()].into_iter();
                 folders.find_map(|folder| Some(portable_path(path.strip_prefix(folder).ok()?)))
             });
