@@ -1,5 +1,6 @@
 //! The gate in front of a command. `Stop` comes only after a push, which is too late.
 
+use std::cell::LazyCell;
 use std::path::PathBuf;
 use std::time::Instant;
 
@@ -104,8 +105,9 @@ fn red_checks<'c>(
 ) -> Result<Vec<Finding<'c>>> {
     let baseline = Baseline::snapshot_for(project, Agent::main(session), gate.checkout)?;
     let began_with = baseline.map(|snapshot| Listing::of(&snapshot, gate.checkout));
-    let published = Snapshot::published(gate.checkout);
-    let published = published.map(|snapshot| Listing::of(&snapshot, gate.checkout));
+    let published = LazyCell::new(|| {
+        Snapshot::published(gate.checkout).map(|snapshot| Listing::of(&snapshot, gate.checkout))
+    });
     let is_due = |check: &Check, now: &Listing| {
         is_affected(check, began_with.as_ref(), now)
             || (published.is_some() && is_affected(check, published.as_ref(), now))
