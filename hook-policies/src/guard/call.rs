@@ -6,6 +6,7 @@ use std::sync::OnceLock;
 
 use hook_core::Tool;
 use hook_shell::{Analysis, Context, Dialect, GapKind, Invocation};
+use serde_json::Value;
 
 use super::touch::{self, Touch};
 use super::unsaved::Questions;
@@ -16,6 +17,14 @@ use crate::project::Project;
 
 const NEARBY: usize = 16;
 const NEARBY_TOUCHES: usize = 64;
+
+/// The texts in a field of an MCP call, which may hold one or a list.
+pub(super) fn texts_of(field: &Value) -> impl Iterator<Item = &str> {
+    let items = field
+        .as_array()
+        .map_or(std::slice::from_ref(field), |all| all);
+    items.iter().filter_map(Value::as_str)
+}
 
 pub(super) struct Call<'a> {
     pub(super) project: &'a Project,

@@ -35,11 +35,7 @@ pub(super) fn portable(path: &str) -> String {
     // macOS keeps `/home` in the first of these, and `/etc`, `/tmp` and `/var` in the second.
     let path = ["/system/volumes/data", "/private"]
         .iter()
-        .fold(path, |path, folder| {
-            let rest = path.strip_prefix(folder);
-            rest.filter(|rest| rest.is_empty() || rest.starts_with('/'))
-                .unwrap_or(path)
-        });
+        .fold(path, |path, folder| below(path, folder).unwrap_or(path));
     path.trim_end_matches('/').to_owned()
 }
 
@@ -47,9 +43,10 @@ pub(super) fn portable_path(path: &Path) -> String {
     portable(&path.to_string_lossy())
 }
 
-fn is_within(path: &str, folder: &str) -> bool {
+/// The rest of a path that is `folder` or lies in it.
+fn below<'a>(path: &'a str, folder: &str) -> Option<&'a str> {
     path.strip_prefix(folder)
-        .is_some_and(|rest| rest.is_empty() || rest.starts_with('/'))
+        .filter(|rest| rest.is_empty() || rest.starts_with('/'))
 }
 
 /// Whether a [`portable`] path is the root, a folder of the system, or someone's home.
@@ -150,7 +147,7 @@ impl Call<'_> {
                 let path = portable_path(path);
                 WELL_KNOWN
                     .split_whitespace()
-                    .any(|folder| is_within(&path, folder))
+                    .any(|folder| below(&path, folder).is_some())
             }
         }
     }

@@ -8,6 +8,7 @@ use hook_shell::{Place, Word};
 use serde_json::Value;
 
 use super::{Effect, Filter, Manner, Search, Touch};
+use crate::guard::call::texts_of;
 use crate::project::Project;
 
 pub(super) fn touches<'a>(project: &Project, tool: Tool<'a>) -> Vec<Touch<'a>> {
@@ -66,12 +67,7 @@ pub(super) fn touches<'a>(project: &Project, tool: Tool<'a>) -> Vec<Touch<'a>> {
                 _ => &[],
             };
             let named = fields.iter().flat_map(|&(field, effect)| {
-                let value = &input[field];
-                let paths = value
-                    .as_array()
-                    .map_or(std::slice::from_ref(value), |all| all);
-                let paths = paths.iter().filter_map(Value::as_str);
-                paths.map(move |path| touch(effect, path.as_ref()))
+                texts_of(&input[field]).map(move |path| touch(effect, path.as_ref()))
             });
             named.collect()
         }

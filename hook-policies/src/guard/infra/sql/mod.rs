@@ -12,6 +12,7 @@ use self::tokens::Dialect;
 use super::code::Code;
 use super::{Broken, each_command, feeders, input_of, script_file};
 use crate::command_line::{CommandLine, fits};
+use crate::guard::call::texts_of;
 use crate::guard::{Call, Family, Findings, Rule, Verdict};
 
 pub(in crate::guard) static FAMILY: Family = Family {
@@ -231,12 +232,5 @@ fn queries_of(tool: Tool<'_>) -> Vec<&str> {
     let given = objects
         .flatten()
         .filter(|(field, _)| fits(fields, &field.to_lowercase()));
-    given
-        .flat_map(|(_, value)| {
-            value
-                .as_array()
-                .map_or(std::slice::from_ref(value), |all| all)
-        })
-        .filter_map(Value::as_str)
-        .collect()
+    given.flat_map(|(_, value)| texts_of(value)).collect()
 }
