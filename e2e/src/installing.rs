@@ -2,7 +2,7 @@
 
 use std::path::PathBuf;
 
-use hook_policies::state::digest;
+use hook_project::state::digest;
 
 use crate::{Output, Run, Sandbox, bash};
 

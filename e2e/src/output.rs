@@ -1,10 +1,9 @@
 //! Running one process to its end.
 
-use std::fmt;
 use std::fs::{self, File};
 use std::process::Command;
-use std::thread;
 use std::time::{Duration, Instant};
+use std::{fmt, thread};
 
 use serde_json::Value;
 

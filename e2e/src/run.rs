@@ -1,8 +1,7 @@
 //! What happened in one run of the real host.
 
-use std::fmt;
-use std::fs;
 use std::path::PathBuf;
+use std::{fmt, fs};
 
 use serde_json::Value;
 

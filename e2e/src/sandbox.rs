@@ -1,13 +1,12 @@
 //! A throwaway home and project, and the environment that keeps programs inside them.
 
 use std::collections::BTreeMap;
-use std::env;
 use std::ffi::{OsStr, OsString};
-use std::fs;
 use std::net::{TcpListener, TcpStream};
 use std::path::{Path, PathBuf};
 use std::process::Command;
 use std::sync::{Arc, LazyLock};
+use std::{env, fs};
 
 use serde_json::{Value, json};
 use tempfile::TempDir;

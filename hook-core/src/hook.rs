@@ -74,6 +74,7 @@ impl<E: Event> Hook<E> {
 
     /// The merged answer of the policies.
     pub fn answer(&self, event: &E) -> Answer<E> {
+        let _run = crate::per_run::Run::begin();
         let mut merged = Answer::no_opinion();
         for step in &self.steps {
             let vetoed = matches!(merged.decision(), Some(Decision::Deny | Decision::Block));

@@ -2,8 +2,8 @@
 
 use anyhow::{Result, bail};
 use console::style;
-use hook_policies::Environment;
-use hook_policies::guard::matches_example;
+use hook_guard::matches_example;
+use hook_project::Environment;
 use serde::Serialize;
 
 use crate::report::{Page, Report, count, inline};

@@ -6,9 +6,9 @@ use std::path::Path;
 use anyhow::{Context, Result, ensure};
 use console::style;
 use hook_core::Tool;
-use hook_policies::Environment;
-use hook_policies::guard::{self, Verdict};
-use hook_policies::mask::mask;
+use hook_guard::{Guard, Inspection, Verdict};
+use hook_project::Environment;
+use hook_project::mask::mask;
 use hook_shell::{Analysis, Invocation};
 use serde::Serialize;
 use serde_json::json;
@@ -36,7 +36,7 @@ pub struct Explanation {
     /// `null` for no opinion.
     verdict: Option<Verdict>,
     /// The strongest first.
-    findings: Vec<Finding>,
+    findings: Vec<Objection>,
     runs: Vec<Run>,
     /// Code that may run but could not be read.
     gaps: Vec<String>,
@@ -45,7 +45,7 @@ pub struct Explanation {
 }
 
 #[derive(Serialize)]
-struct Finding {
+struct Objection {
     rule: String,
     verdict: Verdict,
     subject: String,
@@ -77,12 +77,13 @@ pub fn run(args: Args) -> Result<Explanation> {
     );
     let (tool, input) = match args.powershell {
         true => ("PowerShell", json!({ "command": line })),
-        false => guard::example_call(&line),
+        false => hook_guard::example_call(&line),
     };
     let project = Environment::default().project(std::env::current_dir()?);
-    let judgement = guard::judge(&project, Tool::new(tool, &input), args.agent.as_deref());
-    let analysis = &judgement.analysis;
-    let findings = judgement.findings.iter().map(|found| Finding {
+    let inspection = Inspection::new(&project, Tool::new(tool, &input), args.agent.as_deref());
+    let judgement = Guard::default().judge_call(inspection.call());
+    let analysis = inspection.call().analysis();
+    let findings = judgement.findings.iter().map(|found| Objection {
         rule: found.rule.clone(),
         verdict: found.verdict,
         subject: mask(&found.subject),

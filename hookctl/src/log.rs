@@ -7,8 +7,8 @@ use std::process::ExitCode;
 use anyhow::Result;
 use clap::ValueEnum;
 use console::style;
-use hook_policies::Environment;
-use hook_policies::log::{self, Decision, Verdict};
+use hook_project::Environment;
+use hook_project::log::{self, Action, Decision};
 use jiff::Timestamp;
 use jiff::tz::TimeZone;
 use serde::Serialize;
@@ -47,7 +47,7 @@ enum Wanted {
     Format,
 }
 
-impl From<Wanted> for Verdict {
+impl From<Wanted> for Action {
     fn from(wanted: Wanted) -> Self {
         match wanted {
             Wanted::Deny => Self::Deny,
@@ -72,7 +72,7 @@ struct Log {
 #[derive(Serialize)]
 struct Tally {
     rule: String,
-    verdict: Verdict,
+    verdict: Action,
     count: usize,
     sessions: usize,
     median_us: u64,
@@ -106,7 +106,7 @@ impl Args {
         let is_whole = decisions
             .iter()
             .any(|one| Some(&one.session) == session.as_ref());
-        let verdicts: Vec<Verdict> = self.verdict.iter().map(|&wanted| wanted.into()).collect();
+        let verdicts: Vec<Action> = self.verdict.iter().map(|&wanted| wanted.into()).collect();
         decisions.retain(|decision| {
             let in_session = |id: &String| {
                 decision.session == *id || !is_whole && decision.session.starts_with(id)
@@ -196,13 +196,13 @@ impl Report for Log {
 }
 
 /// The verdict's name, in its colour.
-pub fn coloured(verdict: Verdict) -> String {
+pub fn coloured(verdict: Action) -> String {
     match verdict {
-        Verdict::Deny => style("deny").red(),
-        Verdict::Block => style("block").red(),
-        Verdict::Ask => style("ask").yellow(),
-        Verdict::Note => style("note").cyan(),
-        Verdict::Format => style("format").green(),
+        Action::Deny => style("deny").red(),
+        Action::Block => style("block").red(),
+        Action::Ask => style("ask").yellow(),
+        Action::Note => style("note").cyan(),
+        Action::Format => style("format").green(),
     }
     .to_string()
 }

@@ -1,10 +1,10 @@
 //! Sets up Claude Code hooks and proves that they work.
 
+mod diagnosis;
 mod doctor;
 mod embedded;
 mod examples;
 mod explain;
-mod finding;
 mod init;
 mod learn;
 mod log;

@@ -5,11 +5,10 @@ use std::path::PathBuf;
 use anyhow::Result;
 use console::style;
 use hook_core::event::EventKind::{self, *};
-use hook_policies::guard;
 use serde::Serialize;
 
+use crate::diagnosis::{Diagnosis, Place};
 use crate::doctor;
-use crate::finding::{Finding, Place};
 use crate::init::registration::stock_program;
 use crate::report::{Page, Report, count, inline};
 use crate::scopes::{self, Hook, Idle, Rule, Scopes};
@@ -55,7 +54,7 @@ pub struct Map {
     project: PathBuf,
     events: Vec<Step>,
     /// The files and entries that the host does not load, and that are missing from `events`.
-    unreadable: Vec<Finding>,
+    unreadable: Vec<Diagnosis>,
     #[serde(skip)]
     scopes: Scopes,
 }
@@ -125,14 +124,14 @@ impl Entry {
         let fault = || {
             doctor::inspect(hook, scopes)
                 .into_iter()
-                .find(Finding::is_fault)
+                .find(Diagnosis::is_fault)
         };
         let handler = &hook.handler;
         let condition = handler.condition.as_ref().map(|rule| format!(" if {rule}"));
         let note = if handler.background || handler.async_rewake {
             " (async)".to_owned()
         } else if stock_program(handler) == Some("hook-pretooluse") {
-            format!(" ({})", count(guard::rules().count(), "built-in rule"))
+            format!(" ({})", count(hook_guard::rules().count(), "built-in rule"))
         } else {
             String::new()
         };

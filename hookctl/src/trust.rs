@@ -4,9 +4,9 @@ use std::path::PathBuf;
 
 use anyhow::{Result, bail, ensure};
 use console::style;
-use hook_policies::Environment;
-use hook_policies::config::Scope;
-use hook_policies::trust::{self, Request};
+use hook_project::Environment;
+use hook_project::config::Scope;
+use hook_project::trust::{self, Request};
 use serde::Serialize;
 
 use crate::report::{Page, Report, inline};

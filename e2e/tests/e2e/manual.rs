@@ -5,8 +5,9 @@ use std::fs;
 use std::path::{Path, PathBuf};
 
 use e2e::Sandbox;
-use hook_core::{event::PreToolUse, testing::Sample};
-use hook_policies::config::{Config, Scope};
+use hook_core::event::PreToolUse;
+use hook_core::testing::Sample;
+use hook_project::config::{Config, Scope};
 use serde_json::Value;
 
 fn workspace() -> PathBuf {

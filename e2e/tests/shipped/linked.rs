@@ -7,7 +7,13 @@ use serde_json::{Value, json};
 
 use crate::cargo::{self, workspace};
 
-const LIBRARIES: [&str; 3] = ["hook-core", "hook-shell", "hook-policies"];
+const LIBRARIES: [&str; 5] = [
+    "hook-core",
+    "hook-shell",
+    "hook-project",
+    "hook-guard",
+    "hook-policies",
+];
 const VERSION: &str = env!("CARGO_PKG_VERSION");
 
 /// Writes the crate beside the project, and registers it in the way that `hookctl new` says.

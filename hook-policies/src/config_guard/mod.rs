@@ -5,18 +5,17 @@ mod registered;
 use std::time::Instant;
 
 use hook_core::event::{
-    Common, ConfigChange, ConfigSource, SessionSource, SessionStart, Stop, UserPromptSubmit,
+    Common, ConfigChange, ConfigSource, EventKind, SessionSource, SessionStart, Stop,
+    UserPromptSubmit,
 };
 use hook_core::{Answer, Event, Policy, Result};
+use hook_project::config::Scope;
+use hook_project::log::{self, Action, Decision};
+use hook_project::state::Record;
+use hook_project::{Environment, Install, Project};
 use serde::{Deserialize, Serialize};
 
-pub(crate) use self::registered::PROGRAMS;
 use self::registered::{OnDisk, Registration};
-use crate::config::Scope;
-use crate::log::{self, Decision, Verdict};
-use crate::project::Project;
-use crate::state::Record;
-use crate::{Environment, Install};
 
 /// Keeps a change to the settings out of the running session if it would switch the hooks off:
 /// `disableAllHooks`, a stock program's registration removed or broken, or a file that no longer
@@ -54,7 +53,7 @@ impl ConfigGuard {
         Self { environment }
     }
 
-    fn tell<E: Event>(&self, common: &Common, event: &str) -> Result<Answer<E>> {
+    fn tell<E: Event>(&self, common: &Common, event: EventKind) -> Result<Answer<E>> {
         let project = self.environment.project(&common.cwd);
         let state = project.state();
         match state.load(&common.session_id) {
@@ -120,10 +119,16 @@ impl Policy<ConfigChange> for ConfigGuard {
              Claude Code; `claude --continue` picks the conversation up."
         );
         let _ = state.save(session, &Notice(text.clone()));
-        if !project.stands_down("ConfigChange") {
+        if !project.stands_down(EventKind::ConfigChange) {
             let took = started.elapsed();
-            let decision =
-                Decision::new(session, "ConfigChange", Verdict::Block, rule, &file, took);
+            let decision = Decision::new(
+                session,
+                EventKind::ConfigChange,
+                Action::Block,
+                rule,
+                &file,
+                took,
+            );
             log::append(&state, &decision);
         }
         Ok(Answer::block(text))
@@ -140,18 +145,18 @@ fn presumed(project: &Project, changed: Scope) -> Vec<Registration> {
         _ => false,
     };
     let needs = [
-        ("PreToolUse", !config.files.is_empty()),
-        ("Stop", !config.checks.is_empty()),
-        ("ConfigChange", true),
+        (EventKind::PreToolUse, !config.files.is_empty()),
+        (EventKind::Stop, !config.checks.is_empty()),
+        (EventKind::ConfigChange, true),
     ];
     let needed = needs.into_iter().filter(|need| held_them && need.1);
     needed
         .map(|(event, _)| Registration {
-            event: event.to_owned(),
-            program: format!("hook-{}", event.to_lowercase()),
+            event: event.name().to_owned(),
+            program: format!("hook-{}", event.name().to_lowercase()),
             matcher: match event {
-                "PreToolUse" => "Bash",
-                "ConfigChange" => "project_settings",
+                EventKind::PreToolUse => "Bash",
+                EventKind::ConfigChange => "project_settings",
                 _ => "",
             }
             .to_owned(),
@@ -175,12 +180,12 @@ impl Policy<SessionStart> for ConfigGuard {
 
 impl Policy<Stop> for ConfigGuard {
     fn evaluate(&self, stop: &Stop) -> Result<Answer<Stop>> {
-        self.tell(&stop.common, "Stop")
+        self.tell(&stop.common, EventKind::Stop)
     }
 }
 
 impl Policy<UserPromptSubmit> for ConfigGuard {
     fn evaluate(&self, prompt: &UserPromptSubmit) -> Result<Answer<UserPromptSubmit>> {
-        self.tell(&prompt.common, "UserPromptSubmit")
+        self.tell(&prompt.common, EventKind::UserPromptSubmit)
     }
 }

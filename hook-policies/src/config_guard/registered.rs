@@ -4,22 +4,11 @@ use std::path::{Path, PathBuf};
 use std::{fs, io};
 
 use hook_core::settings::{Action, Group, Handler, Selector, Settings};
+use hook_project::Project;
+use hook_project::installs::PROGRAMS;
 use hook_shell::{Context, analyze};
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
-
-use crate::project::Project;
-
-pub(crate) const PROGRAMS: [&str; 8] = [
-    "hook-pretooluse",
-    "hook-posttooluse",
-    "hook-stop",
-    "hook-sessionstart",
-    "hook-userpromptsubmit",
-    "hook-subagentstart",
-    "hook-precompact",
-    "hook-configchange",
-];
 
 type HasType = fn(&Value) -> bool;
 

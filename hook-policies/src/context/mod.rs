@@ -6,13 +6,13 @@ use std::path::Path;
 use std::time::Duration;
 use std::{panic, thread};
 
-use hook_core::event::{self, SessionStart, UserPromptSubmit};
+use hook_core::event::{self, EventKind, SessionStart, UserPromptSubmit};
 use hook_core::{Answer, Event, Policy, Result, TEXT_LIMIT, can};
+use hook_project::config::{ConfigError, ContextEntry, Entry, SessionSource};
+use hook_project::process::{Ending, Process};
+use hook_project::{Environment, Project, excerpt, notice, paths};
 
-use crate::config::{ConfigError, ContextEntry, Entry, SessionSource};
-use crate::process::{Ending, Process};
-use crate::project::Project;
-use crate::{Environment, excerpt, notice, paths, room};
+use crate::context_budget;
 
 /// More than the host takes, even if every character has four bytes.
 const MOST_BYTES: usize = 4 * TEXT_LIMIT + 4;
@@ -38,7 +38,7 @@ const AT_PROMPT: Duration = Duration::from_secs(25);
 /// ```
 #[derive(Clone, Debug, Default)]
 pub struct Context {
-    environment: Environment,
+    pub(crate) environment: Environment,
 }
 
 impl Context {
@@ -46,38 +46,43 @@ impl Context {
     pub fn new(environment: Environment) -> Self {
         Self { environment }
     }
-}
 
-impl Policy<SessionStart> for Context {
-    fn evaluate(&self, start: &SessionStart) -> Result<Answer<SessionStart>> {
+    /// The entries for this start, in at most `budget` characters.
+    pub(crate) fn at_start(
+        &self,
+        start: &SessionStart,
+        budget: impl FnOnce() -> usize,
+    ) -> Answer<SessionStart> {
         let project = self.environment.project(&start.common.cwd);
-        if project.stands_down("SessionStart") {
-            return Ok(Answer::no_opinion());
+        if project.stands_down(EventKind::SessionStart) {
+            return Answer::no_opinion();
         }
         let occasion = Occasion {
             project: &project,
             session: &start.common.session_id,
-            room: room::for_context_at_start(&project, start),
+            room: budget(),
             patience: AT_START,
         };
         let (answer, held_back) = occasion.gather(|entry| Ok(is_due(entry, start)));
-        Ok(match start.source {
+        match start.source {
             event::SessionSource::Compact => answer,
             _ => answer.merge(notice::at_start(&project, held_back)),
-        })
+        }
     }
 }
 
 impl Policy<UserPromptSubmit> for Context {
     fn evaluate(&self, submit: &UserPromptSubmit) -> Result<Answer<UserPromptSubmit>> {
         let project = self.environment.project(&submit.common.cwd);
-        if submit.is_task_notification() || project.stands_down("UserPromptSubmit") {
+        if submit.is_task_notification() || project.stands_down(EventKind::UserPromptSubmit) {
             return Ok(Answer::no_opinion());
         }
+        let skills = project.config().skills.iter();
+        let reminders = skills.filter(|skill| skill.prompt.is_some()).count();
         let occasion = Occasion {
             project: &project,
             session: &submit.common.session_id,
-            room: room::for_context_at_prompt(&project),
+            room: context_budget::for_context_at_prompt(reminders),
             patience: AT_PROMPT,
         };
         let (answer, held_back) = occasion.gather(|entry| match &entry.prompt {

@@ -1,6 +1,7 @@
+use hook_project::testing::Scratch;
+use hook_project::{Install, trust};
+
 use super::*;
-use crate::scratch::Scratch;
-use crate::{Install, trust};
 
 fn at_start(environment: Environment, source: &str) -> Answer<SessionStart> {
     let mut start = SessionStart::default();

@@ -7,12 +7,12 @@ use std::ffi::OsString;
 use std::path::{Path, PathBuf};
 use std::time::Duration;
 
+use hook_project::config::FileTool;
+use hook_project::process::Process;
+use hook_project::{Located, Project, paths};
+
 use super::call::PlainCall;
 use super::rustfmt;
-use crate::config::FileTool;
-use crate::paths;
-use crate::process::Process;
-use crate::project::{Located, Project};
 
 /// Where a package keeps its own copies of tools.
 pub const PACKAGE_BINS: [&str; 3] = if cfg!(windows) {
@@ -147,7 +147,7 @@ impl Invocation {
 /// The folders from the file's own up to the top of the checkout.
 fn folders_above(located: &Located) -> impl Iterator<Item = PathBuf> {
     let file = located.tree.join(&located.relative);
-    let repository = crate::git::Repository::discover(&located.tree);
+    let repository = hook_project::git::Repository::discover(&located.tree);
     let top = repository
         .as_ref()
         .map_or(located.tree.as_path(), |repository| repository.top());

@@ -8,16 +8,15 @@ mod rustfmt;
 use std::collections::BTreeSet;
 use std::time::Instant;
 
-use hook_core::event::PostToolUse;
+use hook_core::event::{EventKind, PostToolUse};
 use hook_core::{Answer, Policy, Result};
-
-use self::outcome::Outcome;
-use crate::config::{Entry, FileTool};
-use crate::log::{self, Decision, Verdict};
-use crate::project::{Located, Project};
-use crate::{Environment, excerpt, notice, paths};
+use hook_project::config::{Entry, FileTool};
+use hook_project::log::{self, Action, Decision};
+use hook_project::{Environment, Located, Project, excerpt, notice, paths};
 use invocation::Invocation;
 pub use invocation::PACKAGE_BINS;
+
+use self::outcome::Outcome;
 
 /// Leaves room for a second tool's findings in what the host passes on.
 const FINDINGS_LENGTH: usize = 4000;
@@ -60,7 +59,7 @@ impl Policy<PostToolUse> for Format {
             return Ok(Answer::no_opinion());
         }
         let project = self.environment.project(&event.common.cwd);
-        if project.stands_down("PostToolUse") {
+        if project.stands_down(EventKind::PostToolUse) {
             return Ok(Answer::no_opinion());
         }
         let session = &event.common.session_id;
@@ -132,7 +131,7 @@ impl Written<'_> {
         let record = |verdict| {
             let decision = Decision::new(
                 self.session,
-                "PostToolUse",
+                EventKind::PostToolUse,
                 verdict,
                 run,
                 &file,
@@ -147,11 +146,11 @@ impl Written<'_> {
         Ok(match outcome {
             Outcome::Passed => Answer::no_opinion(),
             Outcome::Changed => {
-                record(Verdict::Format);
+                record(Action::Format);
                 Answer::no_opinion()
             }
             Outcome::Failed(output) => {
-                record(Verdict::Block);
+                record(Action::Block);
                 let headline = match step {
                     Step::Format => {
                         format!("`{run}` rejected {file}. Your edit is saved, unformatted.")

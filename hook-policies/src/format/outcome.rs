@@ -3,10 +3,11 @@
 use std::path::PathBuf;
 use std::{fs, io};
 
+use hook_project::excerpt;
+use hook_project::process::{Ending, Output, ProcessError};
+use hook_project::state::write_atomically;
+
 use super::invocation::Invocation;
-use crate::excerpt;
-use crate::process::{Ending, Output, ProcessError};
-use crate::state::write_atomically;
 
 pub(super) enum Outcome {
     Passed,

@@ -59,8 +59,9 @@ pub(super) fn edition(file: &Path) -> Option<u16> {
 
 #[cfg(test)]
 mod tests {
+    use hook_project::testing::Scratch;
+
     use super::*;
-    use crate::scratch::Scratch;
 
     #[test]
     fn the_edition_is_the_one_that_cargo_would_use() {

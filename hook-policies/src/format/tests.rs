@@ -4,10 +4,10 @@ use std::fs;
 use std::path::Path;
 
 use hook_core::Decision;
+use hook_project::testing::Scratch;
 use serde_json::json;
 
 use super::*;
-use crate::scratch::Scratch;
 
 const SHOUT: &str = "[[format]]\nfiles = ['*.txt']\nrun = 'printf FORMATTED > {file}'\n";
 
@@ -41,7 +41,7 @@ fn only_matching_files_of_the_project_are_formatted_and_logged() {
             .iter()
             .map(|line| (line.verdict, &*line.subject))
             .collect::<Vec<_>>(),
-        [(Verdict::Format, "a/b.txt")]
+        [(Action::Format, "a/b.txt")]
     );
 }
 
@@ -183,7 +183,7 @@ fn dotnet_gets_a_relative_path() {
 #[cfg(unix)]
 #[test]
 fn an_untrusted_project_runs_neither_its_lines_nor_its_copies_of_tools() {
-    use crate::{Install, trust};
+    use hook_project::{Install, trust};
 
     let scratch = Scratch::with_config(SHOUT);
     scratch.write(

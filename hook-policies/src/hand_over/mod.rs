@@ -1,18 +1,17 @@
 //! The hand-over: what a compaction must not lose, saved before it and given back after it.
 
-mod letter;
+mod message;
 mod notes;
 mod requests;
 mod tasks;
 
-use hook_core::event::{Common, PreCompact, SessionSource, SessionStart};
+use hook_core::event::{Common, EventKind, PreCompact, SessionSource, SessionStart};
 use hook_core::{Answer, Policy, Result};
-
-use crate::Environment;
-use crate::git::Repository;
-use crate::project::Project;
-use crate::verify::Progress;
+use hook_project::git::Repository;
+use hook_project::{Environment, Project};
 use notes::Notes;
+
+use crate::verify::Progress;
 
 /// Carries the person's own words, the open tasks, the branch, the changed files and the state of
 /// the checks across a compaction, with no model call.
@@ -34,7 +33,7 @@ use notes::Notes;
 /// ```
 #[derive(Clone, Debug, Default)]
 pub struct HandOver {
-    environment: Environment,
+    pub(crate) environment: Environment,
 }
 
 impl HandOver {
@@ -48,7 +47,7 @@ impl Policy<PreCompact> for HandOver {
     fn evaluate(&self, compaction: &PreCompact) -> Result<Answer<PreCompact>> {
         let common = &compaction.common;
         let project = self.environment.project(&common.cwd);
-        if !is_on(&project, common, "PreCompact") {
+        if !is_on(&project, common, EventKind::PreCompact) {
             return Ok(Answer::no_opinion());
         }
         // The person's words are worth saving even from a folder that is too large to describe.
@@ -68,24 +67,19 @@ impl Policy<PreCompact> for HandOver {
     }
 }
 
-impl Policy<SessionStart> for HandOver {
-    fn evaluate(&self, start: &SessionStart) -> Result<Answer<SessionStart>> {
-        let project = self.environment.project(&start.common.cwd);
-        Ok(letter_at(&project, start).map_or_else(Answer::no_opinion, Answer::context))
-    }
-}
-
 /// What the agent is given at this start.
-pub(crate) fn letter_at(project: &Project, start: &SessionStart) -> Option<String> {
-    if start.source != SessionSource::Compact || !is_on(project, &start.common, "SessionStart") {
+pub(crate) fn message_at(project: &Project, start: &SessionStart) -> Option<String> {
+    if start.source != SessionSource::Compact
+        || !is_on(project, &start.common, EventKind::SessionStart)
+    {
         return None;
     }
     let notes: Notes = project.state().load(&start.common.session_id)?;
-    Some(letter::write(&notes.caught_up()))
+    Some(message::write(&notes.caught_up()))
 }
 
 /// A subagent that compacts shares the session's id, but the person did not talk to it.
-fn is_on(project: &Project, common: &Common, event: &str) -> bool {
+fn is_on(project: &Project, common: &Common, event: EventKind) -> bool {
     common.agent_id.is_none() && project.config().has_project_file() && !project.stands_down(event)
 }
 

@@ -6,12 +6,12 @@ use std::path::{Path, PathBuf};
 
 use hook_core::Tool;
 use hook_core::transcript::{Kind, LoadedBy, ToolResult, ToolUse, Transcript};
+use hook_project::mask::mask_sparingly;
+use hook_project::state::Record;
 use serde::{Deserialize, Serialize};
 
 use super::requests::Requests;
 use super::tasks::Tasks;
-use crate::mask::mask_sparingly;
-use crate::state::Record;
 use crate::verify::Progress;
 
 const MOST_FILES: usize = 100;

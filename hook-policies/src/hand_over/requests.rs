@@ -3,9 +3,9 @@
 use std::cmp::Reverse;
 
 use hook_core::transcript::{Human, Typed};
+use hook_project::excerpt;
+use hook_project::mask::mask_sparingly;
 use serde::{Deserialize, Serialize};
-
-use crate::{excerpt, mask::mask_sparingly};
 
 const MOST_KEPT: usize = 200;
 const LONGEST: usize = 6000;

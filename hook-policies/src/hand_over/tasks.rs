@@ -1,9 +1,9 @@
 //! The agent's list of tasks, replayed from its calls.
 
 use hook_core::Tool;
+use hook_project::excerpt;
+use hook_project::mask::mask_sparingly;
 use serde::{Deserialize, Serialize};
-
-use crate::{excerpt, mask::mask_sparingly};
 
 const MOST_KEPT: usize = 200;
 const LONGEST: usize = 200;

@@ -3,11 +3,11 @@ use std::io::Write;
 use std::path::PathBuf;
 
 use hook_core::testing::Sample;
+use hook_project::excerpt;
+use hook_project::testing::Scratch;
 use serde_json::{Value, json};
 
 use super::*;
-use crate::excerpt;
-use crate::scratch::Scratch;
 
 struct Session(Scratch);
 
@@ -21,7 +21,7 @@ impl Session {
     }
 
     fn row(&self, mut row: Value) {
-        row["uuid"] = crate::state::digest(row.to_string()).into();
+        row["uuid"] = hook_project::state::digest(row.to_string()).into();
         let file = fs::File::options()
             .append(true)
             .create(true)
@@ -70,13 +70,13 @@ fn a_recorded_session_gives_the_persons_six_messages_and_nothing_else() {
     let session = Session::new();
     let recorded = include_bytes!("../../../fixtures/transcripts/interactive.jsonl");
     fs::write(session.transcript(), recorded).unwrap();
-    let letter = session.compact();
-    let requests = letter.split("\n\n").nth(1).unwrap().lines();
+    let message = session.compact();
+    let requests = message.split("\n\n").nth(1).unwrap().lines();
     let typed = requests.filter(|line| line.starts_with("- ") && !line.starts_with("- /"));
-    assert_eq!(typed.count(), 6, "{letter}");
+    assert_eq!(typed.count(), 6, "{message}");
     assert!(
-        letter.contains("(refusing a tool call)") && !letter.contains('<'),
-        "{letter}"
+        message.contains("(refusing a tool call)") && !message.contains('<'),
+        "{message}"
     );
 }
 
@@ -146,11 +146,11 @@ fn open_tasks_answers_the_branch_and_changed_files_are_listed() {
         json!({"answers": {"Which?": "Redis"}}),
     );
 
-    let letter = session.compact();
+    let message = session.compact();
     let expected = "- (asked \"Which?\") Redis\n\n\
         Open tasks:\n- #8 Test it (in progress)\n- #9 Ship it (pending)\n- Docs (pending)\n\n\
         Branch: fix-cart\n\nChanged files:\n- src/cart.rs\n\nChecks:\n- unit (`true`): not run yet";
-    assert!(letter.ends_with(expected), "{letter}");
+    assert!(message.ends_with(expected), "{message}");
 }
 
 #[test]
@@ -168,7 +168,7 @@ fn a_long_session_keeps_its_opening_its_corrections_and_its_end() {
             .write(format!("src/a rather long name {step}.rs"), "");
     }
     session.0.git(&["init"]);
-    let letter = session.compact();
+    let message = session.compact();
     for part in [
         "Build a shop.",
         "In Rust.",
@@ -176,9 +176,9 @@ fn a_long_session_keeps_its_opening_its_corrections_and_its_end() {
         "step 399",
         "more did not fit",
     ] {
-        assert!(letter.contains(part), "{part}: {letter}");
+        assert!(message.contains(part), "{part}: {message}");
     }
-    assert!(excerpt::length(&letter) <= letter::LONGEST);
+    assert!(excerpt::length(&message) <= message::LONGEST);
 }
 
 #[test]

@@ -1,13 +1,13 @@
 //! The one model call, through the person's own `claude -p`, and what comes back.
 
+use hook_project::Project;
+use hook_project::claude::{self, Refusal, Reply};
+use hook_project::config::LearningSettings;
+use hook_project::process::{Ending, Output, ProcessError};
 use serde::Deserialize;
 use serde_json::Value;
 
 use super::prompt;
-use crate::claude::{self, Refusal, Reply};
-use crate::config::LearningSettings;
-use crate::process::{Ending, Output, ProcessError};
-use crate::project::Project;
 
 /// A lesson as the model proposes it. Nothing in it is trusted.
 #[derive(Clone, Debug, Default, Deserialize)]

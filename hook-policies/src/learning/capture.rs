@@ -7,6 +7,9 @@ use std::time::Duration;
 
 use hook_core::event::Common;
 use hook_core::transcript::{Entry, Kind, Transcript};
+use hook_project::mask::mask;
+use hook_project::state::{Record, digest};
+use hook_project::{Project, excerpt};
 use jiff::Timestamp;
 use serde::{Deserialize, Serialize};
 
@@ -15,10 +18,6 @@ use super::condense::condense;
 use super::folder::Folder;
 use super::ledger::push;
 use super::observation::{self, AgentRun, Observation, Sessions};
-use crate::excerpt;
-use crate::mask::mask;
-use crate::project::Project;
-use crate::state::{Record, digest};
 
 const MESSAGE_LENGTH: usize = 300;
 const NAME_LENGTH: usize = 100;

@@ -4,8 +4,9 @@ use std::cmp::Reverse;
 use std::collections::HashMap;
 use std::ops::Range;
 
+use hook_project::excerpt;
+
 use super::wording;
-use crate::excerpt;
 
 const GAP: &str = " … ";
 /// A longer sentence is kept or dropped in parts, so that two of them always fit.

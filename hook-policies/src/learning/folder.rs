@@ -4,10 +4,10 @@ use std::fs;
 use std::io::ErrorKind;
 use std::path::{Path, PathBuf};
 
+use hook_project::state::write_atomically;
+use hook_project::{Project, paths};
+
 use super::LearningError;
-use crate::paths;
-use crate::project::Project;
-use crate::state::write_atomically;
 
 /// Where learning lives in a checkout.
 pub(super) const LEARNING: &str = ".claude/learning";

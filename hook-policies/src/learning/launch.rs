@@ -7,14 +7,13 @@ use std::env::consts::EXE_SUFFIX;
 use std::path::PathBuf;
 use std::process::Command;
 
+use hook_project::{Environment, Install, Project, process};
 use jiff::Timestamp;
 
 use super::LearningError;
 use super::folder::Folder;
 use super::ledger::{Runs, Single};
 use super::schedule::{self, Failure};
-use crate::project::Project;
-use crate::{Environment, Install, process};
 
 pub(super) fn start_if_due(project: &Project, now: Timestamp) -> Result<(), LearningError> {
     let (state, settings) = (project.state(), project.learning());

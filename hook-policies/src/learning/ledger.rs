@@ -2,11 +2,11 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
+use hook_project::state::{Record, State, StateError};
 use serde::{Deserialize, Serialize};
 
 use super::observation::Observation;
 use super::schedule::Failure;
-use crate::state::{Record, State, StateError};
 
 const KEY: &str = "project";
 /// How many lessons each record remembers. The oldest make room.

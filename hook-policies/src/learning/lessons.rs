@@ -3,6 +3,8 @@
 use std::collections::BTreeSet;
 use std::path::PathBuf;
 
+use hook_project::Project;
+use hook_project::state::digest;
 use jiff::civil::Date;
 use serde::Serialize;
 
@@ -13,8 +15,6 @@ use super::observation::{self, Sessions};
 use super::review::Message;
 use super::target::Targets;
 use super::{LearningError, Target, repeats};
-use crate::project::Project;
-use crate::state::digest;
 
 /// Held while a lesson file is read and rewritten.
 pub(super) const FILES_LOCK: &str = "learning-files";

@@ -31,18 +31,14 @@ use std::io;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
-use hook_core::event::{Common, SessionSource, SessionStart, Stop, SubagentStart};
-use hook_core::{Answer, Policy, Result, TEXT_LIMIT};
-use jiff::Timestamp;
-
 pub use answer::AskError;
+use hook_core::event::{Common, EventKind, SessionSource, SessionStart, Stop, SubagentStart};
+use hook_core::{Answer, Policy, Result, TEXT_LIMIT};
+use hook_project::state::StateError;
+use hook_project::{Environment, Project, notice};
+use jiff::Timestamp;
 pub use schedule::{Failure, Status, Wait};
 pub use target::Target;
-pub(crate) use target::agent_name;
-
-use crate::project::Project;
-use crate::state::StateError;
-use crate::{Environment, notice, room};
 
 /// Turns corrections that the person keeps making into lessons that agents start with.
 ///
@@ -59,7 +55,7 @@ use crate::{Environment, notice, room};
 /// ```
 #[derive(Clone, Debug, Default)]
 pub struct Learning {
-    environment: Environment,
+    pub(crate) environment: Environment,
 }
 
 impl Learning {
@@ -68,13 +64,31 @@ impl Learning {
         Self { environment }
     }
 
+    /// The `lessons`, with what the person has not yet been told of them.
+    pub(crate) fn at_start(
+        &self,
+        start: &SessionStart,
+        lessons: impl FnOnce() -> Answer<SessionStart>,
+    ) -> Answer<SessionStart> {
+        let Some(project) = self.project(&start.common, EventKind::SessionStart) else {
+            return Answer::no_opinion();
+        };
+        let forked = match start.source {
+            SessionSource::Fork => capture::note_fork(&project, &start.common, Timestamp::now()),
+            _ => Ok(()),
+        };
+        // The lessons need no state, so they are given even where it cannot be written.
+        let news = forked.and_then(|()| recall::take_news(&project));
+        lessons().with_message(news.unwrap_or_else(|error| error.notice()))
+    }
+
     /// The project, if learning is on and this install is the one to do the work.
-    fn project(&self, common: &Common, event: &str) -> Option<Arc<Project>> {
+    fn project(&self, common: &Common, event: EventKind) -> Option<Arc<Project>> {
         let project = self.environment.project(&common.cwd);
         let works = project.learning().enabled
             && self
                 .environment
-                .variable(crate::claude::UNATTENDED)
+                .variable(hook_project::claude::UNATTENDED)
                 .is_none()
             && !project.stands_down(event);
         works.then_some(project)
@@ -83,7 +97,7 @@ impl Learning {
 
 impl Policy<Stop> for Learning {
     fn evaluate(&self, stop: &Stop) -> Result<Answer<Stop>> {
-        let Some(project) = self.project(&stop.common, "Stop") else {
+        let Some(project) = self.project(&stop.common, EventKind::Stop) else {
             return Ok(Answer::no_opinion());
         };
         let now = Timestamp::now();
@@ -96,39 +110,30 @@ impl Policy<Stop> for Learning {
     }
 }
 
-impl Policy<SessionStart> for Learning {
-    fn evaluate(&self, start: &SessionStart) -> Result<Answer<SessionStart>> {
-        let Some(project) = self.project(&start.common, "SessionStart") else {
-            return Ok(Answer::no_opinion());
-        };
-        let forked = match start.source {
-            SessionSource::Fork => capture::note_fork(&project, &start.common, Timestamp::now()),
-            _ => Ok(()),
-        };
-        // The lessons need no state, so they are given even where it cannot be written.
-        let news = forked.and_then(|()| recall::take_news(&project));
-        Ok(lessons_at(&project, start).with_message(news.unwrap_or_else(|error| error.notice())))
-    }
-}
-
 /// What a session is given at this start.
-pub(crate) fn lessons_at(project: &Project, start: &SessionStart) -> Answer<SessionStart> {
+pub(crate) fn lessons_at(
+    project: &Project,
+    start: &SessionStart,
+    budget: usize,
+) -> Answer<SessionStart> {
     if !project.learning().enabled {
         return Answer::no_opinion();
     }
     let agent = start.common.agent_type.as_deref();
     let agent = agent.filter(|agent| !agent.is_empty());
-    recall::context(project, agent, room::for_lessons(project, start))
+    recall::context(project, agent, budget)
 }
 
 impl Policy<SubagentStart> for Learning {
     fn evaluate(&self, start: &SubagentStart) -> Result<Answer<SubagentStart>> {
         let agent = start.common.agent_type.as_deref();
-        Ok(match self.project(&start.common, "SubagentStart") {
-            // The host's own helpers have an empty type.
-            Some(project) if agent != Some("") => recall::context(&project, agent, TEXT_LIMIT),
-            _ => Answer::no_opinion(),
-        })
+        Ok(
+            match self.project(&start.common, EventKind::SubagentStart) {
+                // The host's own helpers have an empty type.
+                Some(project) if agent != Some("") => recall::context(&project, agent, TEXT_LIMIT),
+                _ => Answer::no_opinion(),
+            },
+        )
     }
 }
 

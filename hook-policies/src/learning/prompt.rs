@@ -2,6 +2,8 @@
 
 use std::cmp::Reverse;
 
+use hook_project::excerpt;
+use hook_project::mask::mask;
 use serde_json::{Value, json};
 
 use super::ledger::{Runs, Undone};
@@ -9,8 +11,6 @@ use super::lessons::Lesson;
 use super::observation::Observation;
 use super::target::Targets;
 use super::wording;
-use crate::excerpt;
-use crate::mask::mask;
 
 pub(super) const INSTRUCTIONS: &str = include_str!("prompt.md");
 

@@ -3,12 +3,11 @@
 use std::path::Path;
 
 use hook_core::{Answer, Event, can};
+use hook_project::{Project, excerpt};
 
 use super::folder::{self, Folder, LEARNING};
 use super::ledger::{News, Single};
 use super::{LearningError, lesson_file, target};
-use crate::excerpt;
-use crate::project::Project;
 
 /// Enough for the wrapper, and for each file's heading and note of what was left out.
 const FRAME: usize = 120;
@@ -20,7 +19,7 @@ pub(super) fn context<E: Event + can::AddContext>(
     agent: Option<&str>,
     limit: usize,
 ) -> Answer<E> {
-    let name = agent.map_or_else(|| "main".to_owned(), target::agent_name);
+    let name = agent.map_or_else(|| "main".to_owned(), hook_project::config::agent_name);
     let folder = Folder::of(project);
     let mut answer = Answer::no_opinion();
     let mut files = Vec::new();

@@ -2,6 +2,8 @@
 
 use std::collections::BTreeSet;
 
+use hook_project::mask::mask;
+
 use super::Target;
 use super::answer::Proposal;
 use super::ledger::Undone;
@@ -9,7 +11,6 @@ use super::lesson_file::without_bullet;
 use super::observation::Observation;
 use super::target::Targets;
 use super::wording::{self, restates};
-use crate::mask::mask;
 
 const MOST_LESSONS: usize = 5;
 const MOST_QUOTES: usize = 10;

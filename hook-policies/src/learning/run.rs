@@ -1,5 +1,7 @@
 //! One run: ask the model, review its proposals, and write those that pass.
 
+use hook_project::mask::mask;
+use hook_project::{Project, excerpt};
 use jiff::Timestamp;
 
 use super::answer::{self, Answer, Proposal, Remark};
@@ -11,9 +13,6 @@ use super::review::{Approved, Message, Review, holding};
 use super::target::Targets;
 use super::worker::{Outcome, Rejected, RunError};
 use super::{LearningError, Target, lesson_file, prompt, repeats, wording};
-use crate::excerpt;
-use crate::mask::mask;
-use crate::project::Project;
 
 pub(super) struct Run<'a> {
     pub project: &'a Project,

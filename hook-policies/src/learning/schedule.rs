@@ -3,6 +3,8 @@
 use std::fmt;
 use std::time::Duration;
 
+use hook_project::Project;
+use hook_project::config::LearningSettings;
 use jiff::Timestamp;
 use serde::{Deserialize, Serialize};
 
@@ -10,8 +12,6 @@ use super::LearningError;
 use super::folder::Folder;
 use super::ledger::{Runs, Single};
 use super::observation::{Observation, Sessions};
-use crate::config::LearningSettings;
-use crate::project::Project;
 
 /// How many sessions a run sends.
 pub(super) const WINDOW: usize = 20;

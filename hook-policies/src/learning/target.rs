@@ -6,13 +6,14 @@ use std::collections::BTreeMap;
 use std::fmt;
 use std::path::{Path, PathBuf};
 
+use hook_project::Project;
+use hook_project::config::agent_name;
 use ignore::WalkBuilder;
 use serde::{Serialize, Serializer};
 
 use super::folder::{self, Folder};
 use super::observation::Observation;
-use crate::project::Project;
-use crate::skills::{Catalog, FrontMatter, Source};
+use crate::catalog::{Catalog, FrontMatter, Source};
 
 const BUILT_IN_AGENTS: [&str; 3] = ["general-purpose", "explore", "plan"];
 
@@ -41,12 +42,6 @@ impl Serialize for Target {
     fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
         serializer.collect_str(self)
     }
-}
-
-/// `blog:Post-Writer` is `post-writer`.
-pub(crate) fn agent_name(agent_type: &str) -> String {
-    let name = agent_type.rsplit(':').next().unwrap_or_default();
-    name.trim().to_lowercase()
 }
 
 /// The agents' files in a learning folder, by name, in whatever case people saved them.

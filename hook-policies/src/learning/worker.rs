@@ -2,6 +2,7 @@
 
 use std::time::Duration;
 
+use hook_project::Project;
 use jiff::Timestamp;
 use serde::Serialize;
 
@@ -12,7 +13,6 @@ use super::ledger::{Runs, Single};
 use super::lessons::Lesson;
 use super::run::Run;
 use super::schedule::{self, Failure, WINDOW, WORKER_LOCK, Wait};
-use crate::project::Project;
 
 /// What a run did.
 #[derive(Debug, Default, Serialize)]

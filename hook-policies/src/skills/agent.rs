@@ -1,8 +1,8 @@
 //! What a subagent's definition says about skills.
 
-use super::catalog::{commands_in, scopes};
-use super::{Catalog, FrontMatter, Skill};
-use crate::project::Project;
+use hook_project::Project;
+
+use crate::catalog::{Catalog, FrontMatter, Skill, commands_in, scopes};
 
 /// The front matter of a file in an `agents` folder.
 pub(super) struct Agent(FrontMatter);

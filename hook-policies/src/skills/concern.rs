@@ -3,9 +3,7 @@
 use std::path::PathBuf;
 
 use hook_core::{Globs, Tool};
-
-use crate::guard;
-use crate::project::Project;
+use hook_guard::Call;
 
 /// The files that a call reads with `Read`, or changes by any means that the guard can follow.
 #[derive(Debug)]
@@ -18,10 +16,11 @@ pub struct Concern {
 
 impl Concern {
     /// Looks at one call.
-    pub fn of(project: &Project, tool: Tool<'_>) -> Self {
-        let (paths, changes) = match tool {
+    pub fn of(call: &Call) -> Self {
+        let project = call.project();
+        let (paths, changes) = match call.tool() {
             Tool::Read(file) => (vec![file.path().to_owned()], false),
-            _ => (guard::changed_paths(project, tool), true),
+            _ => (call.changes().collect(), true),
         };
         let files = paths.iter().filter_map(|path| project.relative(path));
         Self {

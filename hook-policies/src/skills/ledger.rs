@@ -3,9 +3,8 @@
 use std::collections::{BTreeMap, BTreeSet};
 
 use hook_core::event::Common;
+use hook_project::state::Record;
 use serde::{Deserialize, Serialize};
-
-use crate::state::Record;
 
 /// Skills go by the names that their `[[skill]]` entries give them.
 #[derive(Default, Serialize, Deserialize)]

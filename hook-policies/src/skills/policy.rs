@@ -6,12 +6,13 @@ use std::time::Instant;
 
 use hook_core::event::{Common, EventKind, PostToolUse, PreToolUse, UserPromptSubmit};
 use hook_core::{Answer, Event, Policy, Result};
+use hook_guard::Inspection;
+use hook_project::{Environment, Project, notice};
 
+use super::Concern;
 use super::ledger::Ledger;
 use super::prompting::{Due, Occasion};
-use super::{Catalog, Concern, Load};
-use crate::project::Project;
-use crate::{Environment, notice};
+use crate::catalog::{Catalog, Load};
 
 /// Reminds the agent once of each `[[skill]]` that a prompt or a file matches. With
 /// `require = true`, it denies changes to those files until the skill is loaded.
@@ -53,12 +54,12 @@ impl Policy<PreToolUse> for Skills {
             return Ok(Answer::no_opinion());
         }
         if let Some(load) = Load::of_call(call.tool()) {
-            if !project.stands_down("PreToolUse") {
+            if !project.stands_down(EventKind::PreToolUse) {
                 record(&project, &call.common, load, Ledger::attempt);
             }
             return Ok(Answer::no_opinion());
         }
-        let concern = Concern::of(&project, call.tool());
+        let concern = Concern::of(Inspection::of(&self.environment, call).call());
         let matching = entries.iter().filter_map(|entry| {
             let file = Some(concern.matching(&entry.files)?.as_path());
             Some(Due { entry, file })
@@ -128,9 +129,9 @@ fn settle<E: Event>(
     is_required: impl Fn(&Due) -> bool,
     answer: impl Fn(&Occasion, &Due) -> Answer<E>,
 ) -> Answer<E> {
-    if matching.is_empty() {
+    let Some(kind) = event.kind().filter(|_| !matching.is_empty()) else {
         return Answer::no_opinion();
-    }
+    };
     let (common, started) = (event.common(), Instant::now());
     let ledger: Ledger = project
         .state()
@@ -152,7 +153,7 @@ fn settle<E: Event>(
         .collect();
     let occasion = Occasion {
         catalog: Catalog::for_files(project, &files),
-        event: event.kind().map_or("", EventKind::name),
+        event: kind,
         project,
         common,
         ledger,

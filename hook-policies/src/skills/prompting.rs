@@ -3,16 +3,15 @@
 use std::path::Path;
 use std::time::Instant;
 
-use hook_core::event::Common;
+use hook_core::event::{Common, EventKind};
 use hook_core::{Answer, Event, Permission, can};
+use hook_project::config::{self, Entry};
+use hook_project::log::{self, Action, Decision};
+use hook_project::{Project, notice, paths};
 
 use super::agent::Agent;
 use super::ledger::Ledger;
-use super::{Catalog, Skill};
-use crate::config::{self, Entry};
-use crate::log::{self, Decision, Verdict};
-use crate::project::Project;
-use crate::{notice, paths};
+use crate::catalog::{Catalog, Skill};
 
 /// An agent whose loads fail this often is being refused by something that no file shows, such as
 /// a flag or the person. One failure is not enough, because there are two ways to load.
@@ -37,7 +36,7 @@ enum Standing<'a> {
 /// One event, for one agent.
 pub(super) struct Occasion<'a> {
     pub(super) project: &'a Project,
-    pub(super) event: &'a str,
+    pub(super) event: EventKind,
     pub(super) common: &'a Common,
     pub(super) ledger: Ledger,
     pub(super) catalog: Catalog,
@@ -61,7 +60,7 @@ impl Occasion<'_> {
         if !self.project.state().update(&key, is_first).unwrap_or(true) {
             return Answer::no_opinion();
         }
-        self.log(Verdict::Note, due);
+        self.log(Action::Note, due);
         Answer::context(format!(
             "The skill `{name}` applies to {}. {text}",
             due.subject()
@@ -85,7 +84,7 @@ impl Occasion<'_> {
         if let Err(error) = self.project.state().update(&Ledger::key(self.common), told) {
             return self.tell_person(due, &error.to_string());
         }
-        self.log(Verdict::Deny, due);
+        self.log(Action::Deny, due);
         Answer::deny(format!(
             "Changing {} needs the skill `{name}` ([[skill]] at {}). Load it first: {}. \
              Then make the change again, following the skill.",
@@ -140,7 +139,7 @@ impl Occasion<'_> {
         notice::once(self.project, &self.common.session_id, &message)
     }
 
-    fn log(&self, verdict: Verdict, due: &Due) {
+    fn log(&self, verdict: Action, due: &Due) {
         let decision = Decision::new(
             &self.common.session_id,
             self.event,

@@ -3,11 +3,11 @@
 use std::path::{Path, PathBuf};
 
 use hook_core::Result;
+use hook_project::Project;
+use hook_project::state::Record;
 use serde::{Deserialize, Serialize};
 
 use super::tree::Snapshot;
-use crate::project::Project;
-use crate::state::Record;
 
 /// A session's main agent, or one of its subagents.
 #[derive(Clone, Copy)]

@@ -4,25 +4,25 @@ use std::cell::LazyCell;
 use std::path::PathBuf;
 use std::time::Instant;
 
+use hook_core::event::EventKind;
 use hook_core::{Answer, Result, ToolEvent, can};
+use hook_guard::{Call, Inspection};
+use hook_project::config::Check;
+use hook_project::git::Repository;
+use hook_project::log::Action;
+use hook_project::{Environment, Project, notice};
 use hook_shell::Invocation;
 
 use super::baseline::{Agent, Baseline};
 use super::deadline::Deadline;
-use super::gate::{Finding, Gate, is_affected};
+use super::gate::{CheckResult, Gate, is_affected};
 use super::history::{Fingerprint, History};
 use super::tree::{Listing, Snapshot};
 use super::{record, report, trusted_checks};
-use crate::config::Check;
-use crate::git::Repository;
-use crate::guard::analyze;
-use crate::log::Verdict;
-use crate::project::Project;
-use crate::{Environment, command_line, notice, paths};
 
 pub(super) fn answer<E: ToolEvent + can::Deny>(
     environment: &Environment,
-    event: &str,
+    event: EventKind,
     call: &E,
 ) -> Result<Answer<E>> {
     let (common, tool) = (call.common(), call.tool());
@@ -34,9 +34,14 @@ pub(super) fn answer<E: ToolEvent + can::Deny>(
     if all.iter().all(|check| check.before.is_empty()) {
         return Ok(Answer::no_opinion());
     }
-    let analysis = analyze(&project, tool);
-    let mut runs = analysis.invocations;
-    runs.retain(|run| all.iter().any(|check| comes_before(check, run)));
+    let inspection = Inspection::of(environment, call);
+    let call = inspection.call();
+    let comes_before = |check: &Check, run: &Invocation| {
+        let mut named = check.before.iter().flat_map(|phrase| call.commands(phrase));
+        named.any(|named| std::ptr::eq(named, run))
+    };
+    let phrases = all.iter().flat_map(|check| &check.before);
+    let runs: Vec<_> = phrases.flat_map(|phrase| call.commands(phrase)).collect();
     if runs.is_empty() || project.stands_down(event) {
         return Ok(Answer::no_opinion());
     }
@@ -47,7 +52,7 @@ pub(super) fn answer<E: ToolEvent + can::Deny>(
     for run in &runs {
         let mut checks = trusted.clone();
         checks.retain(|check| comes_before(check, run));
-        let Some(checkout) = checkout_of(&project, run).filter(|_| !checks.is_empty()) else {
+        let Some(checkout) = checkout_of(call, run).filter(|_| !checks.is_empty()) else {
             continue;
         };
         let gate = Gate {
@@ -58,7 +63,7 @@ pub(super) fn answer<E: ToolEvent + can::Deny>(
         };
         let reds = red_checks(&project, &common.session_id, &gate, &checks)?;
         if !reds.is_empty() {
-            record(&project, common, event, Verdict::Deny, &reds, started);
+            record(&project, common, event, Action::Deny, &reds, started);
             let reason = report::for_command(&run.to_string(), &reds);
             return Ok(Answer::deny(reason).with_message(report::faults(&reds)));
         }
@@ -69,24 +74,10 @@ pub(super) fn answer<E: ToolEvent + can::Deny>(
     Ok(Answer::no_opinion())
 }
 
-fn comes_before(check: &Check, run: &Invocation) -> bool {
-    let mut phrases = check.before.iter();
-    phrases.any(|phrase| command_line::runs(run, phrase))
-}
-
 /// The checkout that a command acts on. `None` for another repository.
-fn checkout_of(project: &Project, run: &Invocation) -> Option<PathBuf> {
-    let mut place = run.place.clone();
-    let mut rest = run.args.as_slice();
-    while let ("git", [option, value, more @ ..]) = (run.program.as_str(), rest) {
-        match option.text() {
-            "-C" => place = place.enter(value),
-            "-c" => {}
-            _ => break,
-        }
-        rest = more;
-    }
-    let dir = paths::resolve(place.dir().unwrap_or(project.cwd()));
+fn checkout_of(call: &Call, run: &Invocation) -> Option<PathBuf> {
+    let project = call.project();
+    let dir = call.folder_of(run).unwrap_or(project.cwd().to_owned());
     if let Some(located) = project.locate(&dir) {
         return Some(located.tree);
     }
@@ -102,7 +93,7 @@ fn red_checks<'c>(
     session: &str,
     gate: &Gate,
     checks: &[&'c Check],
-) -> Result<Vec<Finding<'c>>> {
+) -> Result<Vec<CheckResult<'c>>> {
     let baseline = Baseline::snapshot_for(project, Agent::main(session), gate.checkout)?;
     let began_with = baseline.map(|snapshot| Listing::of(&snapshot, gate.checkout));
     let published = LazyCell::new(|| {
@@ -116,6 +107,6 @@ fn red_checks<'c>(
     };
     let snapshot = Snapshot::take(gate.checkout, gate.state)?;
     let (mut findings, _) = gate.judge(checks, snapshot, is_due)?;
-    findings.retain(Finding::is_red);
+    findings.retain(CheckResult::is_red);
     Ok(findings)
 }

@@ -2,8 +2,8 @@
 
 use std::time::{Duration, Instant};
 
-use crate::project::Project;
-use crate::stand_down;
+use hook_core::event::EventKind;
+use hook_project::{Project, installs};
 
 /// What `hookctl init` and the plugin register at least.
 const USUAL_TIMEOUT: Duration = Duration::from_secs(3600);
@@ -17,8 +17,8 @@ pub(super) struct Deadline {
 }
 
 impl Deadline {
-    pub(super) fn new(project: &Project, event: &str, started: Instant) -> Self {
-        let timeout = stand_down::registered_timeout(project, event).unwrap_or(USUAL_TIMEOUT);
+    pub(super) fn new(project: &Project, event: EventKind, started: Instant) -> Self {
+        let timeout = installs::registered_timeout(project, event).unwrap_or(USUAL_TIMEOUT);
         Self {
             started,
             allowed: timeout - MARGIN.min(timeout / 3),

@@ -5,31 +5,32 @@ use std::path::{Path, PathBuf};
 use std::time::Duration;
 
 use hook_core::{Result, TEXT_LIMIT};
+use hook_project::config::Check;
+use hook_project::excerpt;
+use hook_project::mask::mask_sparingly;
+use hook_project::process::{Ending, Process};
+use hook_project::state::State;
 
 use super::deadline::Deadline;
-use super::history::{Fingerprint, History, Outcome, Verdict, identity};
+use super::history::{Fingerprint, History, Outcome, RunResult, identity};
 use super::installed;
 use super::tree::{Listing, Snapshot};
-use crate::config::Check;
-use crate::process::{Ending, Process};
-use crate::state::State;
-use crate::{excerpt, mask::mask_sparingly};
 
 /// A new file with one of these extensions may be another session's work, whenever it appeared.
 const SOURCE_CODE: &str = "c cc cjs cpp cs cts ex fs go h hpp java js jsx kt mjs mts php py rb rs \
     scala sh svelte swift ts tsx vue";
 
 /// A check with its verdict on the tree as it is.
-pub(super) struct Finding<'a> {
+pub(super) struct CheckResult<'a> {
     pub(super) check: &'a Check,
-    pub(super) verdict: Verdict,
+    pub(super) verdict: RunResult,
     pub(super) fingerprint: Fingerprint,
     pub(super) is_remembered: bool,
     /// Whether it is known to have been red on the tree that the agent began with.
     pub(super) was_red_before: bool,
 }
 
-impl Finding<'_> {
+impl CheckResult<'_> {
     pub(super) fn is_red(&self) -> bool {
         self.verdict.outcome != Outcome::Passed
     }
@@ -53,7 +54,7 @@ impl Gate<'_> {
         checks: &[&'c Check],
         mut snapshot: Snapshot,
         is_due: impl Fn(&Check, &Listing) -> bool,
-    ) -> Result<(Vec<Finding<'c>>, Snapshot)> {
+    ) -> Result<(Vec<CheckResult<'c>>, Snapshot)> {
         let name = format!("checks {}", self.checkout.display());
         let mut lock = self.state.lock_within(&name, Duration::ZERO)?;
         if lock.is_none() {
@@ -78,7 +79,7 @@ impl Gate<'_> {
         Ok((findings, snapshot))
     }
 
-    fn find<'c>(&self, check: &'c Check, listing: &Listing) -> Result<Finding<'c>> {
+    fn find<'c>(&self, check: &'c Check, listing: &Listing) -> Result<CheckResult<'c>> {
         let fingerprint = Fingerprint::of(listing, check);
         let mut history = History::load(self.state, self.checkout, check);
         let installed = || installed::stamp(self.checkout, &self.dir_of(check));
@@ -92,7 +93,7 @@ impl Gate<'_> {
             history.remember(fingerprint.clone(), &verdict);
             history.save(self.state, self.checkout, check)?;
         }
-        Ok(Finding {
+        Ok(CheckResult {
             check,
             verdict,
             fingerprint,
@@ -105,8 +106,8 @@ impl Gate<'_> {
         self.checkout.join(check.dir.as_deref().unwrap_or_default())
     }
 
-    fn run(&self, check: &Check) -> Verdict {
-        let verdict = |outcome, output: &str| Verdict {
+    fn run(&self, check: &Check) -> RunResult {
+        let verdict = |outcome, output: &str| RunResult {
             outcome,
             output: excerpt::end(&mask_sparingly(&excerpt::plain(output)), TEXT_LIMIT).into_owned(),
         };
@@ -140,9 +141,14 @@ impl Gate<'_> {
     /// Nothing says who wrote a file. It is taken for a check's if it is new and no source code,
     /// or if it changed during the last run too. Anything else may be an edit that no check has
     /// seen.
-    fn carry_over(&self, findings: &[Finding], before: &Listing, after: &Listing) -> Result<()> {
+    fn carry_over(
+        &self,
+        findings: &[CheckResult],
+        before: &Listing,
+        after: &Listing,
+    ) -> Result<()> {
         let written: BTreeSet<_> = before.differences(after);
-        let load = |finding: &Finding| History::load(self.state, self.checkout, finding.check);
+        let load = |finding: &CheckResult| History::load(self.state, self.checkout, finding.check);
         let histories: Vec<_> = findings.iter().map(load).collect();
         let are_byproducts = written.iter().all(|name| {
             (self.is_undisturbed && !before.contains(name) && !is_source_code(name))

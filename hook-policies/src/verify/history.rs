@@ -4,11 +4,11 @@ use std::collections::BTreeSet;
 use std::path::Path;
 
 use hook_core::Globs;
+use hook_project::config::Check;
+use hook_project::state::{Record, State, StateError, digest};
 use serde::{Deserialize, Serialize};
 
 use super::tree::Listing;
-use crate::config::Check;
-use crate::state::{Record, State, StateError, digest};
 
 const MOST_VERDICTS: usize = 100;
 /// Older verdicts lose their output. They still tell that a tree was red.
@@ -36,7 +36,7 @@ impl Outcome {
 
 /// An outcome with the end of what the check printed.
 #[derive(Clone, Debug, PartialEq, Eq)]
-pub(super) struct Verdict {
+pub(super) struct RunResult {
     pub(super) outcome: Outcome,
     pub(super) output: String,
 }
@@ -97,13 +97,13 @@ impl History {
     }
 
     /// The verdict that spares a run.
-    pub(super) fn recall(&self, now: &Fingerprint) -> Option<Verdict> {
+    pub(super) fn recall(&self, now: &Fingerprint) -> Option<RunResult> {
         let past = self.latest_on(now)?;
         let output = match past.outcome {
             Outcome::Passed => String::new(),
             _ => past.output.clone().filter(|_| past.fingerprint == *now)?,
         };
-        Some(Verdict {
+        Some(RunResult {
             outcome: past.outcome,
             output,
         })
@@ -128,7 +128,7 @@ impl History {
         verdicts.find(|past| past.fingerprint.own == fingerprint.own)
     }
 
-    pub(super) fn remember(&mut self, fingerprint: Fingerprint, verdict: &Verdict) {
+    pub(super) fn remember(&mut self, fingerprint: Fingerprint, verdict: &RunResult) {
         if !verdict.outcome.is_lasting() {
             return;
         }
@@ -184,7 +184,7 @@ mod tests {
             own: tree.to_string(),
             all: tree.to_string(),
         };
-        let red = Verdict {
+        let red = RunResult {
             outcome: Outcome::Failed(1),
             output: "boom".into(),
         };

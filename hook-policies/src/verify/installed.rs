@@ -3,7 +3,7 @@
 use std::fs;
 use std::path::{Path, PathBuf};
 
-use crate::state::digest;
+use hook_project::state::digest;
 
 /// What npm, pnpm and the two yarns write with each install.
 const NODE_RECORDS: [&str; 4] = [

@@ -5,8 +5,8 @@ mod before;
 mod deadline;
 mod gate;
 mod history;
+mod idle_subagent;
 mod installed;
-mod onlooker;
 mod progress;
 mod report;
 mod stop;
@@ -15,17 +15,15 @@ mod tree;
 
 use std::time::Instant;
 
+use baseline::{Agent, Baseline};
+use gate::CheckResult;
 use hook_core::event::{
-    Common, PreSkillShellCommand, PreToolUse, SessionSource, SessionStart, Stop, SubagentStart,
-    SubagentStop, UserPromptSubmit,
+    Common, EventKind, PreSkillShellCommand, PreToolUse, SessionSource, SessionStart, Stop,
+    SubagentStart, SubagentStop, UserPromptSubmit,
 };
 use hook_core::{Answer, Policy, Result};
-
-use crate::config::{Check, Entry};
-use crate::project::Project;
-use crate::{Environment, log};
-use baseline::{Agent, Baseline};
-use gate::Finding;
+use hook_project::config::{Check, Entry};
+use hook_project::{Environment, Project, log};
 pub(crate) use progress::Progress;
 use stop::Stopping;
 use tally::Tally;
@@ -57,12 +55,21 @@ impl Verify {
     pub fn new(environment: Environment) -> Self {
         Self { environment }
     }
+
+    /// Adds configuration, written as in `hooks.toml`. See [`Environment::with_config`].
+    ///
+    /// # Errors
+    ///
+    /// If the text has a fault.
+    pub fn with_config(self, hooks_toml: &str) -> Result<Self, crate::ConfigError> {
+        self.environment.with_config(hooks_toml).map(Self::new)
+    }
 }
 
 impl Policy<Stop> for Verify {
     fn evaluate(&self, stop: &Stop) -> Result<Answer<Stop>> {
         let stopping = Stopping {
-            event: "Stop",
+            event: EventKind::Stop,
             common: &stop.common,
             agent: Agent::main(&stop.common.session_id),
             was_sent_back: stop.stop_hook_active,
@@ -79,7 +86,7 @@ impl Policy<SubagentStop> for Verify {
             return Ok(Answer::no_opinion());
         };
         let stopping = Stopping {
-            event: "SubagentStop",
+            event: EventKind::SubagentStop,
             common: &stop.common,
             agent,
             was_sent_back: stop.stop_hook_active,
@@ -92,13 +99,13 @@ impl Policy<SubagentStop> for Verify {
 
 impl Policy<PreToolUse> for Verify {
     fn evaluate(&self, call: &PreToolUse) -> Result<Answer<PreToolUse>> {
-        before::answer(&self.environment, "PreToolUse", call)
+        before::answer(&self.environment, EventKind::PreToolUse, call)
     }
 }
 
 impl Policy<PreSkillShellCommand> for Verify {
     fn evaluate(&self, call: &PreSkillShellCommand) -> Result<Answer<PreSkillShellCommand>> {
-        before::answer(&self.environment, "PreSkillShellCommand", call)
+        before::answer(&self.environment, EventKind::PreSkillShellCommand, call)
     }
 }
 
@@ -107,7 +114,7 @@ impl Policy<SessionStart> for Verify {
         let project = self.environment.project(&start.common.cwd);
         // The hand-over uses it too, and so does a check that is added during the session.
         let is_of_use = project.config().has_project_file() || has_checks(&project);
-        if !is_of_use || project.stands_down("SessionStart") {
+        if !is_of_use || project.stands_down(EventKind::SessionStart) {
             return Ok(Answer::no_opinion());
         }
         let agent = Agent::main(&start.common.session_id);
@@ -129,7 +136,7 @@ impl Policy<SubagentStart> for Verify {
         let project = self.environment.project(&start.common.cwd);
         if let Some(agent) = subagent(&start.common)
             && has_checks(&project)
-            && !project.stands_down("SubagentStart")
+            && !project.stands_down(EventKind::SubagentStart)
             && Baseline::load(&project, agent).is_none()
         {
             Baseline::record(&project, agent)?;
@@ -141,7 +148,7 @@ impl Policy<SubagentStart> for Verify {
 impl Policy<UserPromptSubmit> for Verify {
     fn evaluate(&self, submit: &UserPromptSubmit) -> Result<Answer<UserPromptSubmit>> {
         let project = self.environment.project(&submit.common.cwd);
-        if !has_checks(&project) || project.stands_down("UserPromptSubmit") {
+        if !has_checks(&project) || project.stands_down(EventKind::UserPromptSubmit) {
             return Ok(Answer::no_opinion());
         }
         let agent = Agent::main(&submit.common.session_id);
@@ -180,12 +187,12 @@ fn trusted_checks(project: &Project) -> Vec<&Check> {
 fn record(
     project: &Project,
     common: &Common,
-    event: &str,
-    verdict: log::Verdict,
-    reds: &[Finding],
+    event: EventKind,
+    verdict: log::Action,
+    reds: &[CheckResult],
     started: Instant,
 ) {
-    for Finding { check, .. } in reds {
+    for CheckResult { check, .. } in reds {
         let (session, took) = (&common.session_id, started.elapsed());
         let decision = log::Decision::new(session, event, verdict, check.name(), &check.run, took);
         log::append(&project.state(), &decision);

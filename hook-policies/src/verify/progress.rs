@@ -3,14 +3,14 @@
 use std::collections::BTreeSet;
 
 use hook_core::Result;
+use hook_project::Project;
+use hook_project::config::Check;
 
 use super::baseline::{Agent, Baseline};
 use super::gate::is_affected;
 use super::history::{Fingerprint, History, Outcome};
 use super::tree::{Listing, Snapshot};
 use super::trusted_checks;
-use crate::config::Check;
-use crate::project::Project;
 
 #[derive(Default)]
 pub(crate) struct Progress {

@@ -1,18 +1,18 @@
 //! What the agent and the person are told about red checks.
 
 use hook_core::TEXT_LIMIT;
+use hook_project::excerpt;
 
-use super::gate::Finding;
+use super::gate::CheckResult;
 use super::history::Outcome;
 use super::tally::MOST_BLOCKS;
-use crate::excerpt;
 
 /// Leaves room for what the host and other policies put around it.
 const ROOM: usize = TEXT_LIMIT - 500;
 /// Beyond these, a check is only named.
 const MOST_IN_FULL: usize = 8;
 
-pub(super) fn for_stop(reds: &[Finding]) -> String {
+pub(super) fn for_stop(reds: &[CheckResult]) -> String {
     let opening = if reds.iter().all(|red| red.was_red_before) {
         "Look at this before you finish. If your work did not cause it, say so and stop again."
     } else {
@@ -21,7 +21,7 @@ pub(super) fn for_stop(reds: &[Finding]) -> String {
     in_full(opening, reds)
 }
 
-pub(super) fn for_command(command: &str, reds: &[Finding]) -> String {
+pub(super) fn for_command(command: &str, reds: &[CheckResult]) -> String {
     let command = excerpt::start(command, 100);
     let opening = format!(
         "`{command}` has to wait until the checks pass, so no part of this command was run. \
@@ -30,14 +30,14 @@ pub(super) fn for_command(command: &str, reds: &[Finding]) -> String {
     in_full(&opening, reds)
 }
 
-pub(super) fn given_up(reds: &[Finding]) -> String {
+pub(super) fn given_up(reds: &[CheckResult]) -> String {
     format!(
         "Still red after {MOST_BLOCKS} blocks, so the agent was let go: {}.",
         in_short(reds)
     )
 }
 
-pub(super) fn excused(reds: &[Finding]) -> String {
+pub(super) fn excused(reds: &[CheckResult]) -> String {
     format!(
         "Still red, as it was before this work began: {}.",
         in_short(reds)
@@ -45,8 +45,8 @@ pub(super) fn excused(reds: &[Finding]) -> String {
 }
 
 /// The faults that may lie in the set-up, which is the person's to mend. Empty if there are none.
-pub(super) fn faults(reds: &[Finding]) -> String {
-    let fault = |red: &Finding| {
+pub(super) fn faults(reds: &[CheckResult]) -> String {
+    let fault = |red: &CheckResult| {
         let advice = match red.verdict.outcome {
             _ if red.is_remembered => return None,
             Outcome::Passed | Outcome::Failed(_) => return None,
@@ -60,12 +60,12 @@ pub(super) fn faults(reds: &[Finding]) -> String {
     faults.join("\n")
 }
 
-fn in_short(reds: &[Finding]) -> String {
+fn in_short(reds: &[CheckResult]) -> String {
     let headlines: Vec<_> = reds.iter().map(headline).collect();
     excerpt::start(&headlines.join("; "), 1000).into_owned()
 }
 
-fn in_full(opening: &str, reds: &[Finding]) -> String {
+fn in_full(opening: &str, reds: &[CheckResult]) -> String {
     let (shown, others) = reds.split_at(reds.len().min(MOST_IN_FULL));
     let closing = match others {
         [] => String::new(),
@@ -86,7 +86,7 @@ fn in_full(opening: &str, reds: &[Finding]) -> String {
     text + &closing
 }
 
-fn heading(red: &Finding) -> String {
+fn heading(red: &CheckResult) -> String {
     let mut text = format!("\n\nThe check {}.", headline(red));
     if red.was_red_before {
         text += " It was already red before this work began.";
@@ -104,7 +104,7 @@ fn heading(red: &Finding) -> String {
     text
 }
 
-fn headline(red: &Finding) -> String {
+fn headline(red: &CheckResult) -> String {
     let what = match red.verdict.outcome {
         Outcome::Passed => "passed".to_owned(),
         Outcome::Failed(code) => format!("failed with exit code {code}"),

@@ -4,24 +4,23 @@ use std::cell::LazyCell;
 use std::path::Path;
 use std::time::Instant;
 
-use hook_core::event::{BackgroundTask, Common, TaskKind};
+use hook_core::event::{BackgroundTask, Common, EventKind, TaskKind};
 use hook_core::{Answer, Event, Result, can};
+use hook_project::config::Check;
+use hook_project::log::Action;
+use hook_project::{Project, notice};
 
 use super::baseline::{Agent, Baseline};
 use super::deadline::Deadline;
-use super::gate::{Finding, Gate, is_affected};
+use super::gate::{CheckResult, Gate, is_affected};
 use super::history::{self, Fingerprint, History};
 use super::tally::{Red, Ruling, Tally};
 use super::tree::{Listing, Snapshot};
-use super::{onlooker, record, report, trusted_checks};
-use crate::config::Check;
-use crate::log::Verdict;
-use crate::notice;
-use crate::project::Project;
+use super::{idle_subagent, record, report, trusted_checks};
 
 /// What `Stop` and `SubagentStop` have in common.
 pub(super) struct Stopping<'a> {
-    pub(super) event: &'static str,
+    pub(super) event: EventKind,
     pub(super) common: &'a Common,
     pub(super) agent: Agent<'a>,
     pub(super) was_sent_back: bool,
@@ -56,7 +55,7 @@ impl Stopping<'_> {
                     project,
                     self.common,
                     self.event,
-                    Verdict::Block,
+                    Action::Block,
                     &reds,
                     started,
                 );
@@ -100,14 +99,16 @@ impl Stopping<'_> {
         project: &Project,
         checks: &[&'c Check],
         started: Instant,
-    ) -> Result<Vec<Finding<'c>>> {
+    ) -> Result<Vec<CheckResult<'c>>> {
         let (checkout, state) = (project.work_tree(), project.state());
         let snapshot = Snapshot::take(checkout, &state)?;
         let baseline = Baseline::snapshot_for(project, self.agent, checkout)?;
         let situation = |snapshot: &Snapshot| {
             let checks = checks.iter().map(|check| history::identity(check));
             let place = checkout.display().to_string();
-            crate::state::digest(checks.chain([place, snapshot.digest()]).collect::<String>())
+            hook_project::state::digest(
+                checks.chain([place, snapshot.digest()]).collect::<String>(),
+            )
         };
         let tally: Tally = state.load(&self.agent.key()).unwrap_or_default();
         if baseline.as_ref() == Some(&snapshot)
@@ -131,7 +132,7 @@ impl Stopping<'_> {
         let (mut findings, judged) = gate.judge(checks, snapshot, |check, now| {
             is_affected(check, began_with.as_ref(), now)
         })?;
-        findings.retain(Finding::is_red);
+        findings.retain(CheckResult::is_red);
         if findings.is_empty() {
             let settle = |tally: &mut Tally| tally.settle(situation(&judged));
             state.update(&self.agent.key(), settle)?;
@@ -142,11 +143,11 @@ impl Stopping<'_> {
     /// In a shared checkout, what changed since a subagent began may be the main agent's work.
     fn only_looked_on(&self, project: &Project) -> bool {
         let transcript = self.transcript.filter(|_| !self.has_own_worktree(project));
-        transcript.is_some_and(|transcript| onlooker::only_read(project, transcript))
+        transcript.is_some_and(|transcript| idle_subagent::only_read(project, transcript))
     }
 
     /// Asks the remembered verdicts only: a run on the old tree would need a checkout of it.
-    fn mark_red_before(&self, project: &Project, reds: &mut [Finding]) {
+    fn mark_red_before(&self, project: &Project, reds: &mut [CheckResult]) {
         let state = project.state();
         let agents = [self.agent, Agent::main(self.agent.session)];
         let agents = agents
@@ -164,8 +165,8 @@ impl Stopping<'_> {
         }
     }
 
-    fn count(&self, project: &Project, reds: &[Finding]) -> Result<Ruling> {
-        let counted = |red: &Finding| Red {
+    fn count(&self, project: &Project, reds: &[CheckResult]) -> Result<Ruling> {
+        let counted = |red: &CheckResult| Red {
             identity: history::identity(red.check),
             fingerprint: red.fingerprint.own.clone(),
             was_red_before: red.was_red_before,

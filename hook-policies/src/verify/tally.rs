@@ -2,9 +2,8 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
+use hook_project::state::Record;
 use serde::{Deserialize, Serialize};
-
-use crate::state::Record;
 
 /// The host's own limit starts again with every tool call, so it never ends a loop.
 pub(super) const MOST_BLOCKS: u32 = 5;

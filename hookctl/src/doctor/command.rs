@@ -6,12 +6,12 @@ use std::path::Path;
 use hook_core::event::EventKind;
 use hook_core::settings::Action;
 use hook_core::testing::{Exit, OnFailure, Reply, judge};
-use hook_policies::process::{Process, shell_search_path};
+use hook_project::process::{Process, shell_search_path};
 
 use super::line::{self, Need, Setting, Start};
 use super::script::{self, Obstacle};
-use super::{suspicion, syntax};
-use crate::finding::Finding;
+use super::{source_warnings, syntax};
+use crate::diagnosis::Diagnosis;
 use crate::init::presence;
 use crate::scopes::{Hook, Scopes};
 
@@ -92,14 +92,14 @@ impl Command {
         &self.env
     }
 
-    pub fn check(&self, hook: &Hook, scopes: &Scopes) -> Vec<Finding> {
+    pub fn check(&self, hook: &Hook, scopes: &Scopes) -> Vec<Diagnosis> {
         if hook
             .command()
             .next()
             .is_some_and(|command| command.trim().is_empty())
         {
             let finding =
-                Finding::fault("missing-program", hook.place.clone(), "`command` is empty");
+                Diagnosis::fault("missing-program", hook.place.clone(), "`command` is empty");
             return vec![
                 finding
                     .effect("The hook does nothing.")
@@ -116,7 +116,7 @@ impl Command {
             && let Some((problem, code)) = syntax::problem(line)
         {
             let fix = "Write it for plain sh, or move it to a script that begins with #!/bin/bash.";
-            let finding = Finding::fault("shell-syntax", hook.place.clone(), problem);
+            let finding = Diagnosis::fault("shell-syntax", hook.place.clone(), problem);
             return vec![finding.effect(failure(hook, Exit::Code(code))).fix(fix)];
         }
         let setting = Setting {
@@ -138,13 +138,15 @@ impl Command {
             .iter()
             .filter_map(|need| script::head(need.file.as_ref()?));
         let text = scripts.fold(line, |text, script| text + "\n" + &script);
-        findings.chain(suspicion::check(hook, &text)).collect()
+        findings
+            .chain(source_warnings::check(hook, &text))
+            .collect()
     }
 
-    fn finding(&self, hook: &Hook, need: &Need) -> Option<Finding> {
+    fn finding(&self, hook: &Hook, need: &Need) -> Option<Diagnosis> {
         let Some(finding) = need.finding(&hook.place) else {
             return need.is_relative.then(|| {
-                Finding::warning("relative-path", hook.place.clone(), format!("`{}` is a relative path", need.name))
+                Diagnosis::warning("relative-path", hook.place.clone(), format!("`{}` is a relative path", need.name))
                     .effect("The host starts hooks where the agent is, so after a `cd` this one is not found.")
                     .fix(r#"Begin it with "${CLAUDE_PROJECT_DIR}/", quotes included."#)
             });

@@ -5,7 +5,7 @@ use hook_core::settings::Selector;
 
 use super::matcher::{NEVER_RUNS, selects};
 use super::tools;
-use crate::finding::{Finding, misspelling_of};
+use crate::diagnosis::{Diagnosis, misspelling_of};
 use crate::scopes::Hook;
 
 /// The handler's `if`. An empty one is none.
@@ -14,9 +14,9 @@ pub fn of(hook: &Hook) -> Option<&str> {
     rule.filter(|rule| !rule.is_empty())
 }
 
-pub fn check(hook: &Hook) -> Option<Finding> {
+pub fn check(hook: &Hook) -> Option<Diagnosis> {
     let (problem, fix) = never_holds(hook.event, &hook.matcher, of(hook)?)?;
-    let finding = Finding::fault("if", hook.condition_place.clone(), problem);
+    let finding = Diagnosis::fault("if", hook.condition_place.clone(), problem);
     Some(finding.effect(NEVER_RUNS).fix(fix))
 }
 
@@ -60,8 +60,9 @@ fn never_holds(event: EventKind, matcher: &str, rule: &str) -> Option<(String, S
 
 #[cfg(test)]
 mod tests {
-    use super::*;
     use EventKind::{PreToolUse, Stop};
+
+    use super::*;
 
     #[test]
     fn an_if_is_one_rule_on_a_tool_that_the_matcher_lets_through() {

@@ -4,17 +4,17 @@ use std::collections::BTreeMap;
 use std::ffi::OsString;
 use std::path::{Path, PathBuf};
 
-use hook_policies::config::{Config, Entry, closest};
-use hook_policies::{PACKAGE_BINS, guard};
+use hook_policies::PACKAGE_BINS;
+use hook_project::config::{Config, Entry, closest};
 
 use super::line::{self, Setting, Start};
-use crate::finding::{Finding, Place};
+use crate::diagnosis::{Diagnosis, Place};
 use crate::scopes::{self, Idle, Scopes};
 
 /// The packages of a monorepo lie no deeper.
 const PACKAGE_DEPTH: usize = 4;
 
-pub fn check(scopes: &Scopes) -> Vec<Finding> {
+pub fn check(scopes: &Scopes) -> Vec<Diagnosis> {
     let config = scopes.project.config();
     let mut findings = errors(config);
     findings.extend(idle_entries(scopes));
@@ -63,7 +63,7 @@ pub fn check(scopes: &Scopes) -> Vec<Finding> {
         let path =
             |file: &str| in_home(file).unwrap_or_else(|| folder(root, &entry.dir).join(file));
         if let Some(file) = entry.file.as_ref().filter(|file| !path(file).exists()) {
-            let finding = Finding::warning(
+            let finding = Diagnosis::warning(
                 "missing-file",
                 place_of(entry, file),
                 format!("`{file}` does not exist"),
@@ -78,7 +78,7 @@ pub fn check(scopes: &Scopes) -> Vec<Finding> {
     findings
 }
 
-pub fn errors(config: &Config) -> Vec<Finding> {
+pub fn errors(config: &Config) -> Vec<Diagnosis> {
     let mut findings = Vec::new();
     for error in config.validate() {
         let effect = if config.errors.contains(&error) {
@@ -86,10 +86,10 @@ pub fn errors(config: &Config) -> Vec<Finding> {
         } else {
             "The entry fails each time that it is tried."
         };
-        let finding = Finding::fault("hooks-toml", (&error.origin).into(), &error.cause);
+        let finding = Diagnosis::fault("hooks-toml", (&error.origin).into(), &error.cause);
         findings.push(finding.effect(effect).fix("Correct that line."));
     }
-    let ids = || guard::rules().map(|rule| rule.id);
+    let ids = || hook_guard::rules().map(|rule| rule.id);
     for table in &config.guard.tables {
         for id in table
             .disable
@@ -100,7 +100,7 @@ pub fn errors(config: &Config) -> Vec<Finding> {
                 "`hookctl explain COMMAND` names the rule that stops a command.".to_owned(),
                 |meant| format!("Did you mean `{meant}`?"),
             );
-            let finding = Finding::fault(
+            let finding = Diagnosis::fault(
                 "hooks-toml",
                 place_of(table, id),
                 format!("`{id}` is not a built-in rule"),
@@ -112,7 +112,7 @@ pub fn errors(config: &Config) -> Vec<Finding> {
 }
 
 /// Warnings only: in CI, the user-wide install or the plugin that serves the file is not there.
-fn idle_entries(scopes: &Scopes) -> Vec<Finding> {
+fn idle_entries(scopes: &Scopes) -> Vec<Diagnosis> {
     let rules = scopes::rules(scopes.project.config());
     let cases = [
         (
@@ -136,7 +136,7 @@ fn idle_entries(scopes: &Scopes) -> Vec<Finding> {
         let mut events: Vec<_> = idle.iter().map(|rule| rule.event.name()).collect();
         events.sort_unstable();
         events.dedup();
-        let finding = Finding::warning(
+        let finding = Diagnosis::warning(
             kind,
             idle.first()?.origin.into(),
             format!("{problem} {}", events.join(", ")),
@@ -158,10 +158,10 @@ fn run_line<T>(
     dir: &Option<String>,
     bins: Option<&[PathBuf]>,
     effect: &str,
-) -> Vec<Finding> {
+) -> Vec<Diagnosis> {
     let root = scopes.project.root();
     if let Some(name) = dir.as_ref().filter(|_| !folder(root, dir).is_dir()) {
-        let finding = Finding::fault(
+        let finding = Diagnosis::fault(
             "missing-file",
             place_of(entry, name),
             format!("`{name}` is not a folder"),
@@ -172,7 +172,7 @@ fn run_line<T>(
                 .fix("Correct `dir`. It is read from the project's root."),
         ];
     }
-    let inherited = hook_policies::process::shell_search_path(scopes.search_path());
+    let inherited = hook_project::process::shell_search_path(scopes.search_path());
     let folders = bins
         .into_iter()
         .flatten()
@@ -202,7 +202,7 @@ fn run_line<T>(
 }
 
 fn folder(root: &Path, dir: &Option<String>) -> PathBuf {
-    hook_policies::paths::normalize(&root.join(dir.as_deref().unwrap_or_default()))
+    hook_project::paths::normalize(&root.join(dir.as_deref().unwrap_or_default()))
 }
 
 fn place_of<T>(entry: &Entry<T>, value: &str) -> Place {

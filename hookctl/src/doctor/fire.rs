@@ -4,13 +4,13 @@ use std::time::Duration;
 
 use hook_core::event::EventKind::{self, *};
 use hook_core::testing::{Exit, Reply, Sample, judge};
-use hook_policies::process::{Ending, Process};
+use hook_project::process::{Ending, Process};
 use serde_json::json;
 
 use super::command::{Command, on_failure};
+use super::firing_result::FiringResult;
 use super::probes::{Probe, Props};
-use super::shot::Shot;
-use crate::finding::{Finding, Severity};
+use crate::diagnosis::{Diagnosis, Severity};
 use crate::scopes::{Hook, Scopes};
 
 /// Far more than the host would pass on.
@@ -25,8 +25,8 @@ pub struct Runner<'a> {
 
 impl Runner<'_> {
     /// Fires someone else's hook in the project, as the host would.
-    pub fn fire(&self, hook: &Hook, command: &Command) -> Vec<Finding> {
-        let mut findings: Vec<Finding> = Vec::new();
+    pub fn fire(&self, hook: &Hook, command: &Command) -> Vec<Diagnosis> {
+        let mut findings: Vec<Diagnosis> = Vec::new();
         let (mut refuses, mut fails_aloud) = (false, false);
         for probe in self.props.probes(hook) {
             let process = command
@@ -38,21 +38,21 @@ impl Runner<'_> {
             let process = process
                 .dir(&self.scopes.start)
                 .env("CLAUDE_ENV_FILE", self.props.dir().join("session-env"));
-            let shot = self.shoot(
+            let firing = self.shoot(
                 hook,
                 process,
                 &probe.sample.clone().in_dir(&self.scopes.start),
             );
-            for finding in shot.findings(hook, &probe) {
+            for finding in firing.findings(hook, &probe) {
                 match findings.iter_mut().find(|known| known.kind == finding.kind) {
                     Some(known) if finding.is_fault() && !known.is_fault() => *known = finding,
                     Some(_) => {}
                     None => findings.push(finding),
                 }
             }
-            refuses |= !shot.outcome.goes_ahead() && shot.reply.exit != Exit::Code(1);
-            fails_aloud |= shot.fails_aloud();
-            if shot.reply.exit == Exit::TimedOut {
+            refuses |= !firing.outcome.goes_ahead() && firing.reply.exit != Exit::Code(1);
+            fails_aloud |= firing.fails_aloud();
+            if firing.reply.exit == Exit::TimedOut {
                 break;
             }
         }
@@ -66,7 +66,7 @@ impl Runner<'_> {
 
     /// Fires a stock program. In an empty project it starts no check and leaves no record, and
     /// without the variables of the settings, a cloned repository cannot swap the program.
-    pub fn fire_stock(&self, hook: &Hook, command: &Command) -> Vec<Finding> {
+    pub fn fire_stock(&self, hook: &Hook, command: &Command) -> Vec<Diagnosis> {
         let empty = self.props.dir().join("project");
         let is_gate = is_gate(hook.event);
         let mut probe = Probe {
@@ -86,7 +86,7 @@ impl Runner<'_> {
             .dir(&empty)
             .env("CLAUDE_PROJECT_DIR", &empty);
         // State is kept apart by event, because the samples do not add up to a session.
-        let shot = self.shoot(
+        let firing = self.shoot(
             hook,
             process.env(
                 "CLAUDE_CONFIG_DIR",
@@ -94,20 +94,21 @@ impl Runner<'_> {
             ),
             &probe.sample,
         );
-        let mut findings = shot.findings(hook, &probe);
+        let mut findings = firing.findings(hook, &probe);
         // In an empty project the stock programs have nothing to say, unless they cannot work.
-        let complaint = shot
+        let complaint = firing
             .outcome
             .message
             .as_ref()
             .map(|message| format!("it says: {message}"));
-        let lapse = (is_gate && shot.outcome.goes_ahead()).then(|| "it does not object".to_owned());
+        let lapse =
+            (is_gate && firing.outcome.goes_ahead()).then(|| "it does not object".to_owned());
         if let Some(problem) = complaint
             .or(lapse)
-            .filter(|_| !findings.iter().any(Finding::is_fault))
+            .filter(|_| !findings.iter().any(Diagnosis::is_fault))
         {
             findings.push(
-                Finding::fault(
+                Diagnosis::fault(
                     "stock-program",
                     hook.place.clone(),
                     format!("given {}, {problem}", probe.name),
@@ -119,7 +120,7 @@ impl Runner<'_> {
         findings
     }
 
-    fn shoot(&self, hook: &Hook, process: Process, sample: &Sample) -> Shot {
+    fn shoot(&self, hook: &Hook, process: Process, sample: &Sample) -> FiringResult {
         let limit = time_limit(hook);
         let process = process
             .input(sample.json().to_string())
@@ -140,7 +141,7 @@ impl Runner<'_> {
                 Duration::ZERO,
             ),
         };
-        Shot {
+        FiringResult {
             outcome: judge(hook.event, &reply, on_failure(hook)),
             reply,
             took,

@@ -4,15 +4,15 @@ mod command;
 mod condition;
 mod config;
 mod fire;
+mod firing_result;
 mod line;
 mod matcher;
+mod misleading_reply;
 mod placement;
 mod probes;
 mod render;
 mod script;
-mod shot;
-mod surprise;
-mod suspicion;
+mod source_warnings;
 mod syntax;
 mod tools;
 mod version;
@@ -21,18 +21,18 @@ use std::path::PathBuf;
 use std::time::Duration;
 
 use anyhow::{Context, Result};
-use hook_core::event::EventKind;
-use indicatif::ProgressBar;
-use serde::Serialize;
-
-use crate::finding::Finding;
-use crate::init::registration::stock_program;
-use crate::init::vendor;
-use crate::scopes::{Hook, Scopes};
 use command::Command;
 pub use config::errors as config_errors;
 use fire::Runner;
+use hook_core::event::EventKind;
+use indicatif::ProgressBar;
 use probes::Props;
+use serde::Serialize;
+
+use crate::diagnosis::Diagnosis;
+use crate::init::registration::stock_program;
+use crate::init::vendor;
+use crate::scopes::{Hook, Scopes};
 
 #[derive(clap::Args)]
 pub struct Args {
@@ -51,7 +51,7 @@ pub struct Args {
 }
 
 #[derive(Serialize)]
-pub struct Diagnosis {
+pub struct Checkup {
     project: PathBuf,
     /// The version of Claude Code, if it is on `PATH`.
     host: Option<String>,
@@ -59,7 +59,7 @@ pub struct Diagnosis {
     fired: usize,
     faults: usize,
     warnings: usize,
-    findings: Vec<Finding>,
+    findings: Vec<Diagnosis>,
     /// How many more `--run` would fire.
     #[serde(skip)]
     unfired: usize,
@@ -67,7 +67,7 @@ pub struct Diagnosis {
     scopes: Scopes,
 }
 
-pub fn run(args: &Args) -> Result<Diagnosis> {
+pub fn run(args: &Args) -> Result<Checkup> {
     let scopes = Scopes::of(&args.dir)?;
     let host = version::installed();
     let mut findings = scopes.findings.clone();
@@ -88,7 +88,7 @@ pub fn run(args: &Args) -> Result<Diagnosis> {
         let read = inspect(hook, &scopes);
         // The hooks of worktrees make and remove folders: no payload is harmless to them.
         let can_fire = hook.off.is_none()
-            && !read.iter().any(Finding::is_fault)
+            && !read.iter().any(Diagnosis::is_fault)
             && !matches!(
                 hook.event,
                 EventKind::WorktreeCreate | EventKind::WorktreeRemove
@@ -120,7 +120,7 @@ pub fn run(args: &Args) -> Result<Diagnosis> {
     findings.sort();
     findings.dedup();
     let faults = findings.iter().filter(|finding| finding.is_fault()).count();
-    Ok(Diagnosis {
+    Ok(Checkup {
         project: scopes.start.clone(),
         host,
         hooks: scopes.hooks.len(),
@@ -134,26 +134,26 @@ pub fn run(args: &Args) -> Result<Diagnosis> {
 }
 
 /// What can be told about one hook without firing it.
-pub fn inspect(hook: &Hook, scopes: &Scopes) -> Vec<Finding> {
+pub fn inspect(hook: &Hook, scopes: &Scopes) -> Vec<Diagnosis> {
     let mut findings = Vec::from_iter(matcher::check(hook));
     findings.extend(condition::check(hook));
     findings.extend(placement::of_handler(hook));
     if let Some(command) = Command::of(hook, scopes) {
         findings.extend(command.check(hook, scopes));
     }
-    if !findings.iter().any(Finding::is_fault) {
-        findings.extend(suspicion::fails_open(hook));
+    if !findings.iter().any(Diagnosis::is_fault) {
+        findings.extend(source_warnings::fails_open(hook));
     }
     findings
 }
 
-fn other_platform(scopes: &Scopes) -> Option<Finding> {
+fn other_platform(scopes: &Scopes) -> Option<Diagnosis> {
     let hook = scopes
         .loaded()
         .find(|hook| vendor::is_started_by(&hook.handler))?;
     vendor::lacks_this_platform(&scopes.start).then(|| {
         let problem = format!("{} has no program for this platform", vendor::FOLDER);
-        Finding::fault("missing-program", hook.place.clone(), problem)
+        Diagnosis::fault("missing-program", hook.place.clone(), problem)
             .effect("The host stops every prompt.")
             .fix("Run `hookctl init --vendor`, and commit what it adds.")
     })

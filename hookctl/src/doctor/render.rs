@@ -2,10 +2,10 @@
 
 use console::style;
 
-use super::Diagnosis;
+use super::Checkup;
 use crate::report::{Page, Report, count, inline};
 
-impl Report for Diagnosis {
+impl Report for Checkup {
     fn render(&self, page: &mut Page) {
         for finding in &self.findings {
             let place = inline(finding.place.shown(&self.scopes.project));

@@ -1,6 +1,6 @@
 //! The host gives a line to `/bin/sh`, whatever `shell` says, and that need not be Bash.
 
-use hook_policies::process::Process;
+use hook_project::process::Process;
 use hook_shell::Context;
 
 /// Why `/bin/sh` cannot run the line, and its exit code then. Nothing of the line is run.

@@ -2,9 +2,9 @@
 
 use std::time::Duration;
 
-use hook_policies::process::Process;
+use hook_project::process::Process;
 
-use crate::finding::Finding;
+use crate::diagnosis::Diagnosis;
 use crate::scopes::Scopes;
 
 const ON_FAILURE_SINCE: [u64; 3] = [2, 1, 295];
@@ -28,14 +28,14 @@ fn numbers(version: &str) -> Option<[u64; 3]> {
     ])
 }
 
-pub fn check(version: &str, scopes: &Scopes) -> Option<Finding> {
+pub fn check(version: &str, scopes: &Scopes) -> Option<Diagnosis> {
     numbers(version).filter(|numbers| *numbers < ON_FAILURE_SINCE)?;
     let hook = scopes
         .loaded()
         .find(|hook| hook.handler.blocks_on_failure())?;
     let needed = ON_FAILURE_SINCE.map(|number| number.to_string()).join(".");
     let problem = format!("Claude Code {version} is too old for `onFailure`, which needs {needed}");
-    let finding = Finding::fault("old-host", hook.place.clone(), problem);
+    let finding = Diagnosis::fault("old-host", hook.place.clone(), problem);
     Some(
         finding
             .effect("If the hook is missing or crashes, the tool runs.")

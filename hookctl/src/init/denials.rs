@@ -3,7 +3,7 @@
 
 use anyhow::Result;
 use hook_core::Globs;
-use hook_policies::config::{Config, Scope};
+use hook_project::config::{Config, Scope};
 use jsonc_parser::cst::{CstArray, CstNode};
 
 use super::settings_file::{SettingsFile, array_in, object_in, remove_if_empty};

@@ -19,8 +19,8 @@ use std::process::ExitCode;
 use anyhow::{Context, Result};
 use console::style;
 use hook_core::settings::Settings;
-use hook_policies::config::{Config, Scope};
-use hook_policies::git::Repository;
+use hook_project::config::{Config, Scope};
+use hook_project::git::Repository;
 use serde::Serialize;
 
 use self::detect::Proposal;

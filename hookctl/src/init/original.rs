@@ -3,7 +3,7 @@
 //! Taking our entries out cannot tell an empty `"deny": []` of the person's from one that `init`
 //! made, nor fold a list back onto its line. Only for such a file does `init` keep a copy.
 
-use hook_policies::state::{Record, digest};
+use hook_project::state::{Record, digest};
 use serde::{Deserialize, Serialize};
 
 use super::target::Target;

@@ -13,7 +13,7 @@ use serde_json::json;
 use super::presence;
 use super::registration::{STOCK, stock_program};
 use super::target::Target;
-use crate::finding::Finding;
+use crate::diagnosis::Diagnosis;
 use crate::scopes;
 
 /// What the guard is shown, and whether it should stop it. Nothing runs these commands.
@@ -114,7 +114,7 @@ pub fn prove(target: &Target, settings: &str, vendored: Option<&Path>) -> Result
     Ok(proof)
 }
 
-fn refusal(found: &Finding) -> String {
+fn refusal(found: &Diagnosis) -> String {
     format!(
         "{}:{}: {}. {} Claude Code ignores the whole file until that is fixed, and no hook in it runs.",
         found.place.file.display(),

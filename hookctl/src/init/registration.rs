@@ -3,7 +3,7 @@
 use anyhow::Result;
 use hook_core::event::EventKind;
 use hook_core::settings::{Action, Handler};
-use hook_policies::config::{Check, Entry};
+use hook_project::config::{Check, Entry};
 use jsonc_parser::cst::{CstArray, CstInputValue, CstNode, CstObject};
 
 use super::settings_file::{SettingsFile, array_in, object_in, remove_if_empty};

@@ -5,8 +5,8 @@ use std::io::{self, ErrorKind};
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, ensure};
-use hook_policies::config::{Config, Scope};
-use hook_policies::{Environment, paths, state};
+use hook_project::config::{Config, Scope};
+use hook_project::{Environment, paths, state};
 use serde::Serialize;
 
 #[derive(clap::Args)]

@@ -115,7 +115,7 @@ pub fn with_learning(text: &str) -> Result<String> {
 
 #[cfg(test)]
 mod tests {
-    use hook_policies::config::{Config, Scope};
+    use hook_project::config::{Config, Scope};
 
     use super::*;
 

@@ -3,7 +3,7 @@
 use std::process::ExitCode;
 
 use anyhow::Result;
-use hook_policies::config::Scope;
+use hook_project::config::Scope;
 use serde::Serialize;
 
 use super::settings_file::SettingsFile;

@@ -4,7 +4,7 @@ use anyhow::Result;
 use console::style;
 use hook_policies::learning::lessons::{self, Lesson};
 use hook_policies::learning::{LearningError, Status};
-use hook_policies::project::Project;
+use hook_project::Project;
 use jiff::Timestamp;
 use jiff::tz::TimeZone;
 use serde::Serialize;

@@ -8,9 +8,8 @@ use std::process::ExitCode;
 
 use anyhow::{Result, bail};
 use console::style;
-use hook_policies::Environment;
 use hook_policies::learning::lessons::{self, Lesson};
-use hook_policies::project::Project;
+use hook_project::{Environment, Project};
 use serde::Serialize;
 
 use crate::report::{Output, Page, Report, inline};

@@ -6,12 +6,12 @@ use std::process::ExitCode;
 
 use anyhow::{Context, Result, bail};
 use console::Term;
-use hook_policies::config::{Config, Scope};
 use hook_policies::learning::Target;
 use hook_policies::learning::enforce::{self, Ban};
 use hook_policies::learning::lessons::{self, Lesson};
-use hook_policies::project::Project;
-use hook_policies::state::write_atomically;
+use hook_project::Project;
+use hook_project::config::{Config, Scope};
+use hook_project::state::write_atomically;
 use serde::Serialize;
 use toml_edit::{Array, InlineTable, Table, value};
 

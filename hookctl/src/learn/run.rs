@@ -6,7 +6,7 @@ use anyhow::Result;
 use console::style;
 use hook_policies::learning::Wait;
 use hook_policies::learning::worker::{self, Outcome};
-use hook_policies::project::Project;
+use hook_project::Project;
 use indicatif::ProgressBar;
 
 use super::{headline, removal_advice};

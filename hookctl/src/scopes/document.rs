@@ -11,7 +11,7 @@ use serde::de::{Deserializer, MapAccess, SeqAccess, Visitor};
 use serde_json::{Value, json};
 use serde_saphyr::Spanned;
 
-use crate::finding::Place;
+use crate::diagnosis::Place;
 
 pub struct Document {
     pub value: Value,

@@ -17,15 +17,15 @@ use std::sync::Arc;
 
 use anyhow::{Result, ensure};
 use hook_core::settings::{Action, Selector};
-use hook_policies::project::Project;
-use hook_policies::{Environment, mask, skills, trust};
-
-use crate::finding::Finding;
-use crate::init::presence;
-use crate::init::registration::STOCK;
+use hook_policies::catalog;
+use hook_project::{Environment, Project, mask, trust};
 pub use reader::refusals;
 pub use rules::{Rule, rules};
 use table::Row;
+
+use crate::diagnosis::Diagnosis;
+use crate::init::presence;
+use crate::init::registration::STOCK;
 
 /// Where a hook is registered.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -135,7 +135,7 @@ pub struct Scopes {
     pub start: PathBuf,
     pub hooks: Vec<Hook>,
     /// What keeps the host from loading a file or an entry.
-    pub findings: Vec<Finding>,
+    pub findings: Vec<Diagnosis>,
     /// The variables that the settings give to hooks.
     pub env: BTreeMap<String, String>,
 }
@@ -148,7 +148,7 @@ impl Scopes {
         // The folder decides, even inside a session that has another project's `CLAUDE_PROJECT_DIR`.
         let process = Environment::default();
         let environment = Environment::new(process.home()).with_config_dir(process.config_dir());
-        Ok(Self::read(environment, dir, skills::managed_folder()))
+        Ok(Self::read(environment, dir, catalog::managed_folder()))
     }
 
     fn read(environment: Environment, dir: &Path, managed: &Path) -> Self {

@@ -5,14 +5,14 @@ use std::io::ErrorKind;
 use std::path::{Path, PathBuf};
 
 use hook_core::event::EventKind;
-use hook_policies::paths;
-use hook_policies::skills::{Catalog, FrontMatter, Plugin, Source};
+use hook_policies::catalog::{Catalog, FrontMatter, Plugin, Source};
+use hook_project::paths;
 use serde_json::Value;
 
 use super::document::Document;
 use super::table::Table;
 use super::{Hook, Scope, Scopes, settings, switches};
-use crate::finding::{Finding, Place};
+use crate::diagnosis::{Diagnosis, Place};
 
 pub const PROJECT_FILES: [(Scope, &str); 2] = [
     (Scope::Project, ".claude/settings.json"),
@@ -22,7 +22,7 @@ pub const PROJECT_FILES: [(Scope, &str); 2] = [
 const VOID: &str = "file ignored";
 
 /// What is wrong with a settings file that parses, if the host ignores all of it for that.
-pub fn refusals(file: &Path, text: &str) -> serde_json::Result<Vec<Finding>> {
+pub fn refusals(file: &Path, text: &str) -> serde_json::Result<Vec<Diagnosis>> {
     let document = Document::json(file, text)?;
     let mut table = settings_table(&document);
     table
@@ -137,7 +137,7 @@ impl Scopes {
                 };
                 let file = paths::normalize(&plugin.root.join(name));
                 if !file.exists() {
-                    let finding = Finding::fault(
+                    let finding = Diagnosis::fault(
                         "missing-file",
                         manifest.place(&pointer),
                         format!("`{name}` does not exist"),
@@ -162,7 +162,7 @@ impl Scopes {
                 .ok()
                 .and_then(|front| Some(front.hooks()?.1))
             {
-                let finding = Finding::fault(
+                let finding = Diagnosis::fault(
                     "front-matter",
                     Place::new(&file, line),
                     "a plugin's agent has hooks",
@@ -195,7 +195,7 @@ impl Scopes {
             .filter(|_| text.lines().any(|line| line.starts_with("hooks:")))
         {
             let finding =
-                Finding::fault("front-matter", Place::new(file, error.line), &error.cause);
+                Diagnosis::fault("front-matter", Place::new(file, error.line), &error.cause);
             self.findings.push(
                 finding
                     .effect("The host does not see the file's hooks.")
@@ -234,7 +234,7 @@ impl Scopes {
                 ),
             },
         };
-        let finding = Finding::fault("bad-json", Place::new(file, line), cause);
+        let finding = Diagnosis::fault("bad-json", Place::new(file, line), cause);
         self.findings.push(
             finding
                 .effect("The host ignores the whole file, with all its hooks.")
@@ -254,7 +254,7 @@ impl Scopes {
                 "`{key}` stands here and again on line {}",
                 document.place(pointer).line
             );
-            let finding = Finding::fault("repeated-key", Place::new(file, *line), problem);
+            let finding = Diagnosis::fault("repeated-key", Place::new(file, *line), problem);
             let loses_hooks =
                 key == "hooks" || key == "command" || EventKind::from_name(key).is_some();
             self.findings.push(

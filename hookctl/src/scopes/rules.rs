@@ -4,8 +4,8 @@ use std::fmt::{Debug, Display};
 
 use hook_core::Globs;
 use hook_core::event::EventKind::{self, *};
-use hook_policies::config::{self, Config, GuardTable, Origin};
-use hook_policies::mask;
+use hook_project::config::{self, Config, GuardTable, Origin};
+use hook_project::mask;
 
 pub struct Rule<'a> {
     pub event: EventKind,

@@ -4,7 +4,7 @@ use serde_json::Value;
 
 use super::document::Document;
 use super::shape::Shape;
-use crate::finding::Finding;
+use crate::diagnosis::Diagnosis;
 
 /// By their paths, in which `*` is any key or index and a final `!` marks a required key. For the
 /// settings that are left out, the host drops just the wrong value, or only administrators set them.
@@ -90,7 +90,7 @@ const MODES: &[&str] = &[
 ];
 
 /// The values for which the host ignores the file.
-pub fn refused(document: &Document) -> Vec<Finding> {
+pub fn refused(document: &Document) -> Vec<Diagnosis> {
     let mut findings = Vec::new();
     for (shape, paths) in SETTINGS {
         let paths = paths.split_ascii_whitespace();
@@ -102,7 +102,7 @@ pub fn refused(document: &Document) -> Vec<Finding> {
             };
             let problem = format!("`{}` {problem}", path.replace('/', "."));
             findings.push(
-                Finding::fault("bad-setting", document.place(&format!("/{path}")), problem)
+                Diagnosis::fault("bad-setting", document.place(&format!("/{path}")), problem)
                     .effect("The host ignores the whole file, with its hooks and permissions.")
                     .fix(format!("Make it {shape}.")),
             );

@@ -2,13 +2,13 @@
 
 use super::Scope;
 use super::document::Document;
-use crate::finding::Finding;
+use crate::diagnosis::Diagnosis;
 
 /// A setting in force, and whose hooks it turns off.
 pub struct Switch {
     pub key: &'static str,
     pub covers: fn(&Scope) -> bool,
-    pub finding: Finding,
+    pub finding: Diagnosis,
 }
 
 /// The switches among the settings files that the host accepts.
@@ -27,7 +27,7 @@ pub fn find(settings: &[(Scope, Document)]) -> Vec<Switch> {
         };
         let mut add = |key, covers, effect: &str, fix: &str| {
             if is_on(key) {
-                let finding = Finding::fault(
+                let finding = Diagnosis::fault(
                     "hooks-disabled",
                     document.place(&format!("/{key}")),
                     format!("`{key}` is on"),

@@ -7,7 +7,7 @@ use serde_json::Value;
 
 use super::document::Document;
 use super::shape::Shape;
-use crate::finding::{Finding, Place, misspelling_of};
+use crate::diagnosis::{Diagnosis, Place, misspelling_of};
 
 /// Rather than run without one of these hooks, the host drops the whole file.
 const GATES: [EventKind; 3] = [
@@ -49,7 +49,7 @@ pub struct Row {
 pub struct Table<'a> {
     document: &'a Document,
     pub rows: Vec<Row>,
-    pub findings: Vec<Finding>,
+    pub findings: Vec<Diagnosis>,
     /// Whether the host ignores the whole file.
     pub is_void: bool,
 }
@@ -71,7 +71,7 @@ impl<'a> Table<'a> {
                 }
             }
             Some(_) => table.findings.push(
-                Finding::fault(
+                Diagnosis::fault(
                     "bad-shape",
                     document.place(pointer),
                     "`hooks` is not an object of events",
@@ -99,7 +99,7 @@ impl<'a> Table<'a> {
                 let problem = format!("`{key}` stands outside `hooks`");
                 self.refuse(
                     event,
-                    Finding::fault("bad-shape", place, problem)
+                    Diagnosis::fault("bad-shape", place, problem)
                         .fix(r#"Move it into "hooks": {…}."#),
                 );
             } else if pointer == "/hooks"
@@ -107,7 +107,7 @@ impl<'a> Table<'a> {
                 && misspelling_of(key, ["hooks"]).is_some()
             {
                 let finding =
-                    Finding::fault("bad-shape", place, format!("`{key}` is not a setting"));
+                    Diagnosis::fault("bad-shape", place, format!("`{key}` is not a setting"));
                 self.findings.push(
                     finding
                         .effect("The host runs none of these hooks.")
@@ -136,7 +136,7 @@ impl<'a> Table<'a> {
                 }
             }
             _ => {
-                let finding = Finding::fault(
+                let finding = Diagnosis::fault(
                     "bad-shape",
                     place,
                     format!("`{name}` is not a list of groups"),
@@ -155,13 +155,13 @@ impl<'a> Table<'a> {
                     .iter()
                     .any(|key| group.get(key).is_some());
             let finding = if is_handler {
-                Finding::fault(
+                Diagnosis::fault(
                     "handler-outside-group",
                     place,
                     format!("a handler stands straight under `{event}`"),
                 )
             } else {
-                Finding::fault(
+                Diagnosis::fault(
                     "bad-shape",
                     place,
                     format!("a group of `{event}` has no `hooks` list"),
@@ -173,7 +173,7 @@ impl<'a> Table<'a> {
             .get("matcher")
             .is_some_and(|matcher| !matcher.is_string())
         {
-            let finding = Finding::fault("bad-shape", matcher_place, "`matcher` is not a string");
+            let finding = Diagnosis::fault("bad-shape", matcher_place, "`matcher` is not a string");
             return self.refuse(
                 event,
                 finding.fix(r#"Write it as "Edit|Write", or leave it out."#),
@@ -205,11 +205,12 @@ impl<'a> Table<'a> {
         }
     }
 
-    fn handler(&mut self, pointer: &str, handler: &Value) -> Result<Handler, Box<Finding>> {
+    fn handler(&mut self, pointer: &str, handler: &Value) -> Result<Handler, Box<Diagnosis>> {
         for (field, shape) in HANDLER_FIELDS {
             if let Some(value) = handler.get(field).filter(|value| !shape.fits(value)) {
                 let place = self.document.place(&format!("{pointer}/{field}"));
-                let finding = Finding::fault("bad-handler", place, format!("`{field}` is {value}"));
+                let finding =
+                    Diagnosis::fault("bad-handler", place, format!("`{field}` is {value}"));
                 return Err(finding.fix(format!("Make it {shape}.")).into());
             }
         }
@@ -217,7 +218,7 @@ impl<'a> Table<'a> {
         self.stray_keys(pointer, handler, &known, &["matcher"]);
         Handler::deserialize(handler).map_err(|cause| {
             let problem = format!("the handler is not valid: {cause}");
-            let finding = Finding::fault("bad-handler", self.document.place(pointer), problem);
+            let finding = Diagnosis::fault("bad-handler", self.document.place(pointer), problem);
             finding
                 .fix(r#"Write it as {"type": "command", "command": "…"}."#)
                 .into()
@@ -240,7 +241,7 @@ impl<'a> Table<'a> {
             };
             let place = self.document.place(&format!("{pointer}/{key}"));
             let finding =
-                Finding::warning("ignored-key", place, format!("`{key}` means nothing here"));
+                Diagnosis::warning("ignored-key", place, format!("`{key}` means nothing here"));
             self.findings.push(
                 finding
                     .effect("The hook runs as if the key were not there.")
@@ -249,7 +250,7 @@ impl<'a> Table<'a> {
         }
     }
 
-    fn refuse(&mut self, event: EventKind, finding: Finding) {
+    fn refuse(&mut self, event: EventKind, finding: Diagnosis) {
         let voids = GATES.contains(&event);
         self.is_void |= voids;
         self.findings.push(finding.effect(if voids {
@@ -260,15 +261,15 @@ impl<'a> Table<'a> {
     }
 }
 
-fn unknown_event(place: Place, name: &str) -> Finding {
+fn unknown_event(place: Place, name: &str) -> Diagnosis {
     let names = || EventKind::ALL.iter().map(|event| event.name());
     let guess =
-        misspelling_of(name, names()).or_else(|| hook_policies::config::closest(name, names()));
+        misspelling_of(name, names()).or_else(|| hook_project::config::closest(name, names()));
     let fix = match guess {
         Some(meant) => format!("Did you mean `{meant}`?"),
         None => format!("Use one of {}.", names().collect::<Vec<_>>().join(", ")),
     };
-    Finding::fault("unknown-event", place, format!("`{name}` is not an event"))
+    Diagnosis::fault("unknown-event", place, format!("`{name}` is not an event"))
         .effect("The host never runs these hooks.")
         .fix(fix)
 }

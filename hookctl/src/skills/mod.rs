@@ -7,7 +7,7 @@ use std::path::PathBuf;
 use std::process::ExitCode;
 
 use anyhow::{Result, ensure};
-use hook_policies::Environment;
+use hook_project::Environment;
 
 use crate::report::Output;
 

@@ -4,13 +4,14 @@ use std::path::{Path, PathBuf};
 use hook_core::event::Stop;
 use hook_core::testing::Sample;
 use hook_core::{Answer, Policy};
+use hook_project::testing::Scratch;
+use hook_project::{Install, trust};
 use jiff::Timestamp;
 use serde_json::{Value, json};
 
 use super::project;
+use crate::Learning;
 use crate::learning::{capture, folder};
-use crate::scratch::Scratch;
-use crate::{Install, Learning, trust};
 
 const SESSIONS: &str = ".claude/learning/sessions";
 

@@ -4,7 +4,7 @@ mod capture;
 mod recall;
 mod review;
 
-use crate::scratch::Scratch;
+use hook_project::testing::Scratch;
 
 /// Learning is on, and the worker is never due.
 fn project() -> Scratch {

@@ -1,10 +1,11 @@
 use hook_core::event::{SessionStart, SubagentStart};
 use hook_core::testing::Sample;
 use hook_core::{Policy, TEXT_LIMIT};
+use hook_project::excerpt;
+use hook_project::testing::Scratch;
 
 use super::project;
-use crate::scratch::Scratch;
-use crate::{Learning, excerpt};
+use crate::Learning;
 
 const GLOBAL: &str = ".claude/learning/global.md";
 const WRITER: &str = ".claude/learning/agents/Post-Writer.md";

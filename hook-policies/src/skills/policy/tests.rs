@@ -1,9 +1,9 @@
 use hook_core::event::ToolEvent;
 use hook_core::testing::{Outcome, Sample};
+use hook_project::testing::Scratch;
 use serde_json::json;
 
 use super::*;
-use crate::scratch::Scratch;
 
 const SKILL: &str = ".claude/skills/billing/SKILL.md";
 const REMINDER: &str = "The skill `billing` applies";

@@ -10,10 +10,10 @@ use std::fs;
 
 use hook_core::Event;
 use hook_core::testing::{Outcome, Sample};
+use hook_project::testing::Scratch;
 use serde_json::json;
 
 use super::*;
-use crate::scratch::Scratch;
 
 /// Red while `api/code` says `bad`.
 const CHECK: &str = r#"

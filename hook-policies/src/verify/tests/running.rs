@@ -1,7 +1,8 @@
 //! Checks that misbehave, and what is said about them.
 
+use hook_project::excerpt;
+
 use super::*;
-use crate::excerpt;
 
 fn changed(hooks_toml: &str) -> Session {
     let session = Session::started(hooks_toml);

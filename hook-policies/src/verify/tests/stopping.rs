@@ -1,7 +1,8 @@
 //! When a check is due, what is remembered, and how the gate ends.
 
+use hook_project::{Install, trust};
+
 use super::*;
-use crate::{Install, trust};
 
 #[test]
 fn nothing_runs_without_a_change_to_the_checks_files() {

@@ -5,11 +5,11 @@ use std::fs::{self, Metadata};
 use std::path::{Path, PathBuf};
 use std::time::{Duration, SystemTime, UNIX_EPOCH};
 
+use hook_project::git;
+use hook_project::state::{Record, State, digest};
 use serde::{Deserialize, Serialize};
 
 use super::File;
-use crate::git;
-use crate::state::{Record, State, digest};
 
 /// A larger file is data rather than code, and is known by its size and times.
 const LARGEST_READ: u64 = 32 << 20;

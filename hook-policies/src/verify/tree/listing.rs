@@ -4,10 +4,10 @@ use std::collections::{BTreeMap, BTreeSet};
 use std::path::Path;
 
 use hook_core::Globs;
+use hook_project::git;
+use hook_project::state::digest;
 
 use super::{GITLINK, Snapshot, checkout_at, is_bookkeeping};
-use crate::git;
-use crate::state::digest;
 
 #[derive(Debug, Default, PartialEq, Eq)]
 pub(in crate::verify) struct Listing(BTreeMap<String, String>);

@@ -12,12 +12,11 @@ mod walk;
 use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 
-use serde::{Deserialize, Serialize};
-
-use crate::git::{self, Repository};
-use crate::state::{State, digest};
 use content::Contents;
+use hook_project::git::{self, Repository};
+use hook_project::state::{State, digest};
 pub(super) use listing::Listing;
+use serde::{Deserialize, Serialize};
 
 /// What the host and the hooks write by themselves. None of it is the agent's work.
 const BOOKKEEPING: [&str; 5] = [
@@ -142,7 +141,7 @@ struct File {
 
 impl File {
     fn name(&self) -> String {
-        crate::paths::with_slashes(&self.path)
+        hook_project::paths::with_slashes(&self.path)
     }
 }
 

@@ -3,8 +3,9 @@
 use std::path::{Path, PathBuf};
 use std::time::Duration;
 
+use hook_project::git::{self, Repository};
+
 use super::{File, is_bookkeeping};
-use crate::git::{self, Repository};
 
 /// For a large repository on a cold disk.
 const PATIENCE: Duration = Duration::from_secs(120);

@@ -1,12 +1,12 @@
 use std::fs;
 
 use hook_core::Globs;
+use hook_project::testing::Scratch;
 
 use super::*;
-use crate::scratch::Scratch;
 
 fn list_in(scratch: &Scratch, dir: &str) -> Listing {
-    let dir = crate::paths::normalize(&scratch.root().join(dir));
+    let dir = hook_project::paths::normalize(&scratch.root().join(dir));
     let snapshot = Snapshot::take(&dir, &scratch.project().state()).unwrap();
     Listing::of(&snapshot, &dir)
 }

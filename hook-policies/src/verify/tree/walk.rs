@@ -1,4 +1,4 @@
-//! Finding a folder's files without git.
+//! CheckResult a folder's files without git.
 
 use std::path::Path;
 

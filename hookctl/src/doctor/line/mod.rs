@@ -8,11 +8,11 @@ use std::path::{Path, PathBuf};
 use std::sync::LazyLock;
 
 use hook_shell::{Analysis, Context, Invocation, Word};
+use interpreter::{is_script, script_of};
 use regex_lite::Regex;
 
 use super::script::{self, Obstacle, Use};
-use crate::finding::{Finding, Place};
-use interpreter::{is_script, script_of};
+use crate::diagnosis::{Diagnosis, Place};
 
 const BUILTINS: &str = ". : [ [[ alias break builtin cd command continue declare disown echo eval \
     exec exit export false getopts hash kill let local mapfile popd printf pushd pwd read readarray \
@@ -60,11 +60,11 @@ pub struct Need {
 
 impl Need {
     /// The finding, as yet without its effect.
-    pub fn finding(&self, place: &Place) -> Option<Finding> {
+    pub fn finding(&self, place: &Place) -> Option<Diagnosis> {
         let obstacle = self.obstacle.as_ref()?;
         let (problem, fix) = obstacle.describe(&self.name);
         let finding =
-            Finding::fault(obstacle.kind(), place.clone(), problem).fault_if(!self.is_optional);
+            Diagnosis::fault(obstacle.kind(), place.clone(), problem).fault_if(!self.is_optional);
         Some(finding.fix(if self.is_split {
             "Put the path in double quotes: it has a blank in it."
         } else {

@@ -6,7 +6,7 @@ use regex_syntax::hir::{Class, Hir, HirKind};
 use regress::Regex;
 
 use super::tools;
-use crate::finding::{Finding, misspelling_of};
+use crate::diagnosis::{Diagnosis, misspelling_of};
 use crate::scopes::Hook;
 
 pub const NEVER_RUNS: &str = "The host never runs this hook.";
@@ -67,9 +67,9 @@ pub fn selected(hook: &Hook) -> Vec<String> {
     }
 }
 
-pub fn check(hook: &Hook) -> Option<Finding> {
+pub fn check(hook: &Hook) -> Option<Diagnosis> {
     let doubt = doubt(hook.event, &hook.matcher)?;
-    let finding = Finding::fault("matcher", hook.matcher_place.clone(), doubt.problem);
+    let finding = Diagnosis::fault("matcher", hook.matcher_place.clone(), doubt.problem);
     Some(
         finding
             .fault_if(doubt.is_certain)

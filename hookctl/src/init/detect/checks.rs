@@ -9,7 +9,7 @@ mod python;
 use std::collections::BTreeSet;
 use std::path::Path;
 
-use hook_policies::paths;
+use hook_project::paths;
 
 use super::{Proposal, Table, Tree, literal};
 

@@ -73,7 +73,7 @@ impl Tree {
         let files = walk.flatten().filter(|entry| entry.path().is_file());
         let relative = |entry: ignore::DirEntry| {
             let path = entry.path().strip_prefix(root).ok()?;
-            Some(hook_policies::paths::with_slashes(path))
+            Some(hook_project::paths::with_slashes(path))
         };
         Self {
             root: root.to_owned(),

@@ -2,12 +2,12 @@
 
 use std::path::Path;
 
-use hook_policies::config::closest;
-use hook_policies::skills::{Override, Skill, Source};
+use hook_policies::catalog::{Override, Skill, Source};
+use hook_project::config::closest;
 
-use super::finding::Finding;
-use super::finding::Severity::{Fault, Warning};
 use super::listing::{Budget, Shown};
+use super::problem::Severity::{Fault, Warning};
+use super::problem::SkillProblem;
 use super::{KEPT_PER_SKILL, Row, references};
 use crate::skills::grouped;
 
@@ -15,7 +15,7 @@ const SWITCHES: [&str; 2] = ["disable-model-invocation", "user-invocable"];
 /// The fields whose misspelling changes whether a skill loads.
 const LOADING_FIELDS: [&str; 4] = ["description", "when_to_use", SWITCHES[0], SWITCHES[1]];
 
-pub fn of_skill(skill: &Skill, row: &Row, budget: Budget, root: &Path) -> Vec<Finding> {
+pub fn of_skill(skill: &Skill, row: &Row, budget: Budget, root: &Path) -> Vec<SkillProblem> {
     let mut findings = front_matter(skill);
     findings.extend(unloadable(skill));
     findings.extend(listing(skill, row, budget));
@@ -27,11 +27,11 @@ pub fn of_skill(skill: &Skill, row: &Row, budget: Budget, root: &Path) -> Vec<Fi
             .iter_mut()
             .for_each(|it| it.severity = it.severity.max(Warning));
     }
-    let locate = |finding: Finding| finding.about(&skill.name).in_file(&skill.file);
+    let locate = |finding: SkillProblem| finding.about(&skill.name).in_file(&skill.file);
     findings.into_iter().map(locate).collect()
 }
 
-fn front_matter(skill: &Skill) -> Vec<Finding> {
+fn front_matter(skill: &Skill) -> Vec<SkillProblem> {
     let front = &skill.front;
     if let Some(error) = front.error() {
         let problem = format!(
@@ -81,7 +81,7 @@ fn front_matter(skill: &Skill) -> Vec<Finding> {
     findings
 }
 
-fn unloadable(skill: &Skill) -> Option<Finding> {
+fn unloadable(skill: &Skill) -> Option<SkillProblem> {
     // `off` is how a person says that they want just this.
     let is_meant = skill.overridden == Some(Override::Off);
     let cause = skill
@@ -94,7 +94,7 @@ fn unloadable(skill: &Skill) -> Option<Finding> {
     Some(finding.on_line(skill.front.line("user-invocable")))
 }
 
-fn listing(skill: &Skill, row: &Row, budget: Budget) -> Option<Finding> {
+fn listing(skill: &Skill, row: &Row, budget: Budget) -> Option<SkillProblem> {
     let (length, limit) = (row.listing.description_chars, budget.entry_limit_chars);
     let is_described = !matches!(row.listing.shown, Shown::Hidden | Shown::NameOnly);
     (is_described && length > limit).then(|| {
@@ -107,7 +107,7 @@ fn listing(skill: &Skill, row: &Row, budget: Budget) -> Option<Finding> {
     })
 }
 
-fn long_body(row: &Row) -> Option<Finding> {
+fn long_body(row: &Row) -> Option<SkillProblem> {
     row.cut_by_compaction.then(|| {
         let problem = format!(
             "Its body has about {} tokens. Only the first {} survive a compaction.",
@@ -119,7 +119,7 @@ fn long_body(row: &Row) -> Option<Finding> {
     })
 }
 
-fn dead_references(skill: &Skill, root: &Path) -> impl Iterator<Item = Finding> {
+fn dead_references(skill: &Skill, root: &Path) -> impl Iterator<Item = SkillProblem> {
     // The agent tries a path from the skill's folder, and from where it works.
     let mut bases = vec![skill.folder().to_owned(), root.to_owned()];
     if let Source::Nested(folder) = &skill.source {

@@ -7,9 +7,9 @@ use std::path::{Path, PathBuf};
 
 use hook_core::Tool;
 use hook_core::transcript::{Kind, Transcript};
-use hook_policies::project::Project;
-use hook_policies::skills::{Catalog, Concern};
-use hook_policies::{config, paths};
+use hook_policies::catalog::Catalog;
+use hook_policies::skills::Concern;
+use hook_project::{Project, config, paths};
 use serde::Serialize;
 use serde_json::Value;
 
@@ -115,7 +115,7 @@ impl Session {
         if open.is_empty() {
             return;
         }
-        let mut concern = Concern::of(project, tool);
+        let mut concern = Concern::of(hook_guard::Inspection::new(project, tool, None).call());
         // A worktree that is gone by now can no longer be recognised as a checkout.
         for file in &mut concern.files {
             if let Ok(in_worktree) = file.strip_prefix(".claude/worktrees") {

@@ -2,9 +2,8 @@
 
 use std::num::NonZeroUsize;
 
-use hook_policies::excerpt;
-use hook_policies::project::Project;
-use hook_policies::skills::{Catalog, Override, Skill, Source, read_json};
+use hook_policies::catalog::{Catalog, Override, Skill, Source, read_json};
+use hook_project::{Project, excerpt};
 use serde::Serialize;
 use serde_json::Value;
 

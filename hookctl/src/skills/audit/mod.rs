@@ -1,10 +1,10 @@
 //! `hookctl skills audit`
 
 mod checks;
-mod finding;
 mod history;
 mod listing;
 mod placement;
+mod problem;
 mod references;
 mod render;
 mod setup;
@@ -13,14 +13,12 @@ use std::num::NonZeroUsize;
 use std::path::PathBuf;
 
 use anyhow::{Result, ensure};
-use hook_policies::excerpt;
-use hook_policies::project::Project;
-use hook_policies::skills::{Catalog, Skill};
-use serde::Serialize;
-
-use finding::{Finding, Severity};
 use history::{History, Usage};
+use hook_policies::catalog::{Catalog, Skill};
+use hook_project::{Project, excerpt};
 use listing::Budget;
+use problem::{Severity, SkillProblem};
+use serde::Serialize;
 
 /// The tokens of one loaded skill that the host carries over a compaction.
 const KEPT_PER_SKILL: usize = 5000;
@@ -51,7 +49,7 @@ pub struct Audit {
     /// How many sessions were read.
     sessions: usize,
     skills: Vec<Row>,
-    findings: Vec<Finding>,
+    findings: Vec<SkillProblem>,
 }
 
 #[derive(Serialize)]

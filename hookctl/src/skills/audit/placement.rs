@@ -2,14 +2,14 @@
 
 use std::sync::LazyLock;
 
-use hook_policies::project::Project;
-use hook_policies::skills::{Skill, Source};
+use hook_policies::catalog::{Skill, Source};
+use hook_project::Project;
 use pulldown_cmark::{Event, Parser, Tag, TagEnd};
 use regex_lite::Regex;
 
 use super::Row;
-use super::finding::Finding;
-use super::finding::Severity::Advice;
+use super::problem::Severity::Advice;
+use super::problem::SkillProblem;
 use crate::report::count;
 
 /// A numbered list this long is a procedure.
@@ -26,7 +26,12 @@ static ALWAYS_APPLIES: LazyLock<Regex> = LazyLock::new(|| {
     Regex::new(&format!("(?i){phrases}")).expect("a valid regex")
 });
 
-pub fn of_skill(project: &Project, skill: &Skill, row: &Row, sessions: usize) -> Option<Finding> {
+pub fn of_skill(
+    project: &Project,
+    skill: &Skill,
+    row: &Row,
+    sessions: usize,
+) -> Option<SkillProblem> {
     if skill.barred_from_model().is_some() {
         return None;
     }
@@ -76,7 +81,7 @@ fn is_rules(text: &str) -> bool {
     lines.iter().filter(|line| RULE.is_match(line)).count() * 2 > lines.len()
 }
 
-pub fn of_claude_md(project: &Project) -> Vec<Finding> {
+pub fn of_claude_md(project: &Project) -> Vec<SkillProblem> {
     let mut findings = Vec::new();
     for file in ["CLAUDE.md", ".claude/CLAUDE.md"].map(|name| project.root().join(name)) {
         let text = std::fs::read_to_string(&file).unwrap_or_default();

@@ -2,8 +2,8 @@
 
 use console::style;
 
-use super::finding::{Finding, Severity};
 use super::listing::Shown;
+use super::problem::{Severity, SkillProblem};
 use super::{Audit, KEPT_IN_ALL, Row};
 use crate::report::{Page, Report, count, inline};
 use crate::skills::grouped;
@@ -144,7 +144,7 @@ impl Audit {
         );
     }
 
-    fn finding(&self, finding: &Finding, page: &mut Page) {
+    fn finding(&self, finding: &SkillProblem, page: &mut Page) {
         let file = finding.file.as_deref().map(|file| {
             let file = file.strip_prefix(&self.project).unwrap_or(file).display();
             finding

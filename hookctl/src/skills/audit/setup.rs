@@ -1,12 +1,12 @@
 //! What can be wrong among the skills: their places, their totals and their `[[skill]]` entries.
 
-use hook_policies::config::{Scope, closest};
-use hook_policies::project::Project;
-use hook_policies::skills::Catalog;
+use hook_policies::catalog::Catalog;
+use hook_project::Project;
+use hook_project::config::{Scope, closest};
 
-use super::finding::Finding;
-use super::finding::Severity::{Fault, Warning};
 use super::listing::Shown;
+use super::problem::Severity::{Fault, Warning};
+use super::problem::SkillProblem;
 use super::{Audit, KEPT_IN_ALL};
 use crate::report::count;
 use crate::skills::grouped;
@@ -23,7 +23,7 @@ const BUNDLED: [&str; 8] = [
     "update-config",
 ];
 
-pub fn of_places(project: &Project, catalog: &Catalog) -> Vec<Finding> {
+pub fn of_places(project: &Project, catalog: &Catalog) -> Vec<SkillProblem> {
     let shadowed = catalog.shadowed.iter().filter_map(|skill| {
         let winner = catalog.find(&skill.name)?.file.display();
         let problem = format!("It never loads, because {winner} has the same name.");
@@ -39,7 +39,7 @@ pub fn of_places(project: &Project, catalog: &Catalog) -> Vec<Finding> {
     shadowed.chain(misplaced).collect()
 }
 
-pub fn of_entries(project: &Project, catalog: &Catalog) -> Vec<Finding> {
+pub fn of_entries(project: &Project, catalog: &Catalog) -> Vec<SkillProblem> {
     let config = project.config();
     let mut findings = Vec::new();
     for error in config.validate() {
@@ -91,7 +91,7 @@ pub fn of_entries(project: &Project, catalog: &Catalog) -> Vec<Finding> {
     findings
 }
 
-pub fn of_totals(audit: &Audit) -> Vec<Finding> {
+pub fn of_totals(audit: &Audit) -> Vec<SkillProblem> {
     let mut findings = Vec::new();
     let dropped = audit
         .skills

@@ -1,13 +1,11 @@
 //! Throwaway copies of the working tree.
 
-use std::fs;
-use std::io;
 use std::path::{Path, PathBuf};
 use std::time::Duration;
+use std::{fs, io};
 
 use anyhow::{Context, Result, ensure};
-use hook_policies::project::Project;
-use hook_policies::{git, paths};
+use hook_project::{Project, git, paths};
 use ignore::WalkBuilder;
 use tempfile::TempDir;
 

@@ -10,15 +10,15 @@ use std::path::{Component, PathBuf};
 use std::time::Duration;
 
 use anyhow::{Result, anyhow, bail, ensure};
-use hook_policies::config::{self, closest};
-use hook_policies::project::Project;
-use hook_policies::skills::{Catalog, Load, Skill};
-use indicatif::{ProgressBar, ProgressStyle};
-
-use crate::report::{count, inline};
 use copy::Original;
+use hook_policies::catalog::{Catalog, Load, Skill};
+use hook_project::Project;
+use hook_project::config::{self, closest};
+use indicatif::{ProgressBar, ProgressStyle};
 use results::Results;
 use session::Run;
+
+use crate::report::{count, inline};
 
 const DEFAULT_TIMEOUT: Duration = Duration::from_secs(600);
 

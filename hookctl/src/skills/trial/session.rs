@@ -7,11 +7,10 @@ use std::path::Path;
 use anyhow::{Context, Result, ensure};
 use hook_core::Tool;
 use hook_core::transcript::{Kind, Transcript};
-use hook_policies::claude::{self, Refusal, Reply};
-use hook_policies::process::{Ending, Output, Process};
-use hook_policies::project::Project;
-use hook_policies::skills::{Load, Source, read_json};
-use hook_policies::{excerpt, paths};
+use hook_policies::catalog::{Load, Source, read_json};
+use hook_project::claude::{self, Refusal, Reply};
+use hook_project::process::{Ending, Output, Process};
+use hook_project::{Project, excerpt, paths};
 use serde::Serialize;
 use serde_json::{Value, json};
 

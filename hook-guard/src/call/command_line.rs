@@ -1,0 +1,327 @@
+//! Whether a run is "this program with these leading words", wherever its options stand.
+//!
+//! A phrase such as `git push --force|-f` lists operands, which must come first and in order, and
+//! options, which may stand anywhere. `|` separates alternatives and `*` stands for any text.
+
+use hook_project::config::Wildcard;
+use hook_shell::{Invocation, Word};
+
+/// Whether `run` is what a `command` or a `before` of `hooks.toml` names, such as `git push`.
+/// Asking for its help is not.
+pub(crate) fn runs(run: &Invocation, phrase: &str) -> bool {
+    let phrase = phrase.trim();
+    let (program, words) = phrase
+        .split_once(char::is_whitespace)
+        .unwrap_or((phrase, ""));
+    let is_it = |line: CommandLine| {
+        let named = |name| line.is_program(file_name(name));
+        program.split('|').any(named)
+            && line.is(words)
+            && (!line.has("--help") || words.contains("--help"))
+    };
+    let line = CommandLine::of(run);
+    is_it(line) || line.script().is_some_and(is_it)
+}
+
+/// A program and its arguments.
+#[derive(Clone, Copy)]
+pub(crate) struct CommandLine<'a> {
+    pub(crate) program: &'a str,
+    pub(crate) args: &'a [Word],
+}
+
+/// A word that is no option.
+#[derive(Clone, Copy)]
+struct Operand<'a> {
+    at: usize,
+    text: &'a str,
+    /// It follows an option that is not known, and may be its value.
+    doubtful: bool,
+}
+
+impl<'a> CommandLine<'a> {
+    pub(crate) fn of(run: &'a Invocation) -> Self {
+        Self {
+            program: &run.program,
+            args: &run.args,
+        }
+    }
+
+    /// The script that an interpreter is given, as if it were run by name.
+    pub(crate) fn script(self) -> Option<Self> {
+        let interprets = matches!(
+            self.unversioned(),
+            "sh" | "bash"
+                | "zsh"
+                | "dash"
+                | "source"
+                | "pwsh"
+                | "python"
+                | "py"
+                | "php"
+                | "ruby"
+                | "perl"
+                | "node"
+                | "ts-node"
+                | "tsx"
+                | "sail"
+                | "spring"
+                | "symfony"
+        );
+        if !interprets || self.is_shell() && self.args.first().is_some_and(|first| first == "-n") {
+            return None;
+        }
+        let script = self.positional().next()?;
+        let is_code = |word: &Word| matches!(word.text(), "-c" | "-e" | "-m" | "-lc" | "-ec");
+        (!self.args[..script.at].iter().any(is_code)).then(|| Self {
+            program: file_name(script.text),
+            args: &self.args[script.at + 1..],
+        })
+    }
+
+    fn is_shell(self) -> bool {
+        self.program.ends_with("sh")
+    }
+
+    /// `python` for `python3.12`.
+    pub(crate) fn unversioned(self) -> &'a str {
+        (self.program).trim_end_matches(|c: char| c.is_ascii_digit() || c == '.')
+    }
+
+    fn is_program(self, name: &str) -> bool {
+        let name = name.strip_suffix(".exe").unwrap_or(name);
+        name.eq_ignore_ascii_case(self.program)
+            || name.eq_ignore_ascii_case(self.unversioned())
+            || name.contains('*') && Wildcard::covers(name, self.program)
+    }
+
+    /// Whether the arguments fit the phrase, which leaves out the program.
+    pub(crate) fn is(self, phrase: &str) -> bool {
+        self.after(phrase).is_some()
+    }
+
+    /// Whether they fit any of these phrases, which are separated by commas.
+    pub(crate) fn is_any(self, phrases: &str) -> bool {
+        phrases.split(',').any(|phrase| self.is(phrase))
+    }
+
+    /// The operands that follow those of the phrase, if the arguments fit it.
+    pub(crate) fn after(self, phrase: &str) -> Option<impl Iterator<Item = &'a str> + use<'a>> {
+        let mut operands = self.positional();
+        let mut words = phrase.split_whitespace().peekable();
+        while let Some(word) = words.next() {
+            if is_option(word) {
+                let with_value = |value: &&str| self.values(word).any(|given| fits(value, given));
+                (words.next_if(with_value).is_some() || self.has(word)).then_some(())?;
+            } else if word.contains('=') || self.takes_targets() {
+                let mut anywhere = self.positional();
+                anywhere.find(|operand| fits(word, operand.text))?;
+            } else {
+                let is_it = |operand: &Operand| {
+                    fits(word, operand.text) || fits(word, self.in_full(operand.text))
+                };
+                operands
+                    .find(|operand| is_it(operand) || !operand.doubtful)
+                    .filter(is_it)?;
+            }
+        }
+        Some(operands.map(|operand| operand.text))
+    }
+
+    /// The words that are neither options nor known to be their values.
+    pub(crate) fn operands(self) -> impl Iterator<Item = &'a str> {
+        self.positional().map(|operand| operand.text)
+    }
+
+    /// Whether one of these options is given, and not as `--option=false`. Short ones may be bundled.
+    pub(crate) fn has(self, options: &str) -> bool {
+        let given = || {
+            self.args
+                .iter()
+                .map(Word::text)
+                .filter(|word| is_option(word))
+        };
+        let spelled_out = |option: &str| {
+            given().any(|word| match word.split_once('=') {
+                _ if fits(option, word) => true,
+                Some((name, value)) => fits(option, name) && !matches!(value, "false" | "none"),
+                None => false,
+            })
+        };
+        let bundled = |option: &str| {
+            let bundles = || given().filter_map(letters);
+            letters(option).is_some_and(|wanted| {
+                (wanted.chars()).all(|letter| bundles().any(|bundle| bundle.contains(letter)))
+            })
+        };
+        (options.split('|')).any(|option| spelled_out(option) || bundled(option))
+    }
+
+    /// What follows each of these options, attached or as the next word.
+    pub(crate) fn values(self, options: &str) -> impl Iterator<Item = &'a str> {
+        self.args.iter().enumerate().filter_map(move |(at, word)| {
+            options
+                .split('|')
+                .find_map(|option| match word.text().strip_prefix(option)? {
+                    "" => self.args.get(at + 1).map(Word::text),
+                    rest => rest
+                        .strip_prefix('=')
+                        .or((option.len() == 2).then_some(rest)),
+                })
+        })
+    }
+
+    fn positional(self) -> impl Iterator<Item = Operand<'a>> {
+        self.args.iter().enumerate().filter_map(move |(at, word)| {
+            let before = at.checked_sub(1).map(|at| self.args[at].text());
+            let option = before.filter(|word| is_option(word) && !word.contains('='));
+            let (text, takes) = (
+                word.text(),
+                option.map_or(Some(false), |option| self.takes_value(option)),
+            );
+            (!is_option(text) && takes != Some(true)).then_some(Operand {
+                at,
+                text,
+                // `cargo +nightly publish`
+                doubtful: takes.is_none() || text.starts_with('+'),
+            })
+        })
+    }
+
+    /// `None` if that is not known.
+    fn takes_value(self, option: &str) -> Option<bool> {
+        const SWITCHES: &str = "-- -q -y -g -s --quiet --silent --yes --force --global --verbose \
+            --debug --json --all --recursive --wait";
+        let with_value = match self.unversioned() {
+            "git" => "-C -c --git-dir --work-tree --namespace",
+            "npm" => "-w --workspace -C --prefix --registry --loglevel",
+            "pnpm" | "yarn" | "bun" => "-F --filter -C --dir --cwd",
+            "make" | "gmake" => "-C --directory -f --file -I -o -W",
+            "python" => "-W -X",
+            "php" => "-d",
+            "node" | "ts-node" | "tsx" => "-r --require --import --loader -P --project",
+            "docker" | "podman" | "docker-compose" => {
+                "-H --host --context -p --project-name --profile --file"
+            }
+            "kubectl" | "oc" | "k" | "helm" => {
+                "-n --namespace --context --kube-context --kubeconfig --cluster --user --as -s --server \
+                 -l --selector --field-selector -f --filename -k -o --output --grace-period --timeout"
+            }
+            "aws" => {
+                "--profile --region --endpoint-url --output --query --color --cli-read-timeout --cli-connect-timeout"
+            }
+            "gcloud" => {
+                "--project --account --configuration --region --zone --format --filter --verbosity"
+            }
+            "az" => "-g --resource-group -n --name -s --subscription -o --output --query",
+            "gh" | "glab" => "-R --repo -X --method -H --header -f -F -q --jq",
+            "redis-cli" | "valkey-cli" | "keydb-cli" => {
+                "-h -p -s -a -u -n -r -i --user --pass --pattern"
+            }
+            _ => "",
+        };
+        let lists = |list: &str| list.split_ascii_whitespace().any(|listed| listed == option);
+        if lists(with_value) {
+            Some(true)
+        } else {
+            (lists(SWITCHES) || option.starts_with("--no-")).then_some(false)
+        }
+    }
+
+    /// Whether each operand is a job of its own, as in `make build deploy`.
+    fn takes_targets(self) -> bool {
+        matches!(
+            self.program,
+            "make" | "gmake" | "rake" | "gradle" | "gradlew" | "mvn" | "mvnw"
+        )
+    }
+
+    fn in_full(self, subcommand: &'a str) -> &'a str {
+        match (self.program, subcommand) {
+            ("npm", "i" | "in" | "add") | ("pnpm" | "bun", "i") => "install",
+            ("npm", "un" | "rm" | "remove") => "uninstall",
+            ("npm", "run-script") => "run",
+            ("npm" | "pnpm", "t") => "test",
+            _ => subcommand,
+        }
+    }
+}
+
+/// Whether a word is one of the alternatives, which are separated by `|`.
+pub(crate) fn fits(alternatives: &str, word: &str) -> bool {
+    fn bare(text: &str) -> &str {
+        text.trim_matches(['"', '\'']).trim_start_matches("./")
+    }
+    (alternatives.split('|')).any(|wildcard| Wildcard::covers(bare(wildcard), bare(word)))
+}
+
+fn is_option(word: &str) -> bool {
+    word.len() > 1 && word.starts_with('-')
+}
+
+/// The `rf` of `-rf`. A longer word is an option with one dash, such as `-destroy`.
+fn letters(option: &str) -> Option<&str> {
+    let letters = option.strip_prefix('-')?;
+    (letters.len() <= 4 && letters.bytes().all(|byte| byte.is_ascii_alphabetic()))
+        .then_some(letters)
+}
+
+fn file_name(path: &str) -> &str {
+    path.rsplit(['/', '\\']).next().unwrap_or(path)
+}
+
+#[cfg(test)]
+mod tests {
+    use hook_shell::{Context, analyze};
+
+    use super::*;
+
+    #[test]
+    fn a_phrase_is_a_program_and_its_leading_words() {
+        for (phrase, line, expected) in [
+            ("git push", "git -C api -c a=b --no-pager push origin", true),
+            ("git push", "git -C push status; git stash push", false),
+            ("git push", "echo git push; git commit -m 'git push'", false),
+            ("git push", "git push --help", false),
+            ("git push --force|-f", "git push origin main -uf", true),
+            ("git push --force", "git push --force-with-lease", false),
+            (
+                "npm install",
+                "cd a && sudo /usr/bin/npm --prefix b i zod",
+                true,
+            ),
+            (
+                "npm install",
+                "pnpm install; npm -s run install; npm install-test",
+                false,
+            ),
+            ("pip install", "python3 -m pip install x", true),
+            ("pip install", "pip3 --unheard-of value install x", true),
+            ("cargo publish", "cargo +nightly publish", true),
+            ("make deploy", "make -j4 STAGE=x build deploy", true),
+            ("make deploy", "make -C deploy deploy-docs", false),
+            (
+                "./scripts/ship.sh prod*",
+                "bash -x scripts/ship.sh production",
+                true,
+            ),
+            ("ship.sh", "cat ship.sh; bash -n ship.sh", false),
+            (
+                "python manage.py migrate",
+                "python3 ./manage.py migrate",
+                true,
+            ),
+            ("rm -rf", "rm -f -r x", true),
+            ("kubectl apply -n prod", "kubectl -n=prod apply -f x", true),
+            (
+                "kubectl apply -n prod",
+                "kubectl apply -n test -f prod",
+                false,
+            ),
+        ] {
+            let analysis = analyze(line, &Context::new("/shop"));
+            let found = analysis.invocations.iter().any(|run| runs(run, phrase));
+            assert_eq!(found, expected, "`{phrase}` in `{line}`");
+        }
+    }
+}

@@ -1,0 +1,191 @@
+//! The guard as a policy: it judges the call, logs the decision and answers the host.
+
+use std::fmt;
+use std::panic::{RefUnwindSafe, UnwindSafe};
+use std::path::Path;
+use std::sync::Arc;
+use std::time::Instant;
+
+use hook_core::event::{EventKind, PreSkillShellCommand, PreToolUse};
+use hook_core::{Answer, Policy, Result, Tool, ToolEvent};
+use hook_project::Environment;
+use hook_project::config::ConfigError;
+use hook_project::log::{self, Decision};
+
+use crate::call::{Call, Inspection};
+use crate::rules::{self, Finding, Judgement, Verdict};
+
+/// Stops destructive commands, keeps secrets from the model, and applies a team's `[[rule]]`s.
+///
+/// It answers deny, ask or nothing, and never allow, so the person's own permission prompts still
+/// appear. It is a safety net against accidents, not a sandbox.
+///
+/// ```no_run
+/// use hook_core::{Hook, event::PreToolUse};
+/// use hook_guard::Guard;
+///
+/// fn main() -> std::process::ExitCode {
+///     Hook::<PreToolUse>::new().with(Guard::default()).run()
+/// }
+/// ```
+#[derive(Clone, Debug, Default)]
+pub struct Guard {
+    environment: Environment,
+    added: Vec<AddedRule>,
+    has_only_added: bool,
+}
+
+type Check = dyn Fn(&Call) -> Option<Finding> + Send + Sync;
+
+#[derive(Clone)]
+struct AddedRule {
+    id: String,
+    check: Arc<Check>,
+}
+
+// The guard keeps nothing of its own between calls that a rule's panic could leave half-done.
+impl UnwindSafe for AddedRule {}
+impl RefUnwindSafe for AddedRule {}
+
+impl fmt::Debug for AddedRule {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        self.id.fmt(f)
+    }
+}
+
+impl Guard {
+    /// A guard that goes by `environment` instead of the running process.
+    pub fn new(environment: Environment) -> Self {
+        Self {
+            environment,
+            added: Vec::new(),
+            has_only_added: false,
+        }
+    }
+
+    /// Adds a rule. What it finds is told and logged under `id`, like any other rule's finding.
+    #[must_use]
+    pub fn with_rule(
+        mut self,
+        id: impl Into<String>,
+        check: impl Fn(&Call) -> Option<Finding> + Send + Sync + 'static,
+    ) -> Self {
+        let (id, check) = (id.into(), Arc::new(check));
+        self.added.push(AddedRule { id, check });
+        self
+    }
+
+    /// Leaves out the built-in rules and those of `hooks.toml`. It suits a program that runs beside
+    /// `hook-pretooluse`, which would otherwise tell and log each of their findings a second time.
+    #[must_use]
+    pub fn only_added_rules(self) -> Self {
+        Self {
+            has_only_added: true,
+            ..self
+        }
+    }
+
+    /// Adds configuration, written as in `hooks.toml`. See [`Environment::with_config`].
+    ///
+    /// # Errors
+    ///
+    /// If the text has a fault.
+    pub fn with_config(self, hooks_toml: &str) -> Result<Self, ConfigError> {
+        Ok(Self {
+            environment: self.environment.with_config(hooks_toml)?,
+            ..self
+        })
+    }
+
+    /// Judges a call that the main agent would make in `cwd`. It runs and records nothing.
+    ///
+    /// ```
+    /// use hook_core::Tool;
+    /// use hook_guard::{Guard, Verdict};
+    /// use hook_project::testing::Scratch;
+    ///
+    /// let scratch = Scratch::new();
+    /// let guard = Guard::new(scratch.environment()).with_config("guard.read_only = ['gen/']")?;
+    ///
+    /// let input = serde_json::json!({"command": "echo > gen/a.ts"});
+    /// let judgement = guard.judge(scratch.root(), Tool::new("Bash", &input));
+    /// assert_eq!(judgement.verdict(), Some(Verdict::Deny));
+    /// # Ok::<(), hook_core::Error>(())
+    /// ```
+    pub fn judge(&self, cwd: impl AsRef<Path>, tool: Tool<'_>) -> Judgement {
+        self.judge_call(Inspection::new(&self.environment.project(cwd), tool, None).call())
+    }
+
+    /// As [`Self::judge`], for a call that is already worked out. It goes by the configuration of
+    /// that call's project.
+    pub fn judge_call(&self, call: &Call) -> Judgement {
+        let added = self.added.iter().filter_map(|rule| {
+            let found = (rule.check)(call)?;
+            Some(Finding {
+                rule: rule.id.clone(),
+                subject: match found.subject.is_empty() {
+                    true => call.shown(),
+                    false => found.subject,
+                },
+                ..found
+            })
+        });
+        match self.has_only_added {
+            true => rules::judge_only(call, added),
+            false => rules::judge(call, added),
+        }
+    }
+
+    fn judge_and_log(&self, kind: EventKind, event: &impl ToolEvent) -> Judgement {
+        let started = Instant::now();
+        let inspection = Inspection::of(&self.environment, event);
+        let call = inspection.call();
+        let mut judgement = self.judge_call(call);
+        let Some(decisive) = judgement.findings.first() else {
+            return judgement;
+        };
+        // Every install denies and asks, but one of them keeps the log and gives the notes.
+        if call.project.stands_down(kind) {
+            judgement
+                .findings
+                .retain(|found| found.verdict != Verdict::Note);
+            return judgement;
+        }
+        let action = decisive.verdict.into();
+        // The command as it was written, which holds no value from the environment.
+        let subject = call.tool.command().unwrap_or(&decisive.subject);
+        let (session, took) = (&event.common().session_id, started.elapsed());
+        let decision = Decision::new(session, kind, action, &decisive.rule, subject, took);
+        log::append(&call.project.state(), &decision);
+        judgement
+    }
+}
+
+impl Policy<PreToolUse> for Guard {
+    fn evaluate(&self, call: &PreToolUse) -> Result<Answer<PreToolUse>> {
+        let judgement = self.judge_and_log(EventKind::PreToolUse, call);
+        let answer = match judgement.verdict() {
+            Some(Verdict::Deny) => Answer::deny(judgement.told(Verdict::Deny)),
+            Some(Verdict::Ask) => Answer::ask(judgement.told(Verdict::Ask)),
+            Some(Verdict::Note) | None => Answer::no_opinion(),
+        };
+        let notes = judgement.told(Verdict::Note);
+        Ok(if notes.is_empty() {
+            answer
+        } else {
+            answer.with_context(notes)
+        })
+    }
+}
+
+impl Policy<PreSkillShellCommand> for Guard {
+    fn evaluate(&self, call: &PreSkillShellCommand) -> Result<Answer<PreSkillShellCommand>> {
+        let judgement = self.judge_and_log(EventKind::PreSkillShellCommand, call);
+        Ok(match judgement.verdict() {
+            Some(Verdict::Deny) => Answer::deny(judgement.told(Verdict::Deny)),
+            Some(Verdict::Ask) => Answer::ask(judgement.told(Verdict::Ask)),
+            // This event cannot carry a note.
+            Some(Verdict::Note) | None => Answer::no_opinion(),
+        })
+    }
+}

@@ -1,0 +1,61 @@
+//! Git commands that throw work away, judged by a look at the repository.
+
+mod clean;
+mod history;
+mod push;
+mod records;
+mod saved;
+mod verify;
+mod working_tree;
+
+pub(super) use saved::saved_before;
+
+use crate::call::Call;
+use crate::call::git::Git;
+use crate::rules::{Family, Findings};
+
+pub(super) static FAMILY: Family = Family {
+    name: "Git",
+    rules: &[
+        &working_tree::RESET_HARD,
+        &working_tree::DISCARD_ALL,
+        &working_tree::DISCARD,
+        &clean::CLEAN,
+        &history::STASH,
+        &history::BRANCH,
+        &history::REFLOG,
+        &history::REWRITE,
+        &records::RECORDS,
+        &push::PROTECTED,
+        &push::FORCE,
+        &push::DELETE,
+        &verify::SKIP_HOOKS,
+    ],
+    check,
+};
+
+fn check(call: &Call, findings: &mut Findings) {
+    verify::check_removal(call, findings);
+    records::check(call, findings);
+    working_tree::check_reversal(call, findings);
+    for git in call.runs().iter().filter_map(Git::read) {
+        if git.verb == "push" || git.verb == "send-pack" {
+            push::check(call, &git, findings);
+        }
+        let checks: &[fn(&Call, &Git, &mut Findings)] = match git.verb.text() {
+            "push" | "commit" | "merge" | "rebase" | "am" | "pull" | "cherry-pick" | "revert"
+            | "config" => &[verify::check],
+            "clean" => &[clean::check],
+            "reset" | "restore" | "rm" | "submodule" | "read-tree" | "checkout-index" => {
+                &[working_tree::check]
+            }
+            "checkout" | "switch" | "worktree" => &[working_tree::check, history::check],
+            "stash" | "branch" | "update-ref" | "reflog" | "gc" | "prune" | "filter-branch"
+            | "filter-repo" | "fetch" | "lfs" => &[history::check],
+            _ => continue,
+        };
+        if !git.is_throwaway(call) {
+            checks.iter().for_each(|check| check(call, &git, findings));
+        }
+    }
+}

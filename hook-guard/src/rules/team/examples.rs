@@ -1,0 +1,53 @@
+//! Trying a rule's `examples`.
+
+use hook_core::Tool;
+use hook_project::Project;
+use hook_project::config::{ConfigError, Entry, Rule};
+use serde_json::json;
+
+use super::{Circumstances, Matching};
+use crate::call::Inspection;
+use crate::rules::example_call;
+
+/// Whether a rule matches an example.
+///
+/// The example is a call if it names a tool first, as in `Bash: ls` or `Write: PATH`, with the text
+/// on the lines below. Otherwise it is a value for the first of `command`, `content`, `files` and
+/// `tool` that the rule has.
+pub fn matches_example(
+    project: &Project,
+    rule: &Entry<Rule>,
+    example: &str,
+) -> Result<bool, ConfigError> {
+    let (name, input) = match (example.split_once(": "), &rule.command, &rule.content) {
+        (Some(("Bash", line)), ..) => ("Bash", json!({ "command": line })),
+        (Some((tool @ ("Write" | "Edit"), rest)), ..) => {
+            let (path, text) = rest.split_once('\n').unwrap_or((rest, ""));
+            (
+                tool,
+                json!({ "file_path": path, "content": text, "new_string": text }),
+            )
+        }
+        (Some(("PowerShell" | "Monitor" | "Read" | "Grep", _)), ..) | (_, Some(_), _) => {
+            example_call(example)
+        }
+        (_, None, Some(content)) => return rule.matches_text(content, example),
+        _ if !rule.files.is_empty() => {
+            return Ok(project
+                .relative(example)
+                .is_some_and(|path| rule.files.is_match(&path)));
+        }
+        _ => (example, json!({})),
+    };
+    let tool = Tool::new(name, &input);
+    let inspection = Inspection::new(project, tool, None);
+    for call in inspection.call().with_inner() {
+        if Matching::new(call, rule, Circumstances::Example)
+            .subject()?
+            .is_some()
+        {
+            return Ok(true);
+        }
+    }
+    Ok(false)
+}

@@ -1,0 +1,139 @@
+use super::*;
+use crate::testing::Scratch;
+
+const RULE: &str = "[[rule]]\nid = 'a'\ndecision = 'deny'\nreason = 'No.'\n";
+
+fn faults(text: &str) -> Vec<String> {
+    let config = Config::parse(Scope::Project, "hooks.toml", text);
+    config
+        .validate()
+        .iter()
+        .map(ConfigError::to_string)
+        .collect()
+}
+
+#[test]
+fn a_fault_names_the_line_and_the_cause() {
+    for (text, expected) in [
+        (
+            "[guard]\n\nstrickt = true",
+            ":3: unknown key `strickt`; did you mean `strict`?",
+        ),
+        (
+            "\n[[checks]]\nrun = 'x'",
+            ":2: unknown key `checks`; did you mean `check`?",
+        ),
+        (
+            "[[check]]\nzzz = 1",
+            ":2: unknown key `zzz`; use one of `name`, ",
+        ),
+        ("\n[[check]]\nname = 'x'", ":2: missing key `run`"),
+        ("[check]\nrun = 'x'", "write [[name]]"),
+        ("[[check]]\nrun = 'x'\ntimeout = 0", ":3: "),
+        ("[[check]]\nrun = 'x", ":2: "),
+        (
+            "[[context]]\non = ['start']\ntext = 'x'",
+            ":2: unknown value `start`; did you mean `startup`?",
+        ),
+        (
+            "\n[[context]]\ntext = 'x'\nrun = 'y'",
+            ":2: a [[context]] needs exactly one of",
+        ),
+        ("version\u{a0}= 1", r"in `version\u{a0}= 1`"),
+        ("version = 2\n[future]", ":1: the file is version 2"),
+        (RULE, ":1: the rule matches nothing"),
+        (
+            "[[check]]\nrun = 'make'\nfiles = ['!docs/**']",
+            ":1: `files` has only exceptions",
+        ),
+        (
+            &format!("{RULE}content = '('"),
+            ":5: `(` is not a valid regex",
+        ),
+        (
+            &format!("{RULE}files = ['a', '[z-a]']"),
+            ":5: `[z-a]` is not a valid path pattern",
+        ),
+        (
+            &format!("{RULE}tool = 'x'\nwhen.hours = '9-17'"),
+            ":6: `9-17` is not a span",
+        ),
+    ] {
+        let found = faults(text);
+        assert!(
+            found.len() == 1 && found[0].contains(expected),
+            "{text}\n{found:?}"
+        );
+    }
+}
+
+#[test]
+fn a_file_from_notepad_loads_or_names_its_encoding() {
+    let text = "\u{feff}version = 1\r\n\r\n[[check]]\r\nrun = '''\r\ncd api\r\nmake'''\r\n";
+    let scratch = Scratch::with_config(text);
+    assert_eq!(scratch.project().config().checks[0].origin.line, 3);
+    assert_eq!(scratch.project().config().checks[0].run, "cd api\nmake");
+
+    let utf16: Vec<u8> = text.encode_utf16().flat_map(u16::to_le_bytes).collect();
+    scratch.write(".claude/hooks.toml", utf16);
+    assert!(
+        scratch.project().config().errors[0]
+            .cause
+            .contains("UTF-16")
+    );
+}
+
+#[test]
+fn a_broken_file_leaves_the_others_usable() {
+    let scratch = Scratch::with_config("[[check]]\nrun = 'project'\n[[context]]");
+    scratch.write(
+        scratch.home().join(".claude/hooks.toml"),
+        "[[check]]\nrun = 'user'",
+    );
+    scratch.write(".claude/hooks.local.toml", "[[check]]\nrun = 'local'");
+    let project = scratch.project();
+    let config = project.config();
+    let checks: Vec<_> = config
+        .checks
+        .iter()
+        .map(|check| (check.origin.scope, check.name()))
+        .collect();
+    assert_eq!(checks, [(Scope::User, "user"), (Scope::Local, "local")]);
+    assert_eq!(config.errors[0].origin.scope, Scope::Project);
+}
+
+#[test]
+fn a_project_cannot_take_back_what_the_user_denies() {
+    let scratch = Scratch::with_config(
+        "[guard]\nstrict = false\nsecrets = ['!prod.yml']\nprotected_branches = []\ndisable = ['x']",
+    );
+    scratch.write(
+        scratch.home().join(".claude/hooks.toml"),
+        "[guard]\nstrict = true\nsecrets = ['prod.yml']\nprotected_branches = ['live']",
+    );
+    let project = scratch.project();
+    let guard = &project.config().guard;
+    assert!(guard.is_strict() && guard.protects("live") && !guard.protects("main"));
+    let denier = guard.secret(Path::new("config/prod.yml")).unwrap();
+    assert!(guard.disables("x") && !guard.disables_for("x", denier));
+}
+
+#[test]
+fn a_session_in_the_home_folder_reads_the_file_once() {
+    let scratch = Scratch::new();
+    scratch.write(
+        scratch.home().join(".claude/hooks.toml"),
+        "[[check]]\nrun = 'x'",
+    );
+    let project = crate::Environment::new(scratch.home()).project(scratch.home());
+    assert_eq!(project.config().checks.len(), 1);
+}
+
+#[test]
+fn hours_may_run_over_midnight() {
+    let night = Hours::try_from("22:00-06:00".to_owned()).unwrap();
+    assert_eq!(
+        [21, 22, 0, 5, 6].map(|hour| night.contains(hour * 60)),
+        [false, true, true, true, false]
+    );
+}

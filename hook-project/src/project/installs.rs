@@ -1,0 +1,134 @@
+//! With a project, a user-wide and a plugin install together, the host starts each program up to
+//! three times for one event. Each reads the settings to learn whether it is the one to work,
+//! and how long it has.
+
+use std::time::Duration;
+
+use hook_core::event::EventKind;
+use hook_core::settings::{Action, Handler, Settings};
+
+use crate::Install;
+use crate::project::Project;
+
+/// The stock programs.
+pub const PROGRAMS: [&str; 8] = [
+    "hook-pretooluse",
+    "hook-posttooluse",
+    "hook-stop",
+    "hook-sessionstart",
+    "hook-userpromptsubmit",
+    "hook-subagentstart",
+    "hook-precompact",
+    "hook-configchange",
+];
+
+/// What the host gives a handler that names no `timeout`, in seconds.
+const HOST_TIMEOUT: f64 = 600.0;
+
+pub(super) fn is_outranked(project: &Project, event: EventKind) -> bool {
+    let own = project.environment().install();
+    own != Install::Project && registrations(project, event).any(|(other, _)| other < own)
+}
+
+/// How long the host lets this program run, if the settings register it.
+pub fn registered_timeout(project: &Project, event: EventKind) -> Option<Duration> {
+    registrations(project, event)
+        .filter(|(install, _)| *install == project.environment().install())
+        .filter_map(|(_, own)| {
+            Duration::try_from_secs_f64(own.timeout.unwrap_or(HOST_TIMEOUT)).ok()
+        })
+        .min()
+}
+
+/// The handlers that start this program. A file that does not parse has none.
+fn registrations(project: &Project, event: EventKind) -> impl Iterator<Item = (Install, Handler)> {
+    let program = project.environment().program();
+    let groups = project.settings_files().into_iter().flat_map(move |file| {
+        let text = std::fs::read_to_string(file).unwrap_or_default();
+        let mut settings = Settings::parse(&text).unwrap_or_default();
+        settings.hooks.remove(event.name()).unwrap_or_default()
+    });
+    groups
+        .flat_map(|group| group.hooks)
+        .filter_map(move |handler| Some((install_of(&handler.action, program?)?, handler)))
+}
+
+fn install_of(action: &Action, program: &str) -> Option<Install> {
+    let Action::Command { command, args, .. } = action else {
+        return None;
+    };
+    let separator = |c: char| c.is_whitespace() || "/\\\"';".contains(c);
+    let texts = std::iter::once(command).chain(args.iter().flatten());
+    let words: Vec<_> = texts.flat_map(|text| text.split(separator)).collect();
+    let starts_it = words
+        .iter()
+        .any(|word| word.trim_end_matches(".exe") == program);
+    starts_it.then(|| Install::from_arguments(words))
+}
+
+#[cfg(test)]
+mod tests {
+    use serde_json::json;
+
+    use super::*;
+    use crate::testing::Scratch;
+
+    fn settings(command: &str, args: &[&str]) -> String {
+        let handler = json!({"type": "command", "command": command, "args": args});
+        json!({"hooks": {"Stop": [{"hooks": [handler]}]}}).to_string()
+    }
+
+    fn standing_down(scratch: &Scratch, event: EventKind) -> [bool; 3] {
+        [Install::Project, Install::User, Install::Plugin].map(|install| {
+            let environment = scratch
+                .environment()
+                .with_program("hook-stop")
+                .with_install(install);
+            environment.project("").stands_down(event)
+        })
+    }
+
+    #[test]
+    fn the_project_outranks_the_user_who_outranks_a_plugin() {
+        let scratch = Scratch::new();
+        assert_eq!(
+            standing_down(&scratch, EventKind::Stop),
+            [false, false, false]
+        );
+        scratch.write(
+            scratch.home().join(".claude/settings.json"),
+            settings("hook-stop", &["--user"]),
+        );
+        assert_eq!(
+            standing_down(&scratch, EventKind::Stop),
+            [false, false, true]
+        );
+        scratch.write(
+            ".claude/settings.local.json",
+            settings("${CLAUDE_PROJECT_DIR}/bin/hook-stop.exe", &[]),
+        );
+        assert_eq!(
+            standing_down(&scratch, EventKind::Stop),
+            [false, true, true]
+        );
+        assert_eq!(
+            standing_down(&scratch, EventKind::SubagentStop),
+            [false, false, false]
+        );
+    }
+
+    #[test]
+    fn settings_that_start_nothing_of_ours_outrank_nobody() {
+        let scratch = Scratch::new();
+        for text in [
+            settings("my-hook-stop", &[]),
+            settings("hook-stop", &[]) + ",",
+        ] {
+            scratch.write(".claude/settings.json", text);
+            assert_eq!(
+                standing_down(&scratch, EventKind::Stop),
+                [false, false, false]
+            );
+        }
+    }
+}
