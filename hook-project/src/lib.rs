@@ -18,6 +18,8 @@
 pub mod claude;
 pub mod config;
 pub mod excerpt;
+pub mod file;
+pub mod generated;
 pub mod git;
 pub mod log;
 pub mod mask;

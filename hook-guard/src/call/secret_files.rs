@@ -1,7 +1,5 @@
 //! Which files hold secrets: told by name, and by a look inside where the name leaves it open.
 
-use std::fs::File;
-use std::io::Read;
 use std::path::Path;
 
 use crate::call::location::portable_path;
@@ -205,9 +203,6 @@ fn holds_npm_token(line: &str) -> bool {
 /// The start of a regular file.
 pub(crate) fn start_of(file: &Path) -> Option<String> {
     const LONGEST: u64 = 64 << 10;
-    let mut bytes = Vec::new();
-    // Opening a named pipe would wait for its writer.
-    let opened = file.is_file().then(|| File::open(file).ok())??;
-    opened.take(LONGEST).read_to_end(&mut bytes).ok()?;
+    let bytes = hook_project::file::read_start(file, LONGEST).ok()?;
     Some(String::from_utf8_lossy(&bytes).into_owned())
 }

@@ -6,14 +6,10 @@ use std::fs;
 use std::path::{Path, PathBuf};
 use std::rc::Rc;
 
+use hook_project::generated::is_cache;
 use hook_project::git::{self, Repository};
+use hook_project::paths;
 
-/// Folders that a tool makes and can make again, whatever git says.
-const CACHES: &str = "node_modules __pycache__ .pytest_cache .mypy_cache .ruff_cache .tox .nox .venv .next .nuxt \
-    .turbo .parcel-cache .svelte-kit .angular .vite .gradle .dart_tool .nyc_output .ipynb_checkpoints htmlcov";
-/// Folders that mostly hold output.
-const OUTPUT: &str = "build dist out target obj coverage venv tmp temp cache .cache .tmp _build _site \
-    test-results playwright-report";
 const LITTER: &str =
     ".pyc .pyo .o .class .log .tmp .bak .orig .rej .swp .swo ~ .DS_Store Thumbs.db .tsbuildinfo";
 /// Ignored, yet not made by any build.
@@ -21,16 +17,6 @@ const DATA: &str = "data pgdata uploads backups";
 
 fn is_listed(list: &str, name: &str) -> bool {
     list.split_whitespace().any(|listed| listed == name)
-}
-
-/// Whether a folder of this name only ever holds what a tool can make again.
-pub(crate) fn is_cache(name: &str) -> bool {
-    is_listed(CACHES, name) || name.ends_with(".egg-info")
-}
-
-/// Whether a folder of this name is taken for output where git cannot say otherwise.
-pub(crate) fn is_output(name: &str) -> bool {
-    is_cache(name) || is_listed(OUTPUT, name)
 }
 
 /// Whether nobody would miss the file at this relative path.
@@ -120,7 +106,7 @@ impl Questions {
             return None;
         }
         let run = || {
-            let output = git::command(dir).args(arguments).run().ok()?;
+            let output = git::command(dir, arguments).run().ok()?;
             output.succeeded().then(|| output.stdout_text().into())
         };
         answers.entry(question).or_insert_with(run).clone()
@@ -150,12 +136,17 @@ impl Questions {
                 code,
             })
         };
-        Some(
-            self.ask(dir, &arguments)?
-                .split('\0')
-                .filter_map(change)
-                .collect(),
-        )
+        let status = self.ask(dir, &arguments)?;
+        let mut changes: Vec<_> = status.split('\0').filter_map(change).collect();
+        for inner in git::submodules(dir, pathspecs)? {
+            let inside = self.changes(&inner, inner.top(), &[], others)?;
+            if inside.iter().any(|change| !change.is_ignored()) {
+                let name = paths::with_slashes(inner.top().strip_prefix(repository.top()).ok()?);
+                changes.retain(|change| change.name != name);
+                changes.extend(change(&format!(" M {name}")));
+            }
+        }
+        Some(changes)
     }
 
     /// How many questions have been put.

@@ -34,7 +34,9 @@ pub struct FrontMatterError {
 impl FrontMatter {
     /// Reads a file.
     pub fn read(path: &Path) -> std::io::Result<Self> {
-        Ok(Self::parse(&String::from_utf8_lossy(&std::fs::read(path)?)))
+        Ok(Self::parse(&String::from_utf8_lossy(
+            &hook_project::file::read(path)?,
+        )))
     }
 
     /// Reads a file's text.

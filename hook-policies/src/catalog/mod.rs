@@ -39,7 +39,9 @@ impl Catalog {
     pub fn discover(project: &Project) -> Self {
         let walk = WalkBuilder::new(project.root())
             .require_git(false)
-            .filter_entry(|entry| entry.path().is_dir() && entry.file_name() != "node_modules")
+            .filter_entry(|entry| {
+                entry.path().is_dir() && !hook_project::generated::is_skipped(entry.path())
+            })
             .sort_by_file_name(Ord::cmp)
             .build();
         let folders = walk.flatten().map(ignore::DirEntry::into_path);

@@ -64,6 +64,6 @@ pub(crate) fn start_folder(project: &Project) -> PathBuf {
 
 /// One of the host's JSON files, or `null` if it is missing or broken.
 pub fn read_json(file: &Path) -> Value {
-    let text = std::fs::read_to_string(file).unwrap_or_default();
+    let text = hook_project::file::read_to_string(file).unwrap_or_default();
     serde_json::from_str(text.trim_start_matches('\u{feff}')).unwrap_or_default()
 }

@@ -1,7 +1,7 @@
 //! Which of the stock programs the settings files would have the host start.
 
+use std::io;
 use std::path::{Path, PathBuf};
-use std::{fs, io};
 
 use hook_core::settings::{Action, Group, Handler, Selector, Settings};
 use hook_project::Project;
@@ -70,7 +70,7 @@ impl OnDisk {
     pub(super) fn read(project: &Project) -> Self {
         let mut found = Self::default();
         for file in project.settings_files() {
-            let settings = match fs::read(&file) {
+            let settings = match hook_project::file::read(&file) {
                 Ok(bytes) => parse(&String::from_utf8_lossy(&bytes)),
                 Err(cause) if cause.kind() == io::ErrorKind::NotFound => continue,
                 Err(cause) => Err(cause.to_string()),

@@ -1,7 +1,5 @@
 //! `[[context]]`: text for the agent, when a session starts or a prompt matches.
 
-use std::fs::File;
-use std::io::Read;
 use std::path::Path;
 use std::time::Duration;
 use std::{panic, thread};
@@ -257,14 +255,7 @@ fn output_of(
 }
 
 fn read(path: &Path) -> Result<String> {
-    // Opening a pipe would wait for ever.
-    if !path.metadata()?.is_file() {
-        return Err("it is not a regular file".into());
-    }
-    let mut bytes = Vec::new();
-    File::open(path)?
-        .take(MOST_BYTES as u64)
-        .read_to_end(&mut bytes)?;
+    let bytes = hook_project::file::read_start(path, MOST_BYTES as u64)?;
     if bytes.contains(&0) {
         return Err("it is binary or UTF-16; save it as UTF-8".into());
     }

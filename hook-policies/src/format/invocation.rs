@@ -187,7 +187,7 @@ fn search_path(project: &Project, located: &Located) -> Option<OsString> {
 /// to a file that is named on its command line.
 fn black_exclusions(located: &Located) -> Option<String> {
     let settings = folders_above(located).find_map(|dir| {
-        let manifest: toml::Table = std::fs::read_to_string(dir.join("pyproject.toml"))
+        let manifest: toml::Table = hook_project::file::read_to_string(dir.join("pyproject.toml"))
             .ok()?
             .parse()
             .ok()?;

@@ -19,7 +19,7 @@ pub(super) const STYLE_OPTIONS: [&str; 8] = [
 /// The edition to pass for a file, or `None` if only a `rustfmt.toml` can know it.
 pub(super) fn edition(file: &Path) -> Option<u16> {
     let manifest = |dir: &Path| {
-        std::fs::read_to_string(dir.join("Cargo.toml"))
+        hook_project::file::read_to_string(dir.join("Cargo.toml"))
             .ok()?
             .parse::<Table>()
             .ok()

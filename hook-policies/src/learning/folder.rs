@@ -62,7 +62,7 @@ impl Folder {
 
 /// A file's bytes. One that does not exist is empty.
 pub(super) fn read(path: &Path) -> Result<Vec<u8>, LearningError> {
-    match fs::read(path) {
+    match hook_project::file::read(path) {
         Err(cause) if cause.kind() == ErrorKind::NotFound => Ok(Vec::new()),
         read => read.map_err(LearningError::at(path)),
     }

@@ -1,6 +1,6 @@
 //! From one file on disk to its entries.
 
-use std::io::{ErrorKind, Read};
+use std::io::ErrorKind;
 use std::path::Path;
 use std::sync::Arc;
 
@@ -41,16 +41,15 @@ struct VersionOnly {
 
 /// The text of a file, `None` if there is no such file, or why it cannot be read.
 pub(super) fn read(path: &Path) -> Result<Option<String>, String> {
-    let mut bytes = Vec::with_capacity(4096);
-    match std::fs::File::open(path)
-        .and_then(|file| file.take(LARGEST_FILE + 1).read_to_end(&mut bytes))
-    {
+    match crate::file::read_up_to(path, LARGEST_FILE) {
         Err(error) if matches!(error.kind(), ErrorKind::NotFound | ErrorKind::NotADirectory) => {
             Ok(None)
         }
+        Err(error) if error.kind() == ErrorKind::FileTooLarge => {
+            Err("the file is larger than 1 MiB".into())
+        }
         Err(error) => Err(format!("cannot read the file: {error}")),
-        Ok(length) if length as u64 > LARGEST_FILE => Err("the file is larger than 1 MiB".into()),
-        Ok(_) => String::from_utf8(bytes)
+        Ok(bytes) => String::from_utf8(bytes)
             .ok()
             .filter(|text| !text.contains('\0'))
             .map(Some)

@@ -44,7 +44,7 @@ pub fn registered_timeout(project: &Project, event: EventKind) -> Option<Duratio
 fn registrations(project: &Project, event: EventKind) -> impl Iterator<Item = (Install, Handler)> {
     let program = project.environment().program();
     let groups = project.settings_files().into_iter().flat_map(move |file| {
-        let text = std::fs::read_to_string(file).unwrap_or_default();
+        let text = crate::file::read_to_string(file).unwrap_or_default();
         let mut settings = Settings::parse(&text).unwrap_or_default();
         settings.hooks.remove(event.name()).unwrap_or_default()
     });

@@ -212,8 +212,9 @@ fn place_of<T>(entry: &Entry<T>, value: &str) -> Place {
 /// Where the project's packages keep their own tools, which formatters and linters use first.
 fn package_bins(root: &Path) -> Vec<PathBuf> {
     let mut walk = ignore::WalkBuilder::new(root);
-    walk.max_depth(Some(PACKAGE_DEPTH))
-        .filter_entry(|entry| entry.path().is_dir() && entry.file_name() != "node_modules");
+    walk.max_depth(Some(PACKAGE_DEPTH)).filter_entry(|entry| {
+        entry.path().is_dir() && !hook_project::generated::is_skipped(entry.path())
+    });
     let packages = walk.build().flatten().map(ignore::DirEntry::into_path);
     let folders = packages.chain(root.ancestors().skip(1).map(Path::to_owned));
     folders

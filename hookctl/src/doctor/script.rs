@@ -1,8 +1,7 @@
 //! Whether one program or script can be started.
 
 use std::ffi::OsStr;
-use std::fs::{self, File};
-use std::io::Read;
+use std::fs::{self};
 use std::path::{Path, PathBuf};
 
 /// More than a hook's script is long.
@@ -83,9 +82,7 @@ pub fn on_path(name: &str, search_path: &OsStr, dir: &Path) -> Option<PathBuf> {
 
 /// The start of a text file. `None` for a compiled program.
 pub fn head(file: &Path) -> Option<String> {
-    let file = file.is_file().then(|| File::open(file))?.ok()?;
-    let mut head = Vec::new();
-    file.take(HEAD).read_to_end(&mut head).ok()?;
+    let head = hook_project::file::read_start(file, HEAD).ok()?;
     (!head.contains(&0)).then(|| String::from_utf8_lossy(&head).into_owned())
 }
 

@@ -141,7 +141,10 @@ impl Target {
     }
 
     fn put_bytes(&self, path: &Path, new: Option<&[u8]>) -> Result<Change> {
-        let change = match (if_present(path, fs::read(path))?.as_deref(), new) {
+        let change = match (
+            if_present(path, hook_project::file::read(path))?.as_deref(),
+            new,
+        ) {
             (old, new) if old == new => Change::Unchanged,
             (None, _) => Change::Created,
             (_, None) => Change::Removed,
@@ -200,7 +203,7 @@ impl FileReport {
 
 /// A file's text, or `None` if there is no such file.
 pub fn read(path: &Path) -> Result<Option<String>> {
-    if_present(path, fs::read_to_string(path))
+    if_present(path, hook_project::file::read_to_string(path))
 }
 
 fn if_present<T>(path: &Path, content: io::Result<T>) -> Result<Option<T>> {

@@ -122,7 +122,7 @@ fn draft(lesson: &Lesson, args: &Args) -> Result<String> {
 
 /// The file's text with the rule at its end, if that loads.
 fn with_rule(file: &Path, rule: &str) -> Result<String> {
-    let before = match std::fs::read_to_string(file) {
+    let before = match hook_project::file::read_to_string(file) {
         Err(error) if error.kind() == ErrorKind::NotFound => "version = 1\n".to_owned(),
         read => read.with_context(|| format!("cannot read {}", file.display()))?,
     };

@@ -1,6 +1,5 @@
 //! Finds the files that can hold hooks, and reads each.
 
-use std::fs;
 use std::io::ErrorKind;
 use std::path::{Path, PathBuf};
 
@@ -177,7 +176,8 @@ impl Scopes {
     }
 
     fn front_matter(&mut self, scope: Scope, file: &Path, root: Option<&Path>) {
-        let text = String::from_utf8_lossy(&fs::read(file).unwrap_or_default()).into_owned();
+        let text = String::from_utf8_lossy(&hook_project::file::read(file).unwrap_or_default())
+            .into_owned();
         let front = FrontMatter::parse(&text);
         if let Some((hooks, line)) = front.hooks() {
             let document = Document::front_matter(file, &text, hooks, line);
@@ -206,7 +206,7 @@ impl Scopes {
 
     /// `None` if the file is missing, which is fine, or broken, which is noted.
     fn json(&mut self, file: &Path) -> Option<Document> {
-        let (line, cause, fix) = match fs::read(file) {
+        let (line, cause, fix) = match hook_project::file::read(file) {
             Err(error)
                 if matches!(error.kind(), ErrorKind::NotFound | ErrorKind::NotADirectory) =>
             {

@@ -42,14 +42,6 @@ pub(super) fn true_case(path: PathBuf) -> PathBuf {
 
 /// Each entry below `dir`, breadth first, and whether it is a folder.
 pub(super) fn entries_below(dir: &Path) -> impl Iterator<Item = (PathBuf, bool)> {
-    const SKIPPED: [&str; 6] = [
-        ".git",
-        "node_modules",
-        "target",
-        ".venv",
-        "venv",
-        "__pycache__",
-    ];
     let mut pending = VecDeque::from([dir.to_owned()]);
     let mut current: Option<fs::ReadDir> = None;
     std::iter::from_fn(move || {
@@ -61,7 +53,7 @@ pub(super) fn entries_below(dir: &Path) -> impl Iterator<Item = (PathBuf, bool)>
                 continue;
             };
             let is_dir = entry.file_type().is_ok_and(|kind| kind.is_dir());
-            if is_dir && !SKIPPED.iter().any(|name| entry.file_name() == *name) {
+            if is_dir && !hook_project::generated::is_skipped(&entry.path()) {
                 pending.push_back(entry.path());
             }
             return Some((entry.path(), is_dir));

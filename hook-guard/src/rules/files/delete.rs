@@ -2,6 +2,7 @@
 
 use std::path::{Path, PathBuf};
 
+use hook_project::generated;
 use hook_project::git::Repository;
 use hook_project::paths;
 use hook_shell::{Origin, Word};
@@ -173,7 +174,7 @@ fn lost_inside(call: &Call, file_use: &FileUse, target: &Target) -> Option<Strin
     let name = path.file_name().unwrap_or_default().to_string_lossy();
     if in_project
         .iter()
-        .any(|name| unsaved::is_cache(&name.to_string_lossy()))
+        .any(|name| generated::is_cache(&name.to_string_lossy()))
     {
         return None;
     }
@@ -184,7 +185,7 @@ fn lost_inside(call: &Call, file_use: &FileUse, target: &Target) -> Option<Strin
         .unwrap_or_default()
         .to_string_lossy();
     let is_source = in_project.iter().any(|folder| folder == "src");
-    let is_output = unsaved::is_output(&top) || unsaved::is_output(&name) && !is_source;
+    let is_output = generated::is_output(&top) || generated::is_output(&name) && !is_source;
     let Some(repository) = Repository::discover(path) else {
         let files: Vec<_> = file_use
             .reached_where(|file| file.starts_with(path) && file.is_file())
@@ -272,16 +273,17 @@ fn unresolved(call: &Call, file_use: &FileUse) -> Option<Loss> {
                 folders.find_map(|folder| Some(portable_path(path.strip_prefix(folder).ok()?)))
             });
             let is_harmless = match own {
-                Some(inside) => inside.split('/').any(unsaved::is_output),
+                Some(inside) => inside.split('/').any(generated::is_output),
                 None => {
-                    is_in_usual_temp(&written_path(file_use)) || known_names.any(unsaved::is_output)
+                    is_in_usual_temp(&written_path(file_use))
+                        || known_names.any(generated::is_output)
                 }
             };
             (if is_far { &OUTSIDE } else { &UNKNOWN }, is_harmless)
         }
         Some(_) => (
             &UNKNOWN,
-            known_names.any(unsaved::is_cache)
+            known_names.any(generated::is_cache)
                 || file_use.filter.is_some() && is_in_usual_temp(&portable(&format!("{word}/a")))
                 || stays_harmless(call, file_use),
         ),

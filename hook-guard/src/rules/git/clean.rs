@@ -2,6 +2,7 @@
 
 use std::path::Path;
 
+use hook_project::generated;
 use hook_project::git::Repository;
 use hook_shell::{Arguments, Word};
 
@@ -57,7 +58,7 @@ fn lost(call: &Call, git: &Git, read: &Arguments) -> Option<Vec<String>> {
     let is_work = |name: &&String| {
         !is_saved
             && !unsaved::is_litter(name)
-            && !unsaved::is_output(name)
+            && !generated::is_output(name)
             && unsaved::holds_something(&dir.join(name))
     };
     let is_precious = |name: &&String| {

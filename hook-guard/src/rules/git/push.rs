@@ -133,9 +133,9 @@ fn stays_in_temp(call: &Call, git: &Git, remote: Option<&Word>) -> bool {
             || std::path::Path::new(address).is_absolute() && call.is_in_project(address.as_ref())
     };
     let configured = || {
-        let config = git
-            .repository()
-            .and_then(|found| std::fs::read_to_string(found.common_dir().join("config")).ok());
+        let config = git.repository().and_then(|found| {
+            hook_project::file::read_to_string(found.common_dir().join("config")).ok()
+        });
         let config = config.unwrap_or_default();
         config
             .lines()

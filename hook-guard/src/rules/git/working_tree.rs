@@ -147,11 +147,14 @@ pub(super) fn check(call: &Call, git: &Git, findings: &mut Findings) {
                 .split_first()
                 .filter(|(verb, _)| read.has("force") && (*verb == "deinit" || *verb == "update"))
             {
-                let modules = call.git.ask(
-                    &git.dir().unwrap_or_default(),
-                    &["submodule", "--quiet", "foreach", "git status --porcelain"],
-                );
-                if modules.is_none_or(|changes| !changes.is_empty()) {
+                let is_dirty = |module: &Repository| {
+                    let changes = call.git.changes(module, module.top(), &[], true);
+                    changes.is_none_or(|changes| !changes.iter().all(Change::is_ignored))
+                };
+                let modules = git
+                    .dir()
+                    .and_then(|dir| hook_project::git::submodules(&dir, &[]));
+                if modules.is_none_or(|modules| modules.iter().any(is_dirty)) {
                     discard(paths, true);
                 }
             }
@@ -264,7 +267,7 @@ fn lost_in_worktree(call: &Call, git: &Git) -> Option<String> {
             .common_dir()
             .join("worktrees")
             .join(tree.known()?);
-        let link = std::fs::read_to_string(record.join("gitdir")).ok()?;
+        let link = hook_project::file::read_to_string(record.join("gitdir")).ok()?;
         Some(paths::resolve(record.join(link.trim()).parent()?))
     };
     let Some(tree) = by_name().or_else(|| git.place.path(tree)) else {

@@ -13,9 +13,6 @@ pub(super) mod sql;
 pub(super) mod stores;
 pub(super) mod system;
 
-use std::fs::File;
-use std::io::Read;
-
 use hook_shell::{Access, Invocation, Word};
 
 use crate::call::Call;
@@ -124,10 +121,7 @@ fn script_file(call: &Call, run: &Invocation, file: &Word) -> Option<String> {
     if let Some(written) = writes.find(|file_use| file_use.paths().contains(&path)) {
         return written.text.as_deref().map(str::to_owned);
     }
-    // Opening a pipe would wait for its writer.
-    let file = File::open(Some(&path).filter(|path| path.is_file())?).ok()?;
-    let mut bytes = Vec::new();
-    file.take(MOST_BYTES).read_to_end(&mut bytes).ok()?;
+    let bytes = hook_project::file::read_start(&path, MOST_BYTES).ok()?;
     let mut text = String::from_utf8_lossy(&bytes).into_owned();
     if bytes.len() as u64 == MOST_BYTES {
         // Half a statement may lack its `WHERE`.

@@ -5,10 +5,11 @@ mod output;
 use std::path::{Path, PathBuf};
 
 use hook_project::config::Origin;
+use hook_project::generated;
 use hook_shell::Invocation;
 
 use crate::call::file_use::{Effect, FileUse, Manner, Search};
-use crate::call::{Call, secret_files, unsaved};
+use crate::call::{Call, secret_files};
 use crate::rules::{Family, Findings, Rule, Verdict};
 
 pub(super) static FAMILY: Family = Family {
@@ -248,7 +249,7 @@ fn in_folder<'a>(call: &Call<'a>, file_use: &FileUse) -> Option<(&'static Rule, 
     };
     let is_disposable = |path: &PathBuf| {
         let name = path.file_name().unwrap_or_default().to_string_lossy();
-        unsaved::is_output(&name) || !call.is_in_project(path)
+        generated::is_output(&name) || !call.is_in_project(path)
     };
     let descends = file_use.recursive || file_use.filter.is_some();
     if !descends

@@ -143,7 +143,7 @@ fn hash_as_git(dir: &Path, files: &[Unread]) -> Option<Vec<String>> {
             input.extend(quoted_line(&file.path));
         }
     }
-    let hashing = git::command(dir).args(["hash-object", "--stdin-paths"]);
+    let hashing = git::command(dir, ["hash-object", "--stdin-paths"]);
     let output = hashing.input(input).run().ok()?;
     Some(output.stdout_text().lines().map(str::to_owned).collect())
 }

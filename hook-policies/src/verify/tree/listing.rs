@@ -36,7 +36,7 @@ impl Listing {
         if commit.is_empty() {
             return;
         }
-        let listed = git::command(&top.join(prefix)).args(["ls-tree", "-r", "-z", commit]);
+        let listed = git::command(&top.join(prefix), ["ls-tree", "-r", "-z", commit]);
         let Some(output) = listed.run().ok().filter(|output| output.succeeded()) else {
             self.0.insert(format!("{prefix}.git"), commit.to_owned());
             return;

@@ -79,6 +79,18 @@ impl Snapshot {
                 None => files.push(file),
             }
         }
+        let has_submodules = repository.top().join(".gitmodules").exists();
+        for inner in has_submodules
+            .then(|| git::submodules(dir, &[]))
+            .flatten()
+            .unwrap_or_default()
+        {
+            let name = hook_project::paths::with_slashes(inner.top().strip_prefix(dir).ok()?);
+            let snapshot = Self::from_git(inner.top(), contents)?;
+            if !snapshot.changes.is_empty() {
+                changes.extend(snapshot.nested_at(&name));
+            }
+        }
         let mut all = contents.identify_as_git(dir, files);
         all.append(&mut changes);
         Some(Self {
@@ -110,7 +122,7 @@ impl Snapshot {
     /// `None` without a remote.
     pub(super) fn published(dir: &Path) -> Option<Self> {
         let ask = |question: &[&str]| {
-            let answer = git::command(dir).args(question).run().ok()?;
+            let answer = git::command(dir, question).run().ok()?;
             answer.succeeded().then(|| answer.stdout_text().to_string())
         };
         ask(&["remote"]).filter(|remotes| !remotes.is_empty())?;
@@ -159,7 +171,7 @@ fn checkout_at(path: &Path) -> Option<Repository> {
 /// A project inside an ignored folder, as under a home that keeps its dotfiles in git, would
 /// always look clean.
 fn is_ignored(dir: &Path) -> bool {
-    let asked = git::command(dir).args(["check-ignore", "--quiet", "--no-index", "."]);
+    let asked = git::command(dir, ["check-ignore", "--quiet", "--no-index", "."]);
     asked.run().is_ok_and(|answer| answer.succeeded())
 }
 

@@ -1,6 +1,6 @@
 //! Asking git which paths differ from `HEAD`.
 
-use std::path::{Path, PathBuf};
+use std::path::Path;
 use std::time::Duration;
 
 use hook_project::git::{self, Repository};
@@ -19,16 +19,19 @@ pub(super) struct Status {
 pub(super) fn read(repository: &Repository, dir: &Path) -> Option<Status> {
     let below_top = dir.strip_prefix(repository.top()).ok()?;
     // Each flag overrides a setting that would hide a change or cost time.
-    let status = git::command(dir).timeout(PATIENCE).args([
-        "status",
-        "--porcelain=v2",
-        "-z",
-        "--branch",
-        "--no-ahead-behind",
-        "--no-renames",
-        "--untracked-files=all",
-        "--ignore-submodules=none",
-    ]);
+    let status = git::command(
+        dir,
+        [
+            "status",
+            "--porcelain=v2",
+            "-z",
+            "--branch",
+            "--no-ahead-behind",
+            "--no-renames",
+            "--untracked-files=all",
+        ],
+    )
+    .timeout(PATIENCE);
     let pathspec = (dir != repository.top()).then_some(".");
     let output = status.args(pathspec).run().ok()?;
     output
@@ -61,7 +64,10 @@ fn parse(output: &[u8], depth: usize) -> Status {
             continue;
         };
         let file = File {
-            path: path_from(path).components().skip(depth).collect(),
+            path: hook_project::paths::from_bytes(path)
+                .components()
+                .skip(depth)
+                .collect(),
             is_executable: mode_at.map(|at| fields[at] == b"100755"),
         };
         if !is_bookkeeping(&file.name()) {
@@ -69,14 +75,4 @@ fn parse(output: &[u8], depth: usize) -> Status {
         }
     }
     status
-}
-
-#[cfg(unix)]
-fn path_from(bytes: &[u8]) -> PathBuf {
-    <std::ffi::OsStr as std::os::unix::ffi::OsStrExt>::from_bytes(bytes).into()
-}
-
-#[cfg(not(unix))]
-fn path_from(bytes: &[u8]) -> PathBuf {
-    String::from_utf8_lossy(bytes).into_owned().into()
 }

@@ -1,4 +1,4 @@
-//! CheckResult a folder's files without git.
+//! Finding a folder's files without git.
 
 use std::path::Path;
 
@@ -7,23 +7,6 @@ use ignore::{DirEntry, WalkBuilder};
 use super::{File, TooManyFiles, is_bookkeeping};
 
 pub(super) const MOST_FILES: usize = 100_000;
-
-/// A folder without git seldom has a `.gitignore` to name these.
-const GENERATED: [&str; 9] = [
-    ".git",
-    ".hg",
-    ".jj",
-    ".svn",
-    ".tox",
-    ".pytest_cache",
-    ".mypy_cache",
-    "__pycache__",
-    "node_modules",
-];
-
-/// Cargo's `target` and other caches hold the first, virtual environments the second, and .NET's
-/// `obj` the third.
-const MARKS_OF_GENERATED: [&str; 3] = ["CACHEDIR.TAG", "pyvenv.cfg", "project.assets.json"];
 
 pub(super) fn files(dir: &Path) -> Result<Vec<File>, TooManyFiles> {
     let walk = WalkBuilder::new(dir)
@@ -55,8 +38,5 @@ fn is_folder(entry: &DirEntry) -> bool {
 }
 
 fn is_generated(entry: &DirEntry) -> bool {
-    let holds = |mark: &&str| entry.path().join(mark).exists();
-    is_folder(entry)
-        && (GENERATED.iter().any(|name| entry.file_name() == *name)
-            || MARKS_OF_GENERATED.iter().any(holds))
+    is_folder(entry) && hook_project::generated::is_skipped(entry.path())
 }

@@ -4,7 +4,6 @@ mod checks;
 mod formatters;
 
 use std::collections::BTreeSet;
-use std::fs;
 use std::path::{Path, PathBuf};
 
 use serde::Serialize;
@@ -12,17 +11,13 @@ use serde::Serialize;
 /// Folders that hold other people's packages or samples, whether or not git ignores them.
 const FOREIGN: &[&str] = &[
     ".claude",
-    ".git",
-    ".venv",
     "bower_components",
     "fixtures",
-    "node_modules",
     "site-packages",
     "target",
     "testdata",
     "third_party",
     "vendor",
-    "venv",
 ];
 
 /// A table of `hooks.toml` that runs something.
@@ -68,7 +63,11 @@ impl Tree {
             .hidden(false)
             .require_git(false)
             .parents(false)
-            .filter_entry(|entry| !FOREIGN.iter().any(|name| entry.file_name() == *name))
+            .filter_entry(|entry| {
+                let is_foreign = FOREIGN.iter().any(|name| entry.file_name() == *name);
+                !is_foreign
+                    && !(entry.path().is_dir() && hook_project::generated::is_skipped(entry.path()))
+            })
             .build();
         let files = walk.flatten().filter(|entry| entry.path().is_file());
         let relative = |entry: ignore::DirEntry| {
@@ -101,7 +100,8 @@ impl Tree {
 
     /// The text of a file in `dir`, without a BOM. Empty if it cannot be read.
     pub fn text(&self, dir: &str, path: &str) -> String {
-        let text = fs::read_to_string(self.root.join(dir).join(path)).unwrap_or_default();
+        let text =
+            hook_project::file::read_to_string(self.root.join(dir).join(path)).unwrap_or_default();
         text.trim_start_matches('\u{feff}').to_owned()
     }
 }
@@ -113,8 +113,8 @@ impl Tree {
         let root = tempfile::tempdir().unwrap();
         for (path, text) in files {
             let path = root.path().join(path);
-            fs::create_dir_all(path.parent().unwrap()).unwrap();
-            fs::write(path, text).unwrap();
+            std::fs::create_dir_all(path.parent().unwrap()).unwrap();
+            std::fs::write(path, text).unwrap();
         }
         propose(&Self::read(root.path()))
     }

@@ -84,7 +84,7 @@ fn is_rules(text: &str) -> bool {
 pub fn of_claude_md(project: &Project) -> Vec<SkillProblem> {
     let mut findings = Vec::new();
     for file in ["CLAUDE.md", ".claude/CLAUDE.md"].map(|name| project.root().join(name)) {
-        let text = std::fs::read_to_string(&file).unwrap_or_default();
+        let text = hook_project::file::read_to_string(&file).unwrap_or_default();
         for (line, steps) in procedures(text.trim_start_matches('\u{feff}')) {
             let problem = format!(
                 "These {steps} steps are sent with every request. A procedure belongs in a skill."

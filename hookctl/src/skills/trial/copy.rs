@@ -68,7 +68,7 @@ impl Original {
                 "--ignored",
                 "--exclude-standard",
             ];
-            let listed = git::command(top).args(tracked_yet_ignored).run()?;
+            let listed = git::command(top, tracked_yet_ignored).run()?;
             let listed = listed.stdout_text();
             files.extend(
                 listed
@@ -155,11 +155,9 @@ impl Original {
             ],
         ];
         for step in steps {
-            let git = git::command(&copy.top).timeout(Duration::from_secs(600));
-            let output = git
-                .args(settings.iter().flat_map(|it| ["-c", it]))
-                .args(step)
-                .run()?;
+            let settings = settings.iter().flat_map(|it| ["-c", it]);
+            let git = git::command(&copy.top, settings.chain(step.iter().copied()));
+            let output = git.timeout(Duration::from_secs(600)).run()?;
             ensure!(
                 output.succeeded(),
                 "`git {}` failed in the copy: {}",

@@ -1,11 +1,13 @@
 //! Facts about a git repository. Reading its files is far cheaper than starting git.
 
+mod command;
+
 use std::fs;
 use std::path::{Path, PathBuf};
-use std::time::Duration;
 
+use crate::file;
 use crate::paths;
-use crate::process::Process;
+pub use command::command;
 
 /// One checkout of a repository: the main one, a linked worktree or a submodule.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -26,9 +28,9 @@ impl Repository {
         let (git_dir, common_dir) = if fs::metadata(&dot_git).ok()?.is_dir() {
             (dot_git.clone(), dot_git)
         } else {
-            let link = fs::read_to_string(&dot_git).ok()?;
+            let link = file::read_to_string(&dot_git).ok()?;
             let git_dir = paths::resolve(&top.join(link.strip_prefix("gitdir:")?.trim()));
-            let common_dir = match fs::read_to_string(git_dir.join("commondir")) {
+            let common_dir = match file::read_to_string(git_dir.join("commondir")) {
                 Ok(common) => paths::normalize(&git_dir.join(common.trim())),
                 Err(_) => git_dir.clone(),
             };
@@ -65,12 +67,11 @@ impl Repository {
 
     /// The current branch, also before its first commit. `None` if `HEAD` is detached.
     pub fn branch(&self) -> Option<String> {
-        let head = fs::read_to_string(self.git_dir.join("HEAD")).ok()?;
+        let head = file::read_to_string(self.git_dir.join("HEAD")).ok()?;
         match head.trim().strip_prefix("ref: refs/heads/")? {
             // The placeholder of a repository that keeps its refs in a reftable.
             ".invalid" => {
-                let asked = command(&self.top)
-                    .args(["branch", "--show-current"])
+                let asked = command(&self.top, ["symbolic-ref", "--short", "HEAD"])
                     .run()
                     .ok()?;
                 Some(asked.stdout_text().trim().to_owned()).filter(|name| !name.is_empty())
@@ -80,33 +81,25 @@ impl Repository {
     }
 }
 
-/// git in `dir`, set up to take no optional lock, ask nothing and start no monitor program.
-///
-/// It keeps stdout whole and has ten seconds. Put `--literal-pathspecs` first and `--` before
-/// paths that come from outside.
-pub fn command(dir: &Path) -> Process {
-    let mut git = Process::program("git")
-        .args([
-            "--no-optional-locks",
-            "--no-pager",
-            "-c",
-            "core.fsmonitor=false",
-        ])
-        .dir(dir)
-        .env("GIT_TERMINAL_PROMPT", "0")
-        .env("LC_ALL", "C")
-        .timeout(Duration::from_secs(10))
-        .keep(usize::MAX);
-    // Set when the host was started from a git hook, and they would override `dir`.
-    for name in [
-        "GIT_DIR",
-        "GIT_WORK_TREE",
-        "GIT_INDEX_FILE",
-        "GIT_COMMON_DIR",
-    ] {
-        git = git.env_remove(name);
-    }
-    git
+/// The submodules and committed clones that are checked out at or below `dir`, among the paths that
+/// git's `pathspecs` match. `None` if git refuses.
+pub fn submodules(dir: &Path, pathspecs: &[&str]) -> Option<Vec<Repository>> {
+    let listing = command(
+        dir,
+        ["ls-files", "--stage", "-z", "--"].iter().chain(pathspecs),
+    );
+    let listed = listing.run().ok().filter(|listed| listed.succeeded())?;
+    let rows = listed.stdout.split(|byte| *byte == 0);
+    let names = rows
+        .filter(|row| row.starts_with(b"160000 "))
+        .filter_map(|row| row.splitn(2, |byte| *byte == b'\t').nth(1));
+    let tops = names.map(|name| paths::normalize(&dir.join(paths::from_bytes(name))));
+    // A link could lead back to where it lies.
+    Some(
+        tops.filter(|top| !top.is_symlink())
+            .filter_map(|top| Repository::open(&top))
+            .collect(),
+    )
 }
 
 #[cfg(test)]
