@@ -19,7 +19,7 @@ const FIELD_LENGTH: usize = 500;
 
 /// What a policy did.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
-#[serde(rename_all = "lowercase")]
+#[serde(rename_all = "kebab-case")]
 pub enum Action {
     /// A call was refused.
     Deny,
@@ -31,6 +31,14 @@ pub enum Action {
     Block,
     /// A formatter changed a file.
     Format,
+    /// A check ran and passed.
+    Pass,
+    /// The agent was allowed to stop although a check was red.
+    LetGo,
+    /// A rule with `decision = "log"` matched, and nobody was told.
+    Log,
+    /// A call that would have been stopped went through, because of `hookctl allow`.
+    Allow,
 }
 
 /// One line of the log.

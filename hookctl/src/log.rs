@@ -45,6 +45,10 @@ enum Wanted {
     Note,
     Block,
     Format,
+    Pass,
+    LetGo,
+    Log,
+    Allow,
 }
 
 impl From<Wanted> for Action {
@@ -55,6 +59,10 @@ impl From<Wanted> for Action {
             Wanted::Note => Self::Note,
             Wanted::Block => Self::Block,
             Wanted::Format => Self::Format,
+            Wanted::Pass => Self::Pass,
+            Wanted::LetGo => Self::LetGo,
+            Wanted::Log => Self::Log,
+            Wanted::Allow => Self::Allow,
         }
     }
 }
@@ -203,6 +211,10 @@ pub fn coloured(verdict: Action) -> String {
         Action::Ask => style("ask").yellow(),
         Action::Note => style("note").cyan(),
         Action::Format => style("format").green(),
+        Action::Pass => style("pass").green(),
+        Action::LetGo => style("let-go").yellow(),
+        Action::Log => style("log").dim(),
+        Action::Allow => style("allow").magenta(),
     }
     .to_string()
 }

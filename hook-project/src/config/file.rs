@@ -9,8 +9,8 @@ use toml::Spanned;
 
 use super::error::{reword, with_line};
 use super::{
-    Check, Config, ConfigError, ContextEntry, Entry, FileTool, GuardTable, LearningTable, Origin,
-    Rule, Skill, VERSION,
+    Check, Config, ConfigError, ContextEntry, Entry, FileTool, GuardTable, JournalTable,
+    LearningTable, Origin, Rule, Skill, VERSION,
 };
 
 const LARGEST_FILE: u64 = 1 << 20;
@@ -32,6 +32,7 @@ struct File {
     context: Vec<Spanned<ContextEntry>>,
     skill: Vec<Spanned<Skill>>,
     learning: Option<Spanned<LearningTable>>,
+    journal: Option<Spanned<JournalTable>>,
 }
 
 #[derive(Deserialize)]
@@ -82,6 +83,7 @@ pub(super) fn add_to(config: &mut Config, start: Origin, text: &str) -> Result<(
     let contexts = source.entries(file.context)?;
     let skills = source.entries(file.skill)?;
     let learning = source.entries(file.learning)?;
+    let journal = source.entries(file.journal)?;
 
     config.guard.tables.extend(guard);
     config.rules.extend(rules);
@@ -91,6 +93,7 @@ pub(super) fn add_to(config: &mut Config, start: Origin, text: &str) -> Result<(
     config.contexts.extend(contexts);
     config.skills.extend(skills);
     config.learning.extend(learning);
+    config.journal_tables.extend(journal);
     Ok(())
 }
 

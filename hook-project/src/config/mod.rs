@@ -6,6 +6,7 @@
 mod error;
 mod file;
 mod guard;
+mod journal;
 mod learning;
 mod pattern;
 mod rule;
@@ -18,6 +19,7 @@ use std::sync::Arc;
 
 pub use error::{ConfigError, closest};
 pub use guard::{GuardSettings, GuardTable};
+pub use journal::{JournalSettings, JournalTable};
 pub use learning::{LearningSettings, LearningTable};
 pub use pattern::{Pattern, Wildcard, agent_name};
 pub use rule::{Day, Examples, Hours, Rule, RuleDecision, When};
@@ -140,6 +142,9 @@ pub struct Config {
     pub skills: Vec<Entry<Skill>>,
     /// `[learning]`, as written. [`crate::Project::learning`] gives what applies.
     pub learning: Vec<Entry<LearningTable>>,
+    /// `[journal]`, added up.
+    pub journal: JournalSettings,
+    journal_tables: Vec<Entry<JournalTable>>,
 }
 
 impl Config {
@@ -190,6 +195,8 @@ impl Config {
         };
         self.errors.extend(added.err());
         self.files.push((scope, path));
+        self.journal =
+            JournalSettings::from_tables(true, self.journal_tables.iter().map(Entry::value));
     }
 
     /// Whether the project has a file of its own, shared or local.

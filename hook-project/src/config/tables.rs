@@ -68,6 +68,13 @@ pub struct Check {
     /// Commands, each a program and its leading words, before which it must pass too.
     #[serde(default)]
     pub before: Vec<String>,
+    /// Whether it runs when the agent stops. If not, it runs only before the commands in `before`.
+    #[serde(default = "yes")]
+    pub at_stop: bool,
+}
+
+fn yes() -> bool {
+    true
 }
 
 impl Check {
