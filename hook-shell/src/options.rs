@@ -36,6 +36,14 @@ enum Takes {
 }
 
 impl Options {
+    /// The options that stand before git's subcommand, which is then the first operand.
+    pub const GIT: Self = Self::new(
+        "C= c= config-env= git-dir= work-tree= namespace= attr-source= super-prefix= \
+         shallow-file= exec-path? list-cmds?",
+    )
+    .stop_at_operand()
+    .no_abbreviations();
+
     /// Reads as GNU `getopt_long` does: short flags bundle, a long option may be cut short, options
     /// may follow operands, and `--` ends them. A cut that fits several options means the first,
     /// so list `force` if you list `force-with-lease`.
@@ -93,6 +101,12 @@ impl Options {
         }
         read.operands.extend(words.cloned());
         read
+    }
+
+    /// Whether this option, written with its dashes, takes the next word as its value.
+    pub fn takes_value(&self, option: &str) -> bool {
+        let words = [option, "value"].map(Word::from);
+        self.read(&words).operands.is_empty()
     }
 
     fn long<'a>(&self, word: &Word, rest: &mut impl Iterator<Item = &'a Word>) -> Option<Given> {

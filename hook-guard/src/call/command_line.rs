@@ -4,7 +4,7 @@
 //! options, which may stand anywhere. `|` separates alternatives and `*` stands for any text.
 
 use hook_project::config::Wildcard;
-use hook_shell::{Invocation, Word};
+use hook_shell::{Invocation, Options, Word};
 
 /// Whether `run` is what a `command` or a `before` of `hooks.toml` names, such as `git push`.
 /// Asking for its help is not.
@@ -193,7 +193,7 @@ impl<'a> CommandLine<'a> {
         const SWITCHES: &str = "-- -q -y -g -s --quiet --silent --yes --force --global --verbose \
             --debug --json --all --recursive --wait";
         let with_value = match self.unversioned() {
-            "git" => "-C -c --git-dir --work-tree --namespace",
+            "git" if Options::GIT.takes_value(option) => return Some(true),
             "npm" => "-w --workspace -C --prefix --registry --loglevel",
             "pnpm" | "yarn" | "bun" => "-F --filter -C --dir --cwd",
             "make" | "gmake" => "-C --directory -f --file -I -o -W",

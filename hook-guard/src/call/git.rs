@@ -21,14 +21,10 @@ pub(crate) struct Git<'a> {
 impl<'a> Git<'a> {
     /// `None` for another program, and for a call that only asks for help.
     pub(crate) fn read(run: &'a Invocation) -> Option<Self> {
-        const GLOBAL: Options =
-            Options::new("C= c,config-env= git-dir= work-tree= namespace= exec-path?")
-                .stop_at_operand()
-                .no_abbreviations();
         if run.program != "git" {
             return None;
         }
-        let mut global = GLOBAL.read(&run.args);
+        let mut global = Options::GIT.read(&run.args);
         let mut args = std::mem::take(&mut global.operands);
         let verb = (!args.is_empty()).then(|| args.remove(0))?;
         let mut place = global

@@ -74,13 +74,6 @@ impl Sample {
             .any(|name| case.contains(name) && !is_link(name))
     }
 
-    /// Puts the folders in place of `{project}` and `{home}` in a line of JSON.
-    pub(crate) fn fill(&self, json: &str) -> String {
-        let spelled = hook_project::paths::with_slashes;
-        json.replace("{project}", &spelled(self.scratch.root()))
-            .replace("{home}", &spelled(self.scratch.home()))
-    }
-
     pub(crate) fn judge(&self, tool: &str, input: &Value) -> Judgement {
         judge(&self.scratch.project(), Tool::new(tool, input), None)
     }
@@ -90,4 +83,11 @@ impl Sample {
         let (tool, input) = example_call(example);
         self.judge(tool, &input)
     }
+}
+
+/// Puts the folders in place of `{project}` and `{home}` in a line of JSON.
+pub(super) fn fill(scratch: &Scratch, json: &str) -> String {
+    let spelled = hook_project::paths::with_slashes;
+    json.replace("{project}", &spelled(scratch.root()))
+        .replace("{home}", &spelled(scratch.home()))
 }

@@ -65,7 +65,7 @@ impl Walk<'_> {
 
     /// Where a `git` command acts, and its words from the subcommand on.
     fn git_subcommand(&mut self, run: &Invocation) -> (Place, Vec<Word>) {
-        let read = wrappers::GIT.read(&run.args);
+        let read = Options::GIT.read(&run.args);
         let place = read
             .values("C")
             .fold(run.place.clone(), |place, dir| self.enter(&place, dir));

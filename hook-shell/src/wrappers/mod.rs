@@ -127,12 +127,6 @@ fn after_dashes(words: &[Word]) -> &[Word] {
     }
 }
 
-/// The options before git's subcommand.
-pub(crate) const GIT: Options =
-    Options::new("C= c= git-dir= work-tree= namespace= config-env= exec-path?")
-        .stop_at_operand()
-        .no_abbreviations();
-
 pub(crate) fn decode_base64(text: &str) -> Option<Vec<u8>> {
     let text: String = text.split_whitespace().collect();
     base64::engine::general_purpose::STANDARD.decode(text).ok()

@@ -1,6 +1,6 @@
 //! Package managers and environment tools that run a program for a project.
 
-use super::{GIT, Launch, after_dashes, leading, leading_exact};
+use super::{Launch, after_dashes, leading, leading_exact};
 use crate::{Arguments, Invocation, Options, Word};
 
 const NODE: &str = "p,package= c,call= w,workspace= C,dir,cwd,prefix= F,filter= registry= cache= loglevel= userconfig=";
@@ -248,7 +248,7 @@ fn git(run: &Invocation) -> Option<Launch> {
     if !run.args.iter().any(runs) {
         return None;
     }
-    let read = GIT.read(&run.args);
+    let read = Options::GIT.read(&run.args);
     let (verb, args) = read.operands.split_first()?;
     let alias = read
         .values("c")
