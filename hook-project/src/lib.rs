@@ -27,6 +27,7 @@ pub mod notice;
 pub mod paths;
 pub mod process;
 mod project;
+pub mod settings;
 pub mod state;
 pub mod testing;
 

@@ -14,8 +14,8 @@ use hook_project::{Project, paths};
 use ignore::WalkBuilder;
 pub use load::Load;
 pub use plugins::Plugin;
+pub use settings::HostSettings;
 use settings::start_folder;
-pub use settings::{HostSettings, managed_folder, read_json};
 pub use skill::{Override, Skill, Source};
 
 /// Deeper than any real tree of commands, and the end of a loop of symlinks.
@@ -150,7 +150,10 @@ pub(crate) fn scopes(project: &Project) -> Vec<(Source, PathBuf)> {
     let top = top.unwrap_or(project.root());
     let in_project = started.ancestors().take_while(|dir| dir.starts_with(top));
     let mut scopes = vec![
-        (Source::Managed, managed_folder().join(".claude")),
+        (
+            Source::Managed,
+            project.environment().managed_dir().join(".claude"),
+        ),
         (Source::User, project.environment().config_dir().to_owned()),
     ];
     scopes.extend(in_project.map(|folder| (Source::Project, folder.join(".claude"))));

@@ -5,7 +5,8 @@ use std::path::{Path, PathBuf};
 use hook_project::{Project, paths};
 use serde_json::Value;
 
-use super::settings::{HostSettings, read_json};
+use super::settings::HostSettings;
+use hook_project::settings::read_json;
 
 const MANIFEST: &str = ".claude-plugin/plugin.json";
 

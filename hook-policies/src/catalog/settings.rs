@@ -1,6 +1,6 @@
 //! The host's settings, as far as they decide which skills and plugins there are.
 
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 
 use hook_project::Project;
 use serde_json::Value;
@@ -14,15 +14,9 @@ pub struct HostSettings {
 impl HostSettings {
     /// Reads them. As in the host, a file that does not parse sets nothing.
     pub fn load(project: &Project) -> Self {
-        let started = start_folder(project);
-        let files = [
-            project.environment().config_dir().join("settings.json"),
-            started.join(".claude/settings.json"),
-            started.join(".claude/settings.local.json"),
-            managed_folder().join("managed-settings.json"),
-        ];
+        let files = project.settings_files();
         Self {
-            layers: files.iter().map(|file| read_json(file)).collect(),
+            layers: files.iter().filter_map(|file| file.read().ok()).collect(),
         }
     }
 
@@ -45,25 +39,8 @@ impl HostSettings {
     }
 }
 
-/// Where an administrator puts settings and skills for everyone on the machine.
-pub fn managed_folder() -> &'static Path {
-    Path::new(if cfg!(windows) {
-        r"C:\Program Files\ClaudeCode"
-    } else if cfg!(target_os = "macos") {
-        "/Library/Application Support/ClaudeCode"
-    } else {
-        "/etc/claude-code"
-    })
-}
-
 /// The folder in which the session started, which may lie below the project's root.
 pub(crate) fn start_folder(project: &Project) -> PathBuf {
     let started = project.environment().project_dir();
     started.map_or_else(|| project.root().to_owned(), hook_project::paths::resolve)
-}
-
-/// One of the host's JSON files, or `null` if it is missing or broken.
-pub fn read_json(file: &Path) -> Value {
-    let text = hook_project::file::read_to_string(file).unwrap_or_default();
-    serde_json::from_str(text.trim_start_matches('\u{feff}')).unwrap_or_default()
 }

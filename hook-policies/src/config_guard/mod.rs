@@ -11,6 +11,7 @@ use hook_core::event::{
 use hook_core::{Answer, Event, Policy, Result};
 use hook_project::config::Scope;
 use hook_project::log::{self, Action, Decision};
+use hook_project::settings::SettingsFile;
 use hook_project::state::Record;
 use hook_project::{Environment, Install, Project};
 use serde::{Deserialize, Serialize};
@@ -70,7 +71,8 @@ impl Policy<ConfigChange> for ConfigGuard {
     fn evaluate(&self, change: &ConfigChange) -> Result<Answer<ConfigChange>> {
         let started = Instant::now();
         let project = self.environment.project(&change.common.cwd);
-        let [user, shared, local] = project.settings_files();
+        let user = SettingsFile::of_user(self.environment.config_dir()).path;
+        let [shared, local] = SettingsFile::in_project(project.started_in()).map(|file| file.path);
         let (scope, file) = match change.source {
             ConfigSource::UserSettings => (Scope::User, user),
             ConfigSource::ProjectSettings => (Scope::Project, shared),

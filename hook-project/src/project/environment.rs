@@ -53,6 +53,7 @@ impl Install {
 pub struct Environment {
     home: PathBuf,
     config_dir: PathBuf,
+    managed_dir: PathBuf,
     project_dir: Option<PathBuf>,
     install: Install,
     program: Option<String>,
@@ -78,6 +79,7 @@ impl Environment {
         let home = home.into();
         Self {
             config_dir: home.join(".claude"),
+            managed_dir: home.join(".claude-managed"),
             home,
             project_dir: None,
             install: Install::default(),
@@ -109,6 +111,7 @@ impl Environment {
         let plain = Self::new(std::env::home_dir().unwrap_or_else(|| "/nonexistent".into()));
         Self {
             config_dir: folder("CLAUDE_CONFIG_DIR").unwrap_or(plain.config_dir),
+            managed_dir: crate::settings::managed_dir().to_owned(),
             project_dir: folder("CLAUDE_PROJECT_DIR"),
             install: Install::from_arguments(arguments),
             program,
@@ -122,6 +125,16 @@ impl Environment {
     pub fn with_config_dir(self, dir: impl Into<PathBuf>) -> Self {
         Self {
             config_dir: dir.into(),
+            ..self.unshared()
+        }
+    }
+
+    /// Sets the folder of the managed settings. For the running process it is the host's, and no
+    /// variable moves it. [`Environment::new`] looks in `.claude-managed` in its home.
+    #[must_use]
+    pub fn with_managed_dir(self, dir: impl Into<PathBuf>) -> Self {
+        Self {
+            managed_dir: dir.into(),
             ..self.unshared()
         }
     }
@@ -214,6 +227,11 @@ impl Environment {
     /// The folder of the user's settings.
     pub fn config_dir(&self) -> &Path {
         &self.config_dir
+    }
+
+    /// Where an administrator puts settings for everyone on the machine.
+    pub fn managed_dir(&self) -> &Path {
+        &self.managed_dir
     }
 
     /// The folder in which the session started, if the host said so.

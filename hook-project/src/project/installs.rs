@@ -5,22 +5,11 @@
 use std::time::Duration;
 
 use hook_core::event::EventKind;
-use hook_core::settings::{Action, Handler, Settings};
+use hook_core::settings::Handler;
 
+pub use super::launch::{Launch, PROGRAMS, is_dangling};
 use crate::Install;
 use crate::project::Project;
-
-/// The stock programs.
-pub const PROGRAMS: [&str; 8] = [
-    "hook-pretooluse",
-    "hook-posttooluse",
-    "hook-stop",
-    "hook-sessionstart",
-    "hook-userpromptsubmit",
-    "hook-subagentstart",
-    "hook-precompact",
-    "hook-configchange",
-];
 
 /// What the host gives a handler that names no `timeout`, in seconds.
 const HOST_TIMEOUT: f64 = 600.0;
@@ -40,30 +29,16 @@ pub fn registered_timeout(project: &Project, event: EventKind) -> Option<Duratio
         .min()
 }
 
-/// The handlers that start this program. A file that does not parse has none.
+/// The handlers that start this program. A file that the host ignores has none.
 fn registrations(project: &Project, event: EventKind) -> impl Iterator<Item = (Install, Handler)> {
     let program = project.environment().program();
     let groups = project.settings_files().into_iter().flat_map(move |file| {
-        let text = crate::file::read_to_string(file).unwrap_or_default();
-        let mut settings = Settings::parse(&text).unwrap_or_default();
+        let mut settings = file.hooks().unwrap_or_default();
         settings.hooks.remove(event.name()).unwrap_or_default()
     });
     groups
         .flat_map(|group| group.hooks)
-        .filter_map(move |handler| Some((install_of(&handler.action, program?)?, handler)))
-}
-
-fn install_of(action: &Action, program: &str) -> Option<Install> {
-    let Action::Command { command, args, .. } = action else {
-        return None;
-    };
-    let separator = |c: char| c.is_whitespace() || "/\\\"';".contains(c);
-    let texts = std::iter::once(command).chain(args.iter().flatten());
-    let words: Vec<_> = texts.flat_map(|text| text.split(separator)).collect();
-    let starts_it = words
-        .iter()
-        .any(|word| word.trim_end_matches(".exe") == program);
-    starts_it.then(|| Install::from_arguments(words))
+        .filter_map(move |handler| Some((Launch::among(&handler, &[program?])?.install, handler)))
 }
 
 #[cfg(test)]
@@ -123,6 +98,7 @@ mod tests {
         for text in [
             settings("my-hook-stop", &[]),
             settings("hook-stop", &[]) + ",",
+            settings("hook-stop", &[]).replacen('{', r#"{"verbose": "yes", "#, 1),
         ] {
             scratch.write(".claude/settings.json", text);
             assert_eq!(

@@ -2,6 +2,7 @@
 
 pub(crate) mod environment;
 pub mod installs;
+mod launch;
 pub mod trust;
 
 use std::path::{Path, PathBuf};
@@ -11,6 +12,7 @@ use hook_core::event::EventKind;
 
 use crate::config::{Config, Entry, LearningSettings, Origin, Scope};
 use crate::git::Repository;
+use crate::settings::SettingsFile;
 use crate::state::State;
 use crate::{Environment, Install, paths};
 
@@ -162,14 +164,14 @@ impl Project {
         self.environment.project_dir().unwrap_or(&self.root)
     }
 
-    /// The user's, the project's and the local settings of the host. A later file overrides.
-    pub fn settings_files(&self) -> [PathBuf; 3] {
-        let own = self.started_in().join(".claude");
-        [
-            self.environment.config_dir().join("settings.json"),
-            own.join("settings.json"),
-            own.join("settings.local.json"),
-        ]
+    /// The host's settings files. A later one overrides.
+    pub fn settings_files(&self) -> Vec<SettingsFile> {
+        let environment = &self.environment;
+        SettingsFile::all(
+            environment.config_dir(),
+            self.started_in(),
+            environment.managed_dir(),
+        )
     }
 
     /// The user's, the project's and the local file added up, read on first use.

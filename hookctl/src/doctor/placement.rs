@@ -2,7 +2,7 @@
 
 use hook_core::event::EventKind::{SessionEnd, SessionStart, SubagentStart};
 use hook_core::settings::Action;
-use hook_policies::catalog::read_json;
+use hook_project::settings::read_json;
 
 use super::matcher::NEVER_RUNS;
 use crate::diagnosis::{Diagnosis, Place};

@@ -4,6 +4,7 @@ use anyhow::Result;
 use hook_core::event::EventKind;
 use hook_core::settings::{Action, Handler};
 use hook_project::config::{Check, Entry};
+use hook_project::installs;
 use jsonc_parser::cst::{CstArray, CstInputValue, CstNode, CstObject};
 
 use super::settings_file::{SettingsFile, array_in, object_in, remove_if_empty};
@@ -112,14 +113,10 @@ pub fn stock_program(handler: &Handler) -> Option<&'static str> {
     else {
         return None;
     };
-    let name = match command.as_str() {
-        vendor::COMMAND => args.first()?,
-        _ => command,
-    };
-    STOCK
-        .iter()
-        .map(|stock| stock.program)
-        .find(|program| program == name)
+    let program = installs::Launch::stock(handler)?.program;
+    let is_vendored =
+        vendor::is_started_by(handler) && args.first().is_some_and(|name| name == program);
+    (command == program || is_vendored).then_some(program)
 }
 
 /// Where these settings have the programs, if they register them.

@@ -6,6 +6,7 @@ use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, ensure};
 use hook_project::config::{Config, Scope};
+use hook_project::settings::SettingsFile;
 use hook_project::{Environment, paths, state};
 use serde::Serialize;
 
@@ -109,12 +110,8 @@ impl Target {
 
     /// The settings files that the host will read beside these, the strongest first.
     pub fn all_settings(&self) -> [PathBuf; 3] {
-        let project = self.root.join(".claude");
-        [
-            project.join("settings.local.json"),
-            project.join("settings.json"),
-            self.user_dir.join("settings.json"),
-        ]
+        let [shared, local] = SettingsFile::in_project(&self.root);
+        [local, shared, SettingsFile::of_user(&self.user_dir)].map(|file| file.path)
     }
 
     /// Makes a file hold `new`, or deletes it, unless this is a dry run.

@@ -4,6 +4,7 @@ use std::collections::HashMap;
 use std::fmt;
 use std::path::{Path, PathBuf};
 
+use hook_project::settings::{self, SettingsError};
 use jsonc_parser::ast;
 use jsonc_parser::common::Ranged;
 use serde::Deserialize;
@@ -33,10 +34,9 @@ impl Document {
     }
 
     /// Reads JSON as strictly as the host does. A blank file has no settings.
-    pub fn json(file: &Path, text: &str) -> serde_json::Result<Self> {
+    pub fn json(file: &Path, text: &str) -> Result<Self, SettingsError> {
         let text = text.trim_start_matches('\u{feff}');
-        let text = if text.trim().is_empty() { "{}" } else { text };
-        let mut document = Self::new(file, serde_json::from_str(text)?);
+        let mut document = Self::new(file, settings::parse(text)?);
         let tree = jsonc_parser::parse_to_ast(text, &Default::default(), &Default::default());
         if let Some(tree) = tree.ok().and_then(|parsed| parsed.value) {
             let line_ends: Vec<_> = text.match_indices('\n').map(|(at, _)| at).collect();

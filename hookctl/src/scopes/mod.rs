@@ -3,8 +3,6 @@
 mod document;
 mod reader;
 mod rules;
-mod settings;
-mod shape;
 mod switches;
 mod table;
 
@@ -17,7 +15,8 @@ use std::sync::Arc;
 
 use anyhow::{Result, ensure};
 use hook_core::settings::{Action, Selector};
-use hook_policies::catalog;
+use hook_project::installs::Launch;
+use hook_project::settings::SettingsFile;
 use hook_project::{Environment, Project, mask, trust};
 pub use reader::refusals;
 pub use rules::{Rule, rules};
@@ -25,7 +24,6 @@ use table::Row;
 
 use crate::diagnosis::Diagnosis;
 use crate::init::presence;
-use crate::init::registration::STOCK;
 
 /// Where a hook is registered.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -80,17 +78,7 @@ impl Hook {
 
     /// Whether it starts one of the stock programs, from wherever.
     pub fn is_stock(&self) -> bool {
-        !presence::is_check(&self.handler)
-            && self.words().any(|word| {
-                STOCK
-                    .iter()
-                    .any(|stock| stock.program == word.trim_end_matches(".exe"))
-            })
-    }
-
-    fn words(&self) -> impl Iterator<Item = &str> {
-        self.command()
-            .flat_map(|text| text.split([' ', '/', '\\', '"', '\'']))
+        Launch::stock(&self.handler).is_some()
     }
 
     /// The `command` and `args` of a command hook.
@@ -147,16 +135,18 @@ impl Scopes {
         ensure!(dir.is_dir(), "{} is not a folder", dir.display());
         // The folder decides, even inside a session that has another project's `CLAUDE_PROJECT_DIR`.
         let process = Environment::default();
-        let environment = Environment::new(process.home()).with_config_dir(process.config_dir());
-        Ok(Self::read(environment, dir, catalog::managed_folder()))
+        let environment = Environment::new(process.home())
+            .with_config_dir(process.config_dir())
+            .with_managed_dir(process.managed_dir());
+        Ok(Self::read(environment, dir))
     }
 
-    fn read(environment: Environment, dir: &Path, managed: &Path) -> Self {
+    fn read(environment: Environment, dir: &Path) -> Self {
         let found = environment.project(dir);
         let has_settings = |dir: &&Path| {
-            reader::PROJECT_FILES
+            SettingsFile::in_project(dir)
                 .iter()
-                .any(|(_, file)| dir.join(file).exists())
+                .any(|file| file.path.exists())
         };
         let mut inside = found
             .cwd()
@@ -170,7 +160,7 @@ impl Scopes {
             findings: Vec::new(),
             env: BTreeMap::new(),
         };
-        scopes.read_all(managed);
+        scopes.read_all();
         scopes
     }
 
@@ -189,8 +179,8 @@ impl Scopes {
                 .any(|(origin, _)| *origin == rule.origin)
         };
         let is_user_wide = serving.all(|hook| {
-            hook.words()
-                .any(|word| word == "--user" || word == "--plugin")
+            Launch::stock(&hook.handler)
+                .is_some_and(|launch| launch.install != hook_project::Install::Project)
         });
         (is_user_wide && needs_trust() && !trust::is_granted(&self.project))
             .then_some(Idle::Untrusted)

@@ -1,27 +1,22 @@
 //! Finds the files that can hold hooks, and reads each.
 
-use std::io::ErrorKind;
 use std::path::{Path, PathBuf};
 
 use hook_core::event::EventKind;
 use hook_policies::catalog::{Catalog, FrontMatter, Plugin, Source};
 use hook_project::paths;
+use hook_project::settings::{self, Layer, Refusal, SettingsError};
 use serde_json::Value;
 
 use super::document::Document;
 use super::table::Table;
-use super::{Hook, Scope, Scopes, settings, switches};
+use super::{Hook, Scope, Scopes, switches};
 use crate::diagnosis::{Diagnosis, Place};
-
-pub const PROJECT_FILES: [(Scope, &str); 2] = [
-    (Scope::Project, ".claude/settings.json"),
-    (Scope::Local, ".claude/settings.local.json"),
-];
 
 const VOID: &str = "file ignored";
 
 /// What is wrong with a settings file that parses, if the host ignores all of it for that.
-pub fn refusals(file: &Path, text: &str) -> serde_json::Result<Vec<Diagnosis>> {
+pub fn refusals(file: &Path, text: &str) -> Result<Vec<Diagnosis>, SettingsError> {
     let document = Document::json(file, text)?;
     let mut table = settings_table(&document);
     table
@@ -32,18 +27,41 @@ pub fn refusals(file: &Path, text: &str) -> serde_json::Result<Vec<Diagnosis>> {
 
 fn settings_table(document: &Document) -> Table<'_> {
     let mut table = Table::read(document, "/hooks");
-    let bad = settings::refused(document);
+    let bad = settings::refused(&document.value);
     table.is_void |= !bad.is_empty();
-    table.findings.extend(bad);
+    table
+        .findings
+        .extend(bad.iter().map(|refusal| bad_setting(document, refusal)));
     table
 }
 
+fn bad_setting(document: &Document, refusal: &Refusal) -> Diagnosis {
+    let problem = match refusal.is_missing {
+        true => format!("`{}` is missing", refusal.key()),
+        false => format!("`{}` has a value that the host refuses", refusal.key()),
+    };
+    Diagnosis::fault("bad-setting", document.place(&refusal.pointer), problem)
+        .effect("The host ignores the whole file, with its hooks and permissions.")
+        .fix(format!("Make it {}.", refusal.shape))
+}
+
+impl From<Layer> for Scope {
+    fn from(layer: Layer) -> Self {
+        match layer {
+            Layer::User => Self::User,
+            Layer::Project => Self::Project,
+            Layer::Local => Self::Local,
+            Layer::Managed => Self::Managed,
+        }
+    }
+}
+
 impl Scopes {
-    pub(super) fn read_all(&mut self, managed: &Path) {
-        let files = self.settings_files(managed);
+    pub(super) fn read_all(&mut self) {
+        let files = self.project.settings_files();
         let settings: Vec<_> = files
             .into_iter()
-            .filter_map(|(scope, file)| self.settings(scope, &file))
+            .filter_map(|file| self.settings(file.layer.into(), &file.path))
             .collect();
 
         let catalog = Catalog::discover(&self.project);
@@ -62,7 +80,7 @@ impl Scopes {
         }
         let config_dir = self.project.environment().config_dir();
         let mut folders = vec![
-            managed.join(".claude"),
+            self.project.environment().managed_dir().join(".claude"),
             paths::resolve(config_dir),
             self.start.join(".claude"),
             self.project.root().join(".claude"),
@@ -76,27 +94,6 @@ impl Scopes {
         }
 
         self.apply_switches(&settings);
-    }
-
-    /// From the weakest to the strongest.
-    fn settings_files(&self, managed: &Path) -> Vec<(Scope, PathBuf)> {
-        let user = self
-            .project
-            .environment()
-            .config_dir()
-            .join("settings.json");
-        let in_project = PROJECT_FILES.map(|(scope, file)| (scope, self.start.join(file)));
-        let mut files = vec![(Scope::User, user.clone())];
-        // In the home folder, the project's file is the user's.
-        files.extend(
-            in_project
-                .into_iter()
-                .filter(|(_, file)| paths::resolve(file) != paths::resolve(&user)),
-        );
-        files.push((Scope::Managed, managed.join("managed-settings.json")));
-        let drop_ins = files_in(&managed.join("managed-settings.d"), "json");
-        files.extend(drop_ins.into_iter().map(|file| (Scope::Managed, file)));
-        files
     }
 
     /// The file, if the host accepts it.
@@ -206,35 +203,23 @@ impl Scopes {
 
     /// `None` if the file is missing, which is fine, or broken, which is noted.
     fn json(&mut self, file: &Path) -> Option<Document> {
-        let (line, cause, fix) = match hook_project::file::read(file) {
-            Err(error)
-                if matches!(error.kind(), ErrorKind::NotFound | ErrorKind::NotADirectory) =>
-            {
-                return None;
+        let text = settings::text(file).transpose()?;
+        let error = match text.and_then(|text| Document::json(file, &text)) {
+            Ok(document) => {
+                self.repeated_keys(file, &document);
+                return Some(document);
             }
-            Err(error) => (
-                1,
-                format!("the file cannot be read: {error}"),
-                "Make it a readable file.",
-            ),
-            Ok(bytes) => match Document::json(file, &String::from_utf8_lossy(&bytes)) {
-                Ok(document) if document.value.is_object() => {
-                    self.repeated_keys(file, &document);
-                    return Some(document);
-                }
-                Ok(_) => (
-                    1,
-                    "the file is not a JSON object".to_owned(),
-                    "Put the settings in { }.",
-                ),
-                Err(error) => (
-                    error.line().max(1),
-                    format!("the JSON does not parse: {error}"),
-                    "Correct it. The host takes plain JSON in UTF-8, with no comments or trailing commas.",
-                ),
-            },
+            Err(error) => error,
         };
-        let finding = Diagnosis::fault("bad-json", Place::new(file, line), cause);
+        let (line, fix) = match &error {
+            SettingsError::Syntax(cause) => (
+                cause.line().max(1),
+                "Correct it. The host takes plain JSON in UTF-8, with no comments or trailing commas.",
+            ),
+            SettingsError::NoObject => (1, "Put the settings in { }."),
+            _ => (1, "Make it a readable file."),
+        };
+        let finding = Diagnosis::fault("bad-json", Place::new(file, line), error.to_string());
         self.findings.push(
             finding
                 .effect("The host ignores the whole file, with all its hooks.")

@@ -6,8 +6,8 @@ use serde::Deserialize;
 use serde_json::Value;
 
 use super::document::Document;
-use super::shape::Shape;
 use crate::diagnosis::{Diagnosis, Place, misspelling_of};
+use hook_project::settings::Shape;
 
 /// Rather than run without one of these hooks, the host drops the whole file.
 const GATES: [EventKind; 3] = [

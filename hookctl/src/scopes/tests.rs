@@ -15,9 +15,8 @@ fn read(files: &[(&str, String)]) -> (TempDir, Scopes) {
         fs::write(root.join(name), text).unwrap();
     }
     let scopes = Scopes::read(
-        Environment::new(root.join("home")),
+        Environment::new(root.join("home")).with_managed_dir(root.join("managed")),
         &root.join("project"),
-        &root.join("managed"),
     );
     (temp, scopes)
 }

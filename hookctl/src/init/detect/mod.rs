@@ -65,8 +65,8 @@ impl Tree {
             .parents(false)
             .filter_entry(|entry| {
                 let is_foreign = FOREIGN.iter().any(|name| entry.file_name() == *name);
-                !is_foreign
-                    && !(entry.path().is_dir() && hook_project::generated::is_skipped(entry.path()))
+                !(is_foreign
+                    || entry.path().is_dir() && hook_project::generated::is_skipped(entry.path()))
             })
             .build();
         let files = walk.flatten().filter(|entry| entry.path().is_file());

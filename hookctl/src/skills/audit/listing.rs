@@ -2,7 +2,8 @@
 
 use std::num::NonZeroUsize;
 
-use hook_policies::catalog::{Catalog, Override, Skill, Source, read_json};
+use hook_policies::catalog::{Catalog, Override, Skill, Source};
+use hook_project::settings::read_json;
 use hook_project::{Project, excerpt};
 use serde::Serialize;
 use serde_json::Value;

@@ -2,9 +2,7 @@
 
 use serde_json::Value;
 
-use super::document::Document;
-use super::shape::Shape;
-use crate::diagnosis::Diagnosis;
+use super::Shape;
 
 /// By their paths, in which `*` is any key or index and a final `!` marks a required key. For the
 /// settings that are left out, the host drops just the wrong value, or only administrators set them.
@@ -89,26 +87,45 @@ const MODES: &[&str] = &[
     "bypassPermissions",
 ];
 
-/// The values for which the host ignores the file.
-pub fn refused(document: &Document) -> Vec<Diagnosis> {
-    let mut findings = Vec::new();
-    for (shape, paths) in SETTINGS {
-        let paths = paths.split_ascii_whitespace();
-        for (path, value) in paths.flat_map(|path| values(&document.value, path)) {
-            let problem = match value {
-                Some(value) if shape.fits(value) => continue,
-                Some(_) => "has a value that the host refuses",
-                None => "is missing",
-            };
-            let problem = format!("`{}` {problem}", path.replace('/', "."));
-            findings.push(
-                Diagnosis::fault("bad-setting", document.place(&format!("/{path}")), problem)
-                    .effect("The host ignores the whole file, with its hooks and permissions.")
-                    .fix(format!("Make it {shape}.")),
-            );
+/// A value for which the host ignores its whole file.
+#[derive(Debug)]
+pub struct Refusal {
+    /// Where it is or should be, as a JSON pointer.
+    pub pointer: String,
+    /// What the host wants there.
+    pub shape: Shape,
+    /// Whether it is a required key that is left out.
+    pub is_missing: bool,
+}
+
+impl Refusal {
+    /// Its name as people write it, such as `permissions.deny`.
+    pub fn key(&self) -> String {
+        self.pointer[1..].replace('/', ".")
+    }
+}
+
+/// The values, outside `hooks`, for which the host ignores these settings.
+pub fn refused(settings: &Value) -> Vec<Refusal> {
+    let mut refusals = Vec::new();
+    for &(shape, paths) in SETTINGS {
+        let is_set = |path: &&str| {
+            settings
+                .get(path.split('/').next().unwrap_or(path))
+                .is_some()
+        };
+        let paths = paths.split_ascii_whitespace().filter(is_set);
+        for (path, value) in paths.flat_map(|path| values(settings, path)) {
+            if !value.is_some_and(|value| shape.fits(value)) {
+                refusals.push(Refusal {
+                    pointer: format!("/{path}"),
+                    shape,
+                    is_missing: value.is_none(),
+                });
+            }
         }
     }
-    findings
+    refusals
 }
 
 /// The values at a path, each with its own path. `None` is a required key that is missing.

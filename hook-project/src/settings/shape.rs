@@ -4,7 +4,9 @@ use std::fmt;
 
 use serde_json::Value;
 
-#[derive(Clone, Copy)]
+/// A kind of value. It displays as what to write, such as "a list".
+#[derive(Clone, Copy, Debug)]
+#[allow(missing_docs, reason = "the names say it")]
 pub enum Shape {
     Text,
     Url,
@@ -21,6 +23,7 @@ pub enum Shape {
 }
 
 impl Shape {
+    /// Whether the host accepts this value.
     pub fn fits(self, value: &Value) -> bool {
         match self {
             Self::Text => value.is_string(),
