@@ -29,6 +29,7 @@ pub mod process;
 mod project;
 pub mod settings;
 pub mod state;
+pub mod tasks;
 pub mod testing;
 
 pub use project::environment::{Environment, Install};

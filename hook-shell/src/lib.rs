@@ -24,6 +24,7 @@
 
 mod analysis;
 mod context;
+mod interpreter;
 mod limits;
 mod options;
 mod pattern;
@@ -37,6 +38,7 @@ mod wrappers;
 
 pub use analysis::{Access, Analysis, Gap, GapKind, Invocation, Redirection};
 pub use context::{Context, Dialect};
+pub use interpreter::{Interpreter, Language};
 pub use options::{Arguments, Options};
 pub use place::Place;
 pub use word::{Origin, Word};

@@ -4,7 +4,7 @@
 //! options, which may stand anywhere. `|` separates alternatives and `*` stands for any text.
 
 use hook_project::config::Wildcard;
-use hook_shell::{Invocation, Options, Word};
+use hook_shell::{Interpreter, Invocation, Options, Word};
 
 /// Whether `run` is what a `command` or a `before` of `hooks.toml` names, such as `git push`.
 /// Asking for its help is not.
@@ -49,38 +49,14 @@ impl<'a> CommandLine<'a> {
 
     /// The script that an interpreter is given, as if it were run by name.
     pub(crate) fn script(self) -> Option<Self> {
-        let interprets = matches!(
-            self.unversioned(),
-            "sh" | "bash"
-                | "zsh"
-                | "dash"
-                | "source"
-                | "pwsh"
-                | "python"
-                | "py"
-                | "php"
-                | "ruby"
-                | "perl"
-                | "node"
-                | "ts-node"
-                | "tsx"
-                | "sail"
-                | "spring"
-                | "symfony"
-        );
-        if !interprets || self.is_shell() && self.args.first().is_some_and(|first| first == "-n") {
-            return None;
-        }
-        let script = self.positional().next()?;
-        let is_code = |word: &Word| matches!(word.text(), "-c" | "-e" | "-m" | "-lc" | "-ec");
-        (!self.args[..script.at].iter().any(is_code)).then(|| Self {
-            program: file_name(script.text),
-            args: &self.args[script.at + 1..],
-        })
-    }
-
-    fn is_shell(self) -> bool {
-        self.program.ends_with("sh")
+        let words = match self.program {
+            // These run a framework's commands as `php` or `ruby` would.
+            "sail" | "spring" | "symfony" => &self.args[self.positional().next()?.at..],
+            program => Interpreter::named(program)?.script(self.args)?,
+        };
+        let (script, args) = words.split_first()?;
+        let program = file_name(script.text());
+        Some(Self { program, args })
     }
 
     /// `python` for `python3.12`.
@@ -305,6 +281,11 @@ mod tests {
                 "bash -x scripts/ship.sh production",
                 true,
             ),
+            ("ship.ts", "tsx ship.ts", true),
+            ("ship.ts", "bun ship.ts", true),
+            ("ship.ts", "bun run ship.ts", true),
+            ("ship.ts prod", "deno run -A scripts/ship.ts prod", true),
+            ("ship.ts", "bun test ship.ts; deno fmt ship.ts", false),
             ("ship.sh", "cat ship.sh; bash -n ship.sh", false),
             (
                 "python manage.py migrate",

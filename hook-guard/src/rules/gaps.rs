@@ -1,7 +1,7 @@
 //! Code that the guard cannot read. It is never waved through unseen, yet `$EDITOR notes.md` and
 //! `eval "$(ssh-agent)"` are everyday lines.
 
-use hook_shell::{GapKind, Invocation, Origin, Word};
+use hook_shell::{GapKind, Invocation, Language, Origin, Word};
 
 use crate::call::command_line::{CommandLine, fits};
 use crate::call::file_use::FileUse;
@@ -151,8 +151,10 @@ fn has_destructive_flags(args: &[Word]) -> bool {
 /// Whether an interpreter other than a shell takes its program from a download.
 fn interprets_download(call: &Call, run: &Invocation) -> bool {
     match one_liner::interpreter(run) {
-        None | Some("awk") => return false,
-        Some("deno") if CommandLine::of(run).is("run http://*|https://*") => return true,
+        None | Some(Language::Awk) => return false,
+        _ if run.program == "deno" && CommandLine::of(run).is("run http://*|https://*") => {
+            return true;
+        }
         Some(_) => {}
     }
     let is_download = |word: &Word| call.analysis.producers(word).iter().any(downloads);
@@ -178,7 +180,6 @@ fn interprets_download(call: &Call, run: &Invocation) -> bool {
 fn runs_saved_download(call: &Call, run: &Invocation) -> bool {
     let script = match CommandLine::of(run).script() {
         Some(script) => Some(script.program),
-        None if run.program == "." => run.args.first().map(Word::text),
         None => run.name.known().filter(|name| name.contains('/')),
     };
     let Some(name) = script.and_then(|script| script.rsplit('/').next()) else {

@@ -6,7 +6,7 @@ use std::path::{Path, PathBuf};
 use std::rc::Rc;
 
 use super::Walk;
-use crate::wrappers::{self, Code, Launch};
+use crate::wrappers::{Code, Launch};
 use crate::{Access, Dialect, Invocation, Options, Origin, Place, Redirection, Word, limits};
 
 #[derive(Default)]
@@ -118,7 +118,7 @@ impl Walk<'_> {
         let first = text.text().lines().next()?;
         let for_shell = first
             .strip_prefix("#!")
-            .is_none_or(|line| line.split(['/', ' ']).any(wrappers::is_shell));
+            .is_none_or(|line| line.split(['/', ' ']).any(crate::interpreter::is_shell));
         let args = [&run.name].into_iter().chain(&run.args).cloned().collect();
         for_shell.then(|| Launch::new(Code::Script(text, Dialect::Bash, args)))
     }

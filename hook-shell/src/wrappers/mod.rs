@@ -10,7 +10,6 @@ mod windows;
 use base64::Engine;
 
 pub(crate) use self::feeders::search_roots;
-pub(crate) use self::shells::is_shell;
 pub(crate) use self::windows::{block_body, is_block};
 use crate::syntax::is_name;
 use crate::{Dialect, Invocation, Options, Word};

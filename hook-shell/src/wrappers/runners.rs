@@ -1,7 +1,8 @@
 //! Package managers and environment tools that run a program for a project.
 
 use super::{Launch, after_dashes, leading, leading_exact};
-use crate::{Arguments, Invocation, Options, Word};
+use crate::interpreter::language_of;
+use crate::{Arguments, Invocation, Language, Options, Word};
 
 const NODE: &str = "p,package= c,call= w,workspace= C,dir,cwd,prefix= F,filter= registry= cache= loglevel= userconfig=";
 const PNPM: &str = "package= c,shell-mode C,dir,cwd= F,filter= reporter= workspace-concurrency=";
@@ -101,7 +102,7 @@ pub(super) fn launch(run: &Invocation) -> Option<Launch> {
             .operands,
         ),
         "git" => git(run),
-        program if is_python(program) => python(args),
+        program if language_of(program) == Some(Language::Python) => python(args),
         _ => None,
     }
 }
@@ -220,13 +221,6 @@ fn uv(args: &[Word]) -> Option<Launch> {
         Launch::command(&read.operands)
             .filter(|_| !read.has("help"))?
             .in_dir(read.value("directory")),
-    )
-}
-
-fn is_python(program: &str) -> bool {
-    matches!(
-        program.trim_end_matches(|c: char| c.is_ascii_digit() || c == '.'),
-        "python" | "py" | "pypy"
     )
 }
 

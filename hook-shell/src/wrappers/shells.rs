@@ -1,14 +1,8 @@
 //! Shells started by name.
 
 use super::{Code, Launch};
+use crate::interpreter::is_shell;
 use crate::{Dialect, Invocation, Word};
-
-pub(crate) fn is_shell(program: &str) -> bool {
-    matches!(
-        program,
-        "sh" | "bash" | "zsh" | "dash" | "ash" | "ksh" | "mksh" | "rbash" | "fish" | "csh" | "tcsh"
-    )
-}
 
 pub(super) fn launch(run: &Invocation) -> Option<Launch> {
     match &*run.program {

@@ -1,9 +1,13 @@
 //! Programs that run a script over files, or change them in place.
 
-use hook_shell::{Arguments, Options, Word};
+use hook_shell::{Arguments, Language, Options, Word};
 
 use super::Effect::{Edit, Move, Read};
 use super::FileUses;
+use crate::call::one_liner::interpreter;
+
+/// The options of sed.
+pub(crate) const SED: Options = Options::new("e,expression= f,file= i,in-place?");
 
 /// Whether the program is one of these.
 pub(super) fn describe(uses: &mut FileUses) -> bool {
@@ -12,10 +16,10 @@ pub(super) fn describe(uses: &mut FileUses) -> bool {
     let says = |words: &[&str]| run.args.iter().any(|arg| words.contains(&arg.text()));
     match &*run.program {
         "sed" | "gsed" => {
-            let sed = read("e,expression,f,file= i,in-place?");
-            after_script(uses, &sed, sed.has("e"), sed.has("i"));
+            let sed = SED.read(&run.args);
+            after_script(uses, &sed, sed.has("e") || sed.has("f"), sed.has("i"));
         }
-        "awk" | "gawk" | "mawk" | "nawk" => {
+        _ if interpreter(run) == Some(Language::Awk) => {
             let awk = read("F= v= f,file= i,include=");
             after_script(uses, &awk, awk.has("f"), awk.has("i"));
         }

@@ -21,6 +21,7 @@ use std::rc::Rc;
 pub(crate) use collect::list;
 use collect::{FileUses, printed};
 use disk::{Allowance, entries_below, true_case};
+pub(crate) use editors::SED;
 use filter::Filter;
 use hook_shell::{Invocation, Place, Word};
 pub(crate) use search::Search;

@@ -1,5 +1,7 @@
 //! Finds the calls that touch files or start programs, and what they are given.
 
+use hook_shell::Language;
+
 use super::paths::Paths;
 use super::tokens::Token::{self, Command, Mark, Name, Text};
 use super::tokens::{LONGEST, expression};
@@ -9,7 +11,7 @@ const DELETE: &str = "rm --";
 const DELETE_TREE: &str = "rm -r --";
 
 /// The shell commands for these tokens.
-pub(super) fn commands(tokens: &[Token], language: &str) -> Vec<String> {
+pub(super) fn commands(tokens: &[Token], language: Language) -> Vec<String> {
     let mut reader = Reader {
         language,
         paths: Paths::default(),
@@ -51,7 +53,7 @@ fn wanted_ending<'a>(tokens: &[Token<'a>]) -> Option<&'a str> {
 }
 
 struct Reader<'a> {
-    language: &'a str,
+    language: Language,
     paths: Paths<'a>,
     /// The name under which it imports `rmtree`.
     renamed: Option<&'a str>,
@@ -79,7 +81,7 @@ impl<'a> Reader<'a> {
             [Name("rmtree"), Name("as"), Name(name), ..] => self.renamed = Some(name),
             [Name("for"), ..] => self.bind_loop(tokens),
             // A comprehension uses its variable before it binds it.
-            [Mark('['), Name(_), Mark('.' | '('), ..] if self.language == "python" => {
+            [Mark('['), Name(_), Mark('.' | '('), ..] if self.language == Language::Python => {
                 let inside = expression(&tokens[1..], "");
                 let start = inside.iter().position(|token| *token == Name("for"));
                 self.bind_loop(&inside[start.unwrap_or(inside.len())..]);
@@ -117,12 +119,12 @@ impl<'a> Reader<'a> {
                 self.call(name, before, expression(rest, ""));
             }
             [Name("rmtree"), ..]
-                if self.language == "ruby" && self.paths.receiver(before).is_some() =>
+                if self.language == Language::Ruby && self.paths.receiver(before).is_some() =>
             {
                 self.call("rmtree", before, &[]);
             }
             [Name(name), rest @ ..]
-                if matches!(self.language, "perl" | "ruby")
+                if matches!(self.language, Language::Perl | Language::Ruby)
                     && matches!(rest.first(), Some(Text(_) | Name(_))) =>
             {
                 self.call(name, before, expression(rest, ";\n"));
@@ -154,7 +156,9 @@ impl<'a> Reader<'a> {
         let opens_to_write = texts(rest).take(2).any(writes);
         // Options in a variable are there for `recursive`.
         let recursive = rest.contains(&Name("recursive"))
-            || self.language == "node" && matches!(rest, [_, Name(_)]) && name.starts_with("rm");
+            || self.language == Language::JavaScript
+                && matches!(rest, [_, Name(_)])
+                && name.starts_with("rm");
         let both = || {
             let second = expression(rest.get(1..)?, ",");
             Some(format!("{} {}", self.path(first)?, self.path(second)?))
@@ -229,13 +233,13 @@ impl<'a> Reader<'a> {
             {
                 (DELETE, self.path(first))
             }
-            "open" if self.language == "python" && receiver().is_some() => {
+            "open" if self.language == Language::Python && receiver().is_some() => {
                 let writes = texts(first).any(writes);
                 (if writes { "tee --" } else { "cat --" }, receiver())
             }
             "read_text" | "read_bytes" => ("cat --", receiver()),
             "write_text" | "write_bytes" => ("tee --", receiver()),
-            "open" | "fopen" if self.language == "perl" => {
+            "open" | "fopen" if self.language == Language::Perl => {
                 let file = texts(arguments).last();
                 (
                     "cat --",
@@ -284,7 +288,7 @@ impl<'a> Reader<'a> {
         );
         // Under another name, `subprocess` is known by what it is given.
         let of_processes = of_processes
-            || self.language == "python"
+            || self.language == Language::Python
                 && (arguments.contains(&Name("shell")) || arguments.first() == Some(&Mark('[')));
         if is_method && !of_processes && matches!(name, "run" | "call" | "exec" | "execute") {
             return None;
@@ -296,7 +300,7 @@ impl<'a> Reader<'a> {
         {
             let plain = |text: &str| text.replace("\\\"", "\"").replace("\\'", "'");
             let is_template =
-                start[0] == Name("f") || self.language == "ruby" && text.contains("#{");
+                start[0] == Name("f") || self.language == Language::Ruby && text.contains("#{");
             return Some(match &first[start.len()..] {
                 _ if is_template => self.paths.filled(text, plain),
                 [Mark('+'), added @ ..] => plain(text) + &self.paths.or_unknown(added),

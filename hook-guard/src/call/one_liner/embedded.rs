@@ -1,23 +1,24 @@
 //! The files and commands inside the small languages of sed, awk, editors and SQL shells.
 
-use hook_shell::{Invocation, Options, Word};
+use hook_shell::{Invocation, Language, Word};
 
-use super::quoted;
 use super::tokens::Token::{Mark, Name, Text};
 use super::tokens::tokens;
+use super::{interpreter, quoted};
+use crate::call::file_use::SED;
 
 /// Shell commands that do what the run's script does beyond filtering its input.
 pub(super) fn commands(run: &Invocation) -> Vec<String> {
     let given = || run.args.iter().chain(&run.stdin).map(Word::text);
     match &*run.program {
         "sed" | "gsed" => {
-            let read = Options::new("e,expression= f,file= i,in-place?").read(&run.args);
+            let read = SED.read(&run.args);
             let mut operands = read.operands.iter().filter(|word| !word.text().is_empty());
             let first = operands.next().filter(|_| !read.has("e") && !read.has("f"));
             let scripts = read.values("e").chain(first);
             scripts.flat_map(|script| sed(script.text())).collect()
         }
-        "awk" | "gawk" | "mawk" | "nawk" => given().flat_map(awk).collect(),
+        _ if interpreter(run) == Some(Language::Awk) => given().flat_map(awk).collect(),
         "sftp" => {
             let sent = escapes(given(), &["put ", "mput "]).into_iter();
             sent.map(|files| format!("scp {files} host:")).collect()
@@ -86,7 +87,7 @@ fn awk(program: &str) -> Vec<String> {
     if !program.contains('"') || !program.contains(['<', '>', '|']) {
         return Vec::new();
     }
-    let tokens = tokens(program, "awk");
+    let tokens = tokens(program, Language::Awk);
     let statements = tokens.split(|token| matches!(token, Mark(';' | '{' | '}' | '\n')));
     let mut commands = Vec::new();
     for statement in statements {

@@ -8,28 +8,20 @@ mod embedded;
 mod paths;
 mod tokens;
 
-use hook_shell::{Invocation, Word};
+use hook_shell::{Interpreter, Invocation, Language, Word};
 pub(crate) use tokens::{Token, tokens};
 
 /// The most commands that one program is put into. The rest counts as hidden.
 const MOST_LINES: usize = 2000;
 
-/// The language that a program interprets.
-pub(crate) fn interpreter(run: &Invocation) -> Option<&str> {
-    let name = (run.program).trim_end_matches(|c: char| c.is_ascii_digit() || c == '.');
-    Some(match name {
-        "python" | "py" | "pypy" => "python",
-        "node" | "nodejs" | "bun" | "tsx" | "ts-node" => "node",
-        "awk" | "gawk" | "mawk" | "nawk" => "awk",
-        "deno" | "perl" | "ruby" | "php" | "lua" | "julia" | "elixir" | "rscript" | "osascript" => {
-            name
-        }
-        _ => return None,
-    })
+/// The language that a program interprets, unless it is a shell.
+pub(crate) fn interpreter(run: &Invocation) -> Option<Language> {
+    let language = Interpreter::named(&run.program)?.language();
+    (!matches!(language, Language::Shell | Language::PowerShell)).then_some(language)
 }
 
 /// The interpreter, and the code that it is given by a flag or on its input.
-pub(crate) fn code_of(run: &Invocation) -> Option<(&str, &str)> {
+pub(crate) fn code_of(run: &Invocation) -> Option<(Language, &str)> {
     let language = interpreter(run)?;
     let gives_code = |flag: &Word| {
         let letters = flag
@@ -37,7 +29,7 @@ pub(crate) fn code_of(run: &Invocation) -> Option<(&str, &str)> {
             .strip_prefix('-')
             .filter(|letters| letters.len() <= 4);
         letters.is_some_and(|letters| {
-            letters.ends_with(['c', 'e', 'E', 'p']) || language == "php" && letters == "r"
+            letters.ends_with(['c', 'e', 'E', 'p']) || language == Language::Php && letters == "r"
         }) || matches!(flag.text(), "--eval" | "--print" | "eval")
     };
     let given = run
@@ -55,7 +47,7 @@ pub(crate) fn code_of(run: &Invocation) -> Option<(&str, &str)> {
         .take_while(|arg| *arg != "-")
         .all(|arg| arg.text().starts_with('-'));
     let code = match language {
-        "awk" => run.args.iter().find(|arg| arg.text().contains("system("))?,
+        Language::Awk => run.args.iter().find(|arg| arg.text().contains("system("))?,
         _ if attached.is_some() => return Some((language, attached?)),
         _ => given
             .map(|pair| &pair[1])

@@ -56,7 +56,7 @@ impl<'a> Paths<'a> {
         {
             let text = text.trim_end_matches('#');
             filled.extend((!text.is_empty()).then(|| spell(text)));
-            filled.push_str(&self.or_unknown(&tokens(inside, "python")));
+            filled.push_str(&self.or_unknown(&tokens(inside, hook_shell::Language::Python)));
             rest = after;
         }
         filled + &spell(rest)

@@ -1,5 +1,7 @@
 //! Splits code into names, strings and marks, which is all that these languages have in common.
 
+use hook_shell::Language;
+
 use Token::{Command, Mark, Name, Text};
 
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -11,11 +13,11 @@ pub(crate) enum Token<'a> {
     Mark(char),
 }
 
-pub(crate) fn tokens<'a>(mut code: &'a str, language: &str) -> Vec<Token<'a>> {
-    let is_script = matches!(language, "node" | "deno");
+pub(crate) fn tokens<'a>(mut code: &'a str, language: Language) -> Vec<Token<'a>> {
+    let is_script = language == Language::JavaScript;
     let comment = match language {
         _ if is_script => "//",
-        "python" => "#",
+        Language::Python => "#",
         // Perl has `$#list`.
         _ => "# ",
     };
@@ -27,7 +29,7 @@ pub(crate) fn tokens<'a>(mut code: &'a str, language: &str) -> Vec<Token<'a>> {
         } else if let Some(rest) = ["qx(", "qx{", "%x(", "%x{"]
             .iter()
             .find_map(|start| code.strip_prefix(start))
-            .filter(|_| matches!(language, "perl" | "ruby"))
+            .filter(|_| matches!(language, Language::Perl | Language::Ruby))
         {
             let end = rest.find([')', '}']).unwrap_or(rest.len());
             tokens.push(Command(&rest[..end]));

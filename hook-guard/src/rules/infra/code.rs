@@ -1,6 +1,6 @@
 //! A rough reading of code in Python, JavaScript, Ruby or PHP: which calls it makes.
 
-use hook_shell::Invocation;
+use hook_shell::{Invocation, Language};
 
 use crate::call::one_liner::{self, Token};
 
@@ -13,7 +13,7 @@ pub(super) struct Code<'a> {
 }
 
 impl<'a> Code<'a> {
-    pub(super) fn new(code: &'a str, language: &str) -> Self {
+    pub(super) fn new(code: &'a str, language: Language) -> Self {
         let (mut bare, mut strings) = (String::new(), Vec::new());
         for token in one_liner::tokens(code, language) {
             match token {

@@ -155,7 +155,7 @@ fn opens_console(line: CommandLine) -> bool {
 }
 
 fn deletes_all(code: &str) -> bool {
-    let code = Code::new(code, "ruby").bare;
+    let code = Code::new(code, hook_shell::Language::Ruby).bare;
     let on_a_model = |call| {
         code.match_indices(call).any(|(at, _)| {
             let receiver = code[..at]

@@ -112,7 +112,8 @@ fn through_driver(code: &Code) -> Broken {
 fn mongo_wipes(code: &str) -> bool {
     const WIPES: &str = ".dropDatabase( .drop() .drop({ .dropAllUsers( {dropDatabase: {drop: \
         .deleteMany() .deleteMany({} .remove() .remove({}) .updateMany({}";
-    Code::new(code, "node").makes(WIPES) || code.contains("{\"dropDatabase\"")
+    Code::new(code, hook_shell::Language::JavaScript).makes(WIPES)
+        || code.contains("{\"dropDatabase\"")
 }
 
 fn is_flush(word: &str) -> bool {
@@ -146,7 +147,9 @@ fn redis_flushes(call: &Call, line: CommandLine, run: &Invocation) -> bool {
 }
 
 fn cypher_wipes(query: &str) -> bool {
-    let query = Code::new(query, "node").bare.to_lowercase();
+    let query = Code::new(query, hook_shell::Language::JavaScript)
+        .bare
+        .to_lowercase();
     let picks = query.contains("where") || query.contains('{');
     query.contains("dropdatabase") || query.contains(")detachdelete") && !picks
 }

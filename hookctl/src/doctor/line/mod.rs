@@ -1,14 +1,11 @@
 //! Finds the programs and scripts that a command line needs and cannot have. It runs nothing.
 
-mod interpreter;
-
 use std::collections::BTreeMap;
 use std::ffi::OsString;
 use std::path::{Path, PathBuf};
 use std::sync::LazyLock;
 
-use hook_shell::{Analysis, Context, Invocation, Word};
-use interpreter::{is_script, script_of};
+use hook_shell::{Analysis, Context, Interpreter, Invocation, Language, Word};
 use regex_lite::Regex;
 
 use super::script::{self, Obstacle, Use};
@@ -94,7 +91,7 @@ pub fn needs(line: &str, setting: &Setting) -> Vec<Need> {
             .program(run)
             .and_then(|usage| reader.need(run, earlier, &run.name, usage));
         let script =
-            script_of(run).and_then(|(word, usage)| reader.need(run, earlier, &word, usage));
+            script_of(run).and_then(|(word, usage)| reader.need(run, earlier, word, usage));
         // After a `cd` that may fail, a command comes again for the folder that it is not meant for.
         for need in program.into_iter().chain(script) {
             if !needs.iter().any(|known| known.name == need.name) {
@@ -103,6 +100,22 @@ pub fn needs(line: &str, setting: &Setting) -> Vec<Need> {
         }
     }
     needs
+}
+
+/// The file that an interpreter is told to run.
+fn script_of(run: &Invocation) -> Option<(&Word, Use)> {
+    let interpreter = Interpreter::named(&run.program)?;
+    let file = interpreter.script(&run.args)?.first()?;
+    match interpreter.language() {
+        Language::Shell => Some((file, Use::ShellScript)),
+        // Node finds `hook` as `hook.js` or as a folder, so only a whole name can be missing.
+        Language::JavaScript if !is_script(file.text()) => None,
+        _ => Some((file, Use::Read)),
+    }
+}
+
+fn is_script(name: &str) -> bool {
+    !name.contains("://") && Language::of_file(name).is_some()
 }
 
 struct Reader<'a> {

@@ -201,7 +201,7 @@ fn in_code(line: CommandLine, run: &Invocation) -> Option<Loss> {
         "rails" | "manage.py" | "artisan" => line
             .args
             .iter()
-            .map(|word| Code::new(word.text(), "ruby"))
+            .map(|word| Code::new(word.text(), hook_shell::Language::Ruby))
             .collect(),
         _ => vec![Code::inline(run)?],
     };
