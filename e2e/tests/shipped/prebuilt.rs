@@ -83,6 +83,23 @@ fn the_unpacked_archive_is_a_plugin_that_guards() {
 }
 
 #[test]
+fn the_unpacked_archive_is_a_marketplace_that_installs_the_plugin() {
+    let sandbox = Sandbox::with_nothing_installed();
+    for step in [
+        &["marketplace", "add", RELEASE.to_str().unwrap()][..],
+        &["install", "hookctl@hookctl"],
+    ] {
+        Output::of(sandbox.command(host()).arg("plugin").args(step), "").assert_success();
+    }
+    assert!(
+        sandbox
+            .read(RELEASE.join("README.md"))
+            .contains("plugin install hookctl@hookctl")
+    );
+    sandbox.assert_guarded(&[]);
+}
+
+#[test]
 fn a_vendored_release_is_15_mb_at_most() {
     let sandbox = Sandbox::with_nothing_installed();
     let mut init = sandbox.command(RELEASE.join("bin/hookctl"));

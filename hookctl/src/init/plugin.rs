@@ -20,6 +20,13 @@ pub fn write(dir: &Path) -> Result<()> {
         "author": {"name": "The hookctl contributors"},
         "license": env!("CARGO_PKG_LICENSE"),
     });
+    // The same folder is a marketplace that offers this one plugin.
+    let marketplace = json!({
+        "name": manifest["name"],
+        "owner": manifest["author"],
+        "metadata": {"description": manifest["description"]},
+        "plugins": [{"name": manifest["name"], "source": "./", "description": manifest["description"]}],
+    });
     let launch = Launch {
         location: Location::Plugin,
         flags: vec!["--plugin".into()],
@@ -29,6 +36,11 @@ pub fn write(dir: &Path) -> Result<()> {
     registration::register(&hooks, &launch)?;
     for (file, text) in [
         (MANIFEST, format!("{manifest:#}\n")),
+        (
+            ".claude-plugin/marketplace.json",
+            format!("{marketplace:#}\n"),
+        ),
+        ("README.md", include_str!("plugin.md").to_owned()),
         ("hooks/hooks.json", hooks.text()),
     ] {
         let path = dir.join(file);
