@@ -22,7 +22,9 @@ const TAKEN: &[&str] = &[
     "examples",
     "incremental",
     "hook-core",
+    "hook-guard",
     "hook-policies",
+    "hook-project",
     "hook-shell",
     "tempfile",
 ];
@@ -36,7 +38,7 @@ pub struct Args {
     #[arg(long, value_name = "URL", conflicts_with = "path")]
     git: Option<String>,
 
-    /// Take the libraries from this folder, which holds hook-core, hook-shell and hook-policies
+    /// Take the libraries from this folder, which holds hook-core and the other four
     #[arg(long, value_name = "DIR")]
     path: Option<PathBuf>,
 }
@@ -181,7 +183,7 @@ strip = true
 impl Report for Created {
     fn render(&self, page: &mut Page) {
         page.line(format!(
-            "Created {}: the stock guard, a policy of your own and their tests.",
+            "Created {}: the stock guard, a rule of your own and their tests.",
             inline(self.dir.display())
         ));
         page.line(match &self.source {
