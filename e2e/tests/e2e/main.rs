@@ -3,6 +3,7 @@
 //! The tests script their hooks and checks in `sh`, so they run on Unix.
 #![cfg(unix)]
 
+mod architecture;
 mod config_guard;
 mod context;
 mod doctor;
@@ -17,8 +18,10 @@ mod log;
 mod manual;
 mod map;
 mod new;
+mod one_call;
 mod other_hosts;
 mod plugin;
+mod released;
 mod skills;
 mod team_rules;
 mod transcripts;
