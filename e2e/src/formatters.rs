@@ -1,4 +1,4 @@
-//! The real formatters, pinned and installed on first use.
+//! The real formatters and the runners that start them, pinned and installed on first use.
 
 use std::path::PathBuf;
 use std::process::Command;
@@ -23,6 +23,26 @@ pub fn ruff() -> PathBuf {
 /// The directory to put on `PYTHONPATH` for `python3 -m black`.
 pub fn black_library() -> PathBuf {
     from_pip("black", "26.12.0")
+}
+
+/// The `uv` executable.
+pub fn uv() -> PathBuf {
+    from_pip("uv", "0.13.15").join("bin/uv")
+}
+
+/// The directory to put on `PYTHONPATH` for `python3 -m pdm`.
+pub fn pdm_library() -> PathBuf {
+    from_pip("pdm", "2.29.4")
+}
+
+/// The `yarn` executables of version 1 and of the present one.
+pub fn yarns() -> [PathBuf; 2] {
+    ["yarn@1.22.22", "@yarnpkg/cli-dist@4.19.0"].map(|package| from_npm("yarn", package))
+}
+
+/// The `bun` and `bunx` executables.
+pub fn bun() -> [PathBuf; 2] {
+    ["bun", "bunx"].map(|program| from_npm(program, "bun@1.5.0"))
 }
 
 /// The `gofmt` on `PATH`, or else conda-forge's.

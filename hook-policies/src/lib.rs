@@ -37,6 +37,7 @@ mod context_budget;
 mod format;
 mod hand_over;
 pub mod learning;
+mod name_list;
 mod session_start;
 pub mod skills;
 mod verify;

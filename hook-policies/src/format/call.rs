@@ -4,7 +4,7 @@ use std::path::Path;
 
 /// A program and its arguments, with no other shell syntax than quotes around `{file}`.
 pub(super) struct PlainCall<'a> {
-    pub(super) program: &'a str,
+    program: &'a str,
     arguments: Vec<&'a str>,
 }
 
@@ -40,6 +40,26 @@ impl<'a> PlainCall<'a> {
             .next()
             .unwrap_or(self.program);
         name.trim_end_matches(".exe").trim_end_matches(".cmd")
+    }
+
+    /// Whether it runs this tool and subcommand, by itself or behind a runner such as `uv run`.
+    pub(super) fn runs(&self, [tool, subcommand]: &[&str; 2]) -> bool {
+        let is_tool = |word: &&str| word.split(['@', '=']).next() == Some(tool);
+        let mut arguments = self.arguments.iter();
+        (self.name() == *tool || arguments.any(is_tool)) && arguments.any(|word| word == subcommand)
+    }
+
+    /// Whether this is its first argument.
+    pub(super) fn starts_with(&self, word: &str) -> bool {
+        self.arguments.first() == Some(&word)
+    }
+
+    /// The line with an option ahead of the argument at `place`.
+    pub(super) fn inserting(&self, place: usize, option: &str) -> String {
+        let (before, after) = self.arguments.split_at(place);
+        [&[self.program], before, &[option], after]
+            .concat()
+            .join(" ")
     }
 
     /// Whether each of its options is one of these.
@@ -85,8 +105,17 @@ impl<'a> PlainCall<'a> {
 
     /// The line with other shell text in place of the file.
     pub(super) fn replacing_file(&self, text: &str) -> String {
-        let arguments = self.arguments.iter().filter(|word| **word != "--");
-        let arguments = arguments.map(|word| if *word == "{file}" { text } else { word });
+        // Options cannot follow the `--` before the file. An earlier one is a runner's, and stays.
+        let next = self.arguments.iter().skip(1).chain([&""]);
+        let arguments = self
+            .arguments
+            .iter()
+            .zip(next)
+            .filter_map(|pair| match pair {
+                (&"--", &"{file}") => None,
+                (&"{file}", _) => Some(text),
+                (word, _) => Some(*word),
+            });
         std::iter::once(self.program)
             .chain(arguments)
             .collect::<Vec<_>>()

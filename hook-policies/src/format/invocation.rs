@@ -28,6 +28,7 @@ const RESTRAINTS: [(&str, &str); 3] = [
     ("RUFF_NO_CACHE", "true"),
 ];
 
+#[derive(Clone)]
 pub(super) struct Invocation {
     /// The file's absolute path.
     pub(super) file: PathBuf,
@@ -66,6 +67,12 @@ impl Invocation {
     fn adjust(&mut self, call: &PlainCall, located: &Located, may_move: bool) {
         let start_in = |names: &[&str]| nearest(located, names).filter(|_| may_move);
         match call.name() {
+            // `fix` or `fix-only` in its settings deletes an import that the next edit would use.
+            _ if call.runs(&["ruff", "check"]) && !call.has("--fix") && !call.has("--fix-only") => {
+                let options = ["--no-fix", "--no-fix-only"].into_iter();
+                let lacking: Vec<_> = options.filter(|option| !call.has(option)).collect();
+                self.line = call.with_options(&lacking.join(" "));
+            }
             // It finds plugins and the ignore file from its working directory, not from the file.
             "prettier" => {
                 self.move_to(start_in(&["node_modules/.bin/prettier", ".prettierignore"]));
@@ -76,9 +83,10 @@ impl Invocation {
                 }
             }
             "biome" => self.move_to(start_in(&["biome.json", "biome.jsonc"])),
-            // `fix = true` in its settings deletes an import that the next edit was about to use.
-            "ruff" if call.has("check") && !call.has("--fix") && !call.has("--no-fix") => {
-                self.line = call.with_options("--no-fix");
+            // Unlike `npx`, it has no variable that keeps it from downloading a tool.
+            "bunx" if !call.has("--no-install") => self.line = call.inserting(0, "--no-install"),
+            "bun" if call.starts_with("x") && !call.has("--no-install") => {
+                self.line = call.inserting(1, "--no-install");
             }
             "black" if !call.has("--force-exclude") => {
                 if let Some(excluded) = black_exclusions(located) {
@@ -106,6 +114,19 @@ impl Invocation {
             }
             _ => {}
         }
+    }
+
+    /// The same call on another file. A line that does not name its file has none.
+    pub(super) fn on(&self, file: &Path) -> Option<Self> {
+        let argument = match file.strip_prefix(&self.dir) {
+            Ok(relative) if self.argument.is_relative() => Path::new(".").join(relative),
+            _ => file.to_owned(),
+        };
+        self.line.contains("{file}").then(|| Self {
+            file: file.to_owned(),
+            argument,
+            ..self.clone()
+        })
     }
 
     fn move_to(&mut self, dir: Option<PathBuf>) {

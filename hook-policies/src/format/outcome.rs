@@ -1,67 +1,37 @@
-//! Running a tool, and making sure that a failure leaves the file as the agent wrote it.
+//! Running a tool on one file, and what came of it.
 
-use std::path::PathBuf;
-use std::{fs, io};
+use std::io;
 
 use hook_project::excerpt;
 use hook_project::process::{Ending, Output, ProcessError};
 use hook_project::state::write_atomically;
 
+use super::in_place;
 use super::invocation::Invocation;
+use super::watch::content;
 
 pub(super) enum Outcome {
     Passed,
     Changed,
     /// With what the tool printed.
     Failed(String),
-    /// With what the shell or the launcher printed.
+    /// With the line in which the shell or the runner says so.
     Missing(String),
     TimedOut,
+    /// The run ended so, and the file holds a version that the formatter is not known to have made.
+    Unexplained(Box<Self>),
 }
 
-#[derive(Debug, thiserror::Error)]
-#[error("cannot format {}: {cause}. Check that the file can be read and written", path.display())]
-pub(super) struct FileError {
-    path: PathBuf,
-    cause: io::Error,
-}
-
-pub(super) fn lint(invocation: &Invocation) -> Outcome {
+pub(super) fn run(invocation: &Invocation) -> Outcome {
     judge(&invocation.process().keep_start(64 << 10).run())
 }
 
-pub(super) fn format(invocation: &Invocation) -> Result<Outcome, FileError> {
-    let attempt = |before| {
-        if invocation.is_filter {
-            filter(invocation, before)
-        } else {
-            in_place(invocation, before)
-        }
-    };
-    let outcome = fs::read(&invocation.file).and_then(attempt);
-    outcome.map_err(|cause| FileError {
-        path: invocation.file.clone(),
-        cause,
-    })
-}
-
-fn in_place(invocation: &Invocation, before: Vec<u8>) -> io::Result<Outcome> {
-    let outcome = lint(invocation);
-    let after = fs::read(&invocation.file).ok();
-    if after.as_ref() == Some(&before) {
-        return Ok(outcome);
+pub(super) fn format(invocation: &Invocation) -> io::Result<Outcome> {
+    match content(&invocation.file)? {
+        None => Ok(Outcome::Passed),
+        Some(before) if invocation.is_filter => filter(invocation, before),
+        Some(before) => in_place::format(invocation, before),
     }
-    let outcome = match outcome {
-        Outcome::Passed if after.is_some_and(|after| !is_wiped(&before, &after)) => {
-            return Ok(Outcome::Changed);
-        }
-        Outcome::Passed => {
-            Outcome::Failed("It left nothing of the file, which has been put back.".into())
-        }
-        failure => failure,
-    };
-    write_atomically(&invocation.file, &before)?;
-    Ok(outcome)
 }
 
 fn filter(invocation: &Invocation, before: Vec<u8>) -> io::Result<Outcome> {
@@ -69,8 +39,10 @@ fn filter(invocation: &Invocation, before: Vec<u8>) -> io::Result<Outcome> {
     let result = process.input(before.as_slice()).run();
     Ok(match (judge(&result), result) {
         (Outcome::Passed, Ok(Output { stdout: after, .. })) => {
-            // Another agent's edit in the meantime wins, and is formatted by its own hook.
-            if after == before || is_wiped(&before, &after) || fs::read(&invocation.file)? != before
+            // An edit made in the meantime wins.
+            if after == before
+                || is_wiped(&before, &after)
+                || content(&invocation.file)? != Some(before)
             {
                 return Ok(Outcome::Passed);
             }
@@ -84,7 +56,7 @@ fn filter(invocation: &Invocation, before: Vec<u8>) -> io::Result<Outcome> {
     })
 }
 
-fn is_wiped(before: &[u8], after: &[u8]) -> bool {
+pub(super) fn is_wiped(before: &[u8], after: &[u8]) -> bool {
     after.trim_ascii().is_empty() && before.iter().any(u8::is_ascii_alphanumeric)
 }
 
@@ -104,9 +76,11 @@ fn judge(result: &Result<Output, ProcessError>) -> Outcome {
         output.stderr_text()
     };
     let printed = excerpt::plain(&printed);
-    // 126 is a shell's code for a program that it may not execute.
-    if output.program_is_missing() || code == 126 {
-        Outcome::Missing(printed)
+    if let Some(line) = output.missing_program() {
+        Outcome::Missing(line)
+    } else if code == 126 {
+        // This is a shell's code for a program that it may not execute.
+        Outcome::Missing(printed.lines().next_back().unwrap_or_default().to_owned())
     } else if printed.is_empty() {
         Outcome::Failed(format!("It exited with {code} and printed nothing."))
     } else {

@@ -1,5 +1,7 @@
 //! `[[format]]` and `[[lint]]` with the real formatters.
 
+mod runners;
+
 use std::path::Path;
 
 use e2e::{Output, Sandbox, exec, formatters, tool};
@@ -151,12 +153,20 @@ fn ruff_formats_with_the_nearest_config_and_leaves_nothing_behind() {
 
 #[test]
 fn ruff_reports_an_unused_import_and_does_not_delete_it() {
-    let sandbox = project("lint", "*.py", "ruff check {file}");
-    link(&sandbox, ".venv/bin/ruff", &formatters::ruff());
-    sandbox.write("ruff.toml", "fix = true");
-    let output = write(&sandbox, "a.py", "import os\n");
-    assert!(output.says("F401"), "{output}");
-    assert_eq!(sandbox.read("a.py"), "import os\n");
+    for run in [
+        "ruff check {file}",
+        "ruff check --no-fix {file}",
+        "env ruff check -- {file}",
+    ] {
+        for setting in ["fix = true", "fix-only = true"] {
+            let sandbox = project("lint", "*.py", run);
+            link(&sandbox, ".venv/bin/ruff", &formatters::ruff());
+            sandbox.write("ruff.toml", setting);
+            let output = write(&sandbox, "a.py", "import os\n");
+            assert!(output.says("F401"), "{run}, {setting}: {output}");
+            assert_eq!(sandbox.read("a.py"), "import os\n");
+        }
+    }
 }
 
 #[test]

@@ -1,9 +1,12 @@
 //! The policy with stand-in tools. The real formatters run in the `e2e` crate.
 
+mod meanwhile;
+
 use std::fs;
 use std::path::Path;
 
 use hook_core::Decision;
+use hook_project::log::{self, Action};
 use hook_project::testing::Scratch;
 use serde_json::json;
 
