@@ -6,9 +6,12 @@ use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::process::ExitCode;
 
 use crate::event::{AnyEvent, EventKind, Veto};
+use crate::host::Sender;
 use crate::matcher::Matched;
-use crate::payload::Payload;
-use crate::{Answer, Decision, Event, Matcher, Policy, Response, Result, ToolEvent, stdio};
+use crate::payload::{Delivery, Payload};
+use crate::{
+    Answer, Decision, Event, Matcher, Policy, Response, Result, ToolEvent, per_file, stdio,
+};
 
 type Fallback<E> = Box<dyn Fn(&str) -> Answer<E>>;
 
@@ -74,13 +77,21 @@ impl<E: Event> Hook<E> {
 
     /// The merged answer of the policies.
     pub fn answer(&self, event: &E) -> Answer<E> {
-        let _run = crate::per_run::Run::begin();
+        let _run = crate::per_run::Run::begin(event.common().host);
+        let files = per_file::split(event);
         let mut merged = Answer::no_opinion();
         for step in &self.steps {
-            let vetoed = matches!(merged.decision(), Some(Decision::Deny | Decision::Block));
-            if !(vetoed && step.skipped_after_veto) {
-                merged = merged.merge(self.consult(&*step.policy, event));
+            if step.skipped_after_veto && merged.parts.refuses() {
+                continue;
             }
+            let consult = |event| self.consult(&*step.policy, event);
+            merged = merged.merge(match &files {
+                Some(files) if !step.policy.takes_whole_patches() => signed(
+                    per_file::join(files.iter().map(consult)),
+                    step.policy.name(),
+                ),
+                _ => consult(event),
+            });
         }
         merged
     }
@@ -96,15 +107,16 @@ impl<E: Event> Hook<E> {
     /// would make the host ignore the answer.
     #[must_use = "return the exit code from `main`, or a deny may not hold"]
     pub fn run(self) -> ExitCode {
-        let host = stdio::Host::connect();
+        let pipe = stdio::Pipe::connect();
         let payload = stdio::read().and_then(|bytes| Ok(Payload::parse(&bytes)?));
         if cfg!(panic = "abort") {
-            let kind = payload.as_ref().map_or(E::KIND, Payload::kind::<E>);
-            host.answer_panics(move |cause| {
-                Response::new(kind, default_failure::<AnyEvent>(kind, cause).parts)
+            let sender =
+                (payload.as_ref()).map_or_else(|_| unknown_sender::<E>(), Payload::sender::<E>);
+            pipe.answer_panics(move |cause| {
+                sender.respond(default_failure::<AnyEvent>(sender.event, cause).parts)
             });
         }
-        host.send(&self.dispatch(payload)).into()
+        pipe.send(&self.dispatch(payload)).into()
     }
 
     fn step(mut self, policy: Box<dyn Policy<E>>, skipped_after_veto: bool) -> Self {
@@ -117,25 +129,27 @@ impl<E: Event> Hook<E> {
 
     fn dispatch(&self, payload: Result<Payload>) -> Response {
         match payload {
+            Ok(payload) if payload.delivery == Delivery::Never => Response::default(),
             Ok(payload) if self.serves(&payload) => self.serve(payload),
+            Ok(payload) if payload.delivery == Delivery::IfServed => Response::default(),
             Ok(payload) => {
                 let text = format!(
                     "{} is registered for {}, which it does not handle. Check the hooks in the settings.",
                     stdio::program(),
                     payload.name,
                 );
-                Response::new(None, Answer::<E>::message(text).parts)
+                Sender::default().respond(Answer::<E>::message(text).parts)
             }
-            Err(cause) => self.reject(E::KIND, &cause.to_string()),
+            Err(cause) => self.reject(&unknown_sender::<E>(), &cause.to_string()),
         }
     }
 
-    fn reject(&self, kind: Option<EventKind>, cause: &str) -> Response {
-        if kind.is_none() && self.on_failure.is_none() {
+    fn reject(&self, sender: &Sender, cause: &str) -> Response {
+        if sender.event.is_none() && self.on_failure.is_none() {
             return Response::failure(&format!("{} failed: {cause}", stdio::program()));
         }
-        let answer = self.failure(kind, cause);
-        Response::new(kind, signed(answer, &stdio::program()).parts)
+        let answer = self.failure(sender.event, cause);
+        sender.respond(signed(answer, &stdio::program()).parts)
     }
 
     fn consult(&self, policy: &dyn Policy<E>, event: &E) -> Answer<E> {
@@ -156,6 +170,14 @@ impl<E: Event> Hook<E> {
         chosen
             .and_then(|answer| catch_unwind(AssertUnwindSafe(|| answer(cause))).ok())
             .unwrap_or_else(|| default_failure(kind, cause))
+    }
+}
+
+/// Who is answered when the payload cannot be read.
+fn unknown_sender<E: Event>() -> Sender {
+    Sender {
+        event: E::KIND,
+        ..Sender::default()
     }
 }
 
@@ -219,10 +241,10 @@ impl<E: Event> Route for Hook<E> {
         {
             return other.serve(payload);
         }
-        let kind = payload.kind::<E>();
+        let sender = payload.sender::<E>();
         match payload.into_event::<E>() {
-            Ok(event) => Response::new(kind, self.answer(&event).parts),
-            Err(cause) => self.reject(kind, &cause.to_string()),
+            Ok(event) => sender.respond(self.answer(&event).parts),
+            Err(cause) => self.reject(&sender, &cause.to_string()),
         }
     }
 }
@@ -231,6 +253,10 @@ impl<E: Event> Route for Hook<E> {
 impl<E: Event> Policy<E> for Hook<E> {
     fn evaluate(&self, event: &E) -> Result<Answer<E>> {
         Ok(self.answer(event))
+    }
+
+    fn takes_whole_patches(&self) -> bool {
+        true
     }
 }
 

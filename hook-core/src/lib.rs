@@ -19,6 +19,7 @@
 //! - A [`Policy`] gives an [`Answer`]. One that the host would ignore does not compile: see [`can`].
 //! - A [`Hook`] composes policies and speaks to the host. In a gate, bad input, an error or a panic
 //!   denies, and a stray `println!` changes nothing.
+//! - The same program serves Codex, Gemini CLI and Copilot CLI: see [`Host`].
 
 #![warn(missing_docs)]
 #![deny(unsafe_code)]
@@ -28,8 +29,10 @@ pub mod can;
 pub mod event;
 mod globs;
 mod hook;
+mod host;
 mod matcher;
 mod payload;
+mod per_file;
 mod per_run;
 mod policy;
 mod response;
@@ -44,6 +47,7 @@ pub use answer::{Answer, Decision, Permission};
 pub use event::{Event, ToolEvent};
 pub use globs::{GlobError, Globs};
 pub use hook::Hook;
+pub use host::Host;
 pub use matcher::Matcher;
 pub use payload::InputError;
 pub use per_run::once_per_run;

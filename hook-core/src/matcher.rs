@@ -2,7 +2,8 @@
 
 use std::path::{Component, Path, PathBuf};
 
-use crate::{Answer, GlobError, Globs, Policy, Result, ToolEvent};
+use crate::event::Common;
+use crate::{Answer, GlobError, Globs, Host, Policy, Result, ToolEvent};
 
 /// Selects tool calls by tool and by path, for [`Hook::when`](crate::Hook::when).
 ///
@@ -52,7 +53,8 @@ impl Matcher {
     /// Narrows it to calls of a file tool whose path matches these [`Globs`].
     ///
     /// They start at the project's root (`CLAUDE_PROJECT_DIR`, or else the event's `cwd`), and at
-    /// the root of each worktree that the host makes in it.
+    /// the root of each worktree that the host makes in it. In Codex they start at the top of the
+    /// repository.
     pub fn paths(mut self, patterns: impl IntoIterator<Item = impl Into<String>>) -> Self {
         self.paths = Some(Globs::new(patterns));
         self
@@ -71,15 +73,16 @@ impl Matcher {
         let writes = tool.writes();
         let mut files = writes.iter().map(|write| write.path).chain(tool.path());
         Ok(!(self.writes_only && writes.is_empty())
-            && tools.is_none_or(|names| names.is_match(tool.name()))
+            && tools.is_none_or(|names| tool.names().iter().any(|name| names.is_match(name)))
             && paths.is_none_or(|globs| {
-                files.any(|file| globs.is_match(in_project(file, &event.common().cwd)))
+                files.any(|file| globs.is_match(in_project(file, event.common())))
             }))
     }
 }
 
 /// `file` relative to the project, or absolute if it lies outside.
-fn in_project(file: &Path, cwd: &Path) -> PathBuf {
+fn in_project(file: &Path, session: &Common) -> PathBuf {
+    let cwd = &*session.cwd;
     let mut path = PathBuf::new();
     for component in cwd.join(file).components() {
         match component {
@@ -87,7 +90,14 @@ fn in_project(file: &Path, cwd: &Path) -> PathBuf {
             _ => path.push(component),
         }
     }
-    let project = std::env::var_os("CLAUDE_PROJECT_DIR").map(PathBuf::from);
+    let project = match session.host {
+        // No variable names the project there, and `cwd` follows each command.
+        Host::Codex => cwd
+            .ancestors()
+            .find(|dir| dir.join(".git").exists())
+            .map(PathBuf::from),
+        _ => std::env::var_os("CLAUDE_PROJECT_DIR").map(PathBuf::from),
+    };
     let mut roots = project.as_deref().into_iter().chain([cwd]);
     let Some(relative) = roots.find_map(|root| path.strip_prefix(root).ok()) else {
         return path;
@@ -111,5 +121,9 @@ impl<E: ToolEvent, P: Policy<E>> Policy<E> for Matched<P> {
 
     fn name(&self) -> &str {
         self.1.name()
+    }
+
+    fn takes_whole_patches(&self) -> bool {
+        self.1.takes_whole_patches()
     }
 }

@@ -1,24 +1,15 @@
 //! From the bytes that a host sends to an event.
 
+use serde::Deserialize;
 use serde_json::Value;
 
-use crate::event::record::Fields;
-use crate::event::{Event, EventKind, Veto};
+use crate::event::record::{Fields, put};
+use crate::event::{Event, EventKind, HOST_KEY, Veto};
+use crate::host::{Host, Sender};
 use crate::surrogates::without_lone_surrogates;
 use crate::tool;
 
 pub(crate) const MAX_BYTES: usize = 64 << 20;
-
-/// Other hosts' names for a field, and ours.
-const SPELLINGS: [(&str, &str); 7] = [
-    ("hookEventName", "hook_event_name"),
-    ("sessionId", "session_id"),
-    ("conversation_id", "session_id"),
-    ("toolName", "tool_name"),
-    ("toolArgs", "tool_input"),
-    ("tool_result", "tool_response"),
-    ("tool_output", "tool_response"),
-];
 
 /// A payload that cannot be read as an event.
 #[derive(Debug, thiserror::Error)]
@@ -50,14 +41,35 @@ impl InputError {
     }
 }
 
-/// A JSON object in Claude Code's spelling, whichever host sent it.
+/// A JSON object in Claude Code's terms, and the host that sent it.
 pub(crate) struct Payload {
+    host: Host,
     /// Empty if the host named no event.
     pub(crate) name: String,
-    fields: Fields,
+    pub(crate) fields: Fields,
+    pub(crate) delivery: Delivery,
+}
+
+/// Whether policies are asked about a payload.
+#[derive(Clone, Copy, PartialEq)]
+pub(crate) enum Delivery {
+    Always,
+    /// The host sends two events under one name, so a hook for the other is not misplaced.
+    IfServed,
+    /// Claude Code has no such event, and a policy would take it for something else.
+    Never,
 }
 
 impl Payload {
+    pub(crate) fn new(host: Host, name: String, fields: Fields) -> Self {
+        Self {
+            host,
+            name,
+            fields,
+            delivery: Delivery::Always,
+        }
+    }
+
     pub(crate) fn parse(bytes: &[u8]) -> Result<Self, InputError> {
         let bytes = bytes.strip_prefix("\u{feff}".as_bytes()).unwrap_or(bytes);
         if bytes.len() > MAX_BYTES {
@@ -74,8 +86,13 @@ impl Payload {
         let Value::Object(mut fields) = json.map_err(Cause::Json)? else {
             return Err(Cause::NotAnObject.into());
         };
-        respell(&mut fields);
-        let name = match fields.remove("hook_event_name") {
+        // What `Event::to_json` wrote is translated already, and names its host.
+        let known = fields
+            .get(HOST_KEY)
+            .and_then(|it| Host::deserialize(it).ok());
+        let host = known.unwrap_or_else(|| Host::of(&fields));
+        let name = fields.remove("hook_event_name");
+        let name = match name.or_else(|| fields.get("hookEventName").cloned()) {
             Some(Value::String(name)) => EventKind::ALL
                 .iter()
                 .find(|kind| kind.name().eq_ignore_ascii_case(&name))
@@ -83,7 +100,31 @@ impl Payload {
             None | Some(Value::Null) => String::new(),
             Some(_) => return Err(InputError::field("hook_event_name", "it is not a string")),
         };
-        Ok(Self { name, fields })
+        let mut payload = Self::new(host, name, fields);
+        if known.is_none() && host != Host::Claude {
+            host.translate(&mut payload);
+            put(&mut payload.fields, HOST_KEY, &host);
+        }
+        if payload.tool() == tool::PATCH
+            && let Some(input) = payload.fields.get_mut("tool_input")
+        {
+            tool::Patch::store_writes(input);
+        }
+        Ok(payload)
+    }
+
+    fn tool(&self) -> &str {
+        let name = self.fields.get("tool_name").and_then(Value::as_str);
+        name.unwrap_or_default()
+    }
+
+    /// Whom a hook for `E` has to answer.
+    pub(crate) fn sender<E: Event>(&self) -> Sender {
+        Sender {
+            host: Some(self.host),
+            event: self.kind::<E>(),
+            tool: self.tool().to_owned(),
+        }
     }
 
     /// A payload that names no event is taken to be the one that the hook expects.
@@ -91,7 +132,7 @@ impl Payload {
         E::KIND.is_none_or(|kind| self.name.is_empty() || self.name == kind.name())
     }
 
-    pub(crate) fn kind<E: Event>(&self) -> Option<EventKind> {
+    fn kind<E: Event>(&self) -> Option<EventKind> {
         EventKind::from_name(&self.name).or(E::KIND)
     }
 
@@ -104,32 +145,5 @@ impl Payload {
             tool::validate(&self.fields)?;
         }
         E::read(&self.name, self.fields)
-    }
-}
-
-fn respell(fields: &mut Fields) {
-    for (theirs, ours) in SPELLINGS {
-        if let Some(value) = fields.get(theirs)
-            && !fields.contains_key(ours)
-        {
-            fields.insert(ours.into(), value.clone());
-        }
-    }
-    // Copilot CLI sends the arguments as JSON inside a string.
-    if let Some(input) = fields.get_mut("tool_input")
-        && let Some(Ok(object @ Value::Object(_))) = input.as_str().map(serde_json::from_str)
-    {
-        *input = object;
-    }
-    if let Some(root) = fields.get("workspace_roots").and_then(|roots| roots.get(0))
-        && fields
-            .get("cwd")
-            .is_none_or(|cwd| cwd.is_null() || cwd == "")
-    {
-        // Cursor spells a Windows folder as the path of a URL: `/c:/src/app`.
-        let on_drive = (root.as_str().and_then(|root| root.strip_prefix('/')))
-            .filter(|rest| cfg!(windows) && rest.get(1..2) == Some(":"));
-        let root = on_drive.map_or_else(|| root.clone(), Value::from);
-        fields.insert("cwd".into(), root);
     }
 }

@@ -1,12 +1,15 @@
 //! Values that the policies of one hook run work out once and share.
 
 use std::any::Any;
-use std::cell::RefCell;
+use std::cell::{Cell, RefCell};
 use std::rc::Rc;
+
+use crate::Host;
 
 thread_local! {
     /// `None` outside a run.
     static SHARED: RefCell<Option<Vec<Rc<dyn Any>>>> = const { RefCell::new(None) };
+    static HOST: Cell<Host> = const { Cell::new(Host::Claude) };
 }
 
 /// The value of this type that an earlier policy made for the same event, if it `fits`, or else a
@@ -37,23 +40,33 @@ pub fn once_per_run<T: 'static>(fits: impl Fn(&T) -> bool, make: impl FnOnce() -
     })
 }
 
+/// The host of the event that is being answered.
+pub(crate) fn host() -> Host {
+    HOST.get()
+}
+
 /// Shares values until it is dropped. A nested hook takes part in the run around it.
 pub(crate) struct Run {
     is_outermost: bool,
+    outer_host: Host,
 }
 
 impl Run {
-    pub(crate) fn begin() -> Self {
+    pub(crate) fn begin(host: Host) -> Self {
         SHARED.with_borrow_mut(|shared| {
             let is_outermost = shared.is_none();
             shared.get_or_insert_default();
-            Self { is_outermost }
+            Self {
+                is_outermost,
+                outer_host: HOST.replace(host),
+            }
         })
     }
 }
 
 impl Drop for Run {
     fn drop(&mut self) {
+        HOST.set(self.outer_host);
         if self.is_outermost {
             SHARED.take();
         }

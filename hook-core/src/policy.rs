@@ -42,6 +42,14 @@ pub trait Policy<E: Event> {
         let path = path.split('<').next().unwrap_or(path);
         path.rsplit("::").next().unwrap_or(path)
     }
+
+    /// Whether it is asked once about a [`Patch`](crate::tool::Patch).
+    ///
+    /// By default a [`Hook`](crate::Hook) asks once for each file, with a call of `Write`, `Edit`
+    /// or `Delete`, so that a policy which knows only Claude Code's tools misses nothing.
+    fn takes_whole_patches(&self) -> bool {
+        false
+    }
 }
 
 /// What a closure may return. It is public only in name.

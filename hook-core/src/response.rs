@@ -1,13 +1,10 @@
-//! From an answer to the exit code and output that make the host act on it.
+//! The exit code and output of a hook, and the pieces that each host's are made of.
 
 use std::borrow::Cow;
 
 use serde_json::Value;
 
-use crate::Decision;
-use crate::answer::Parts;
 use crate::event::record::Fields;
-use crate::event::{EventKind, Veto};
 
 /// The most text that the host passes on whole, in UTF-16 units. It swaps a longer context, reason
 /// or message for a preview, so the runner cuts each to this length and says that it did.
@@ -26,63 +23,28 @@ pub struct Response {
 }
 
 impl Response {
-    pub(crate) fn new(kind: Option<EventKind>, mut answer: Parts) -> Self {
-        let veto = kind.map_or(Veto::None, EventKind::veto);
-        // Left to itself, the host runs the call first and halts afterwards.
-        if let Some(reason) = &answer.halt
-            && veto == Veto::Gate
-            && answer.decision != Some(Decision::Deny)
-        {
-            answer.decision = Some(Decision::Deny);
-            answer.reason.clone_from(reason);
+    /// Prints `output`, with `specific` as the `hookSpecificOutput` of the event of this name.
+    pub(crate) fn json(mut output: Fields, event: Option<&str>, mut specific: Fields) -> Self {
+        if let Some(event) = event.filter(|_| !specific.is_empty()) {
+            put(&mut specific, "hookEventName", event);
+            output.insert("hookSpecificOutput".into(), specific.into());
         }
-        let reason = clip(&answer.reason, TEXT_LIMIT);
-        let mut output = Fields::new();
-        let mut specific = answer.specific;
-
-        if let Some(decision) = answer.decision {
-            let mut details = answer.with_decision;
-            match veto {
-                Veto::Gate | Veto::Permission => {
-                    put(&mut specific, "permissionDecision", word(decision));
-                    put(&mut specific, "permissionDecisionReason", &reason);
-                }
-                Veto::Behavior => {
-                    put(&mut details, "behavior", word(decision));
-                    put(&mut details, "message", &reason);
-                    specific.insert("decision".into(), details.into());
-                }
-                Veto::Block | Veto::Feedback => {
-                    put(&mut output, "decision", word(decision));
-                    put(&mut output, "reason", &reason);
-                }
-                Veto::Action => specific.extend(details),
-                Veto::ExitCode | Veto::None => {}
-            }
-        }
-        put(&mut specific, "additionalContext", &answer.context);
-        put(&mut output, "systemMessage", &answer.message);
-        put(&mut output, "terminalSequence", &answer.terminal_sequence);
-        if answer.suppress_output {
-            output.insert("suppressOutput".into(), true.into());
-        }
-        if let Some(reason) = &answer.halt {
-            output.insert("continue".into(), false.into());
-            put(&mut output, "stopReason", reason);
-        }
-
-        // Exit 2 holds even if stray output spoils the JSON. Feedback goes without it, because
-        // Copilot CLI takes exit 2 from Stop as a mere warning.
-        let exits = matches!(answer.decision, Some(Decision::Deny | Decision::Block))
-            && matches!(veto, Veto::Gate | Veto::Block | Veto::ExitCode);
+        let line = (!output.is_empty()).then(|| format!("{}\n", Value::Object(output)));
         Self {
-            exit_code: if exits { 2 } else { 0 },
-            stdout: stdout(kind, output, specific),
-            stderr: if exits {
-                format!("{reason}\n")
-            } else {
-                String::new()
-            },
+            stdout: line.unwrap_or_default(),
+            ..Self::default()
+        }
+    }
+
+    /// Also says no through the exit code, which holds even if stray output spoils the JSON.
+    pub(crate) fn refusing_if(self, refuses: bool, reason: &str) -> Self {
+        if !refuses {
+            return self;
+        }
+        Self {
+            exit_code: 2,
+            stderr: format!("{}\n", clip(reason, TEXT_LIMIT)),
+            ..self
         }
     }
 
@@ -97,33 +59,8 @@ impl Response {
     }
 }
 
-fn stdout(kind: Option<EventKind>, mut output: Fields, mut specific: Fields) -> String {
-    if kind == Some(EventKind::WorktreeCreate) {
-        // The host takes whatever this event's command prints as the path.
-        let path = specific.get("worktreePath").and_then(Value::as_str);
-        return path.map(|path| format!("{path}\n")).unwrap_or_default();
-    }
-    if let Some(kind) = kind.filter(|_| !specific.is_empty()) {
-        put(&mut specific, "hookEventName", kind.name());
-        output.insert("hookSpecificOutput".into(), specific.into());
-    }
-    if output.is_empty() {
-        return String::new();
-    }
-    format!("{}\n", Value::Object(output))
-}
-
-fn word(decision: Decision) -> &'static str {
-    match decision {
-        Decision::Allow => "allow",
-        Decision::Ask => "ask",
-        Decision::Defer => "defer",
-        Decision::Deny => "deny",
-        Decision::Block => "block",
-    }
-}
-
-fn put(fields: &mut Fields, key: &str, text: &str) {
+/// Sets a field to a text that is not empty, cut to the limit.
+pub(crate) fn put(fields: &mut Fields, key: &str, text: &str) {
     if !text.is_empty() {
         fields.insert(key.into(), clip(text, TEXT_LIMIT).into());
     }

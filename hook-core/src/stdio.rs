@@ -9,9 +9,9 @@ use crate::{Response, Result, payload};
 
 /// The standard output that the host reads, which nothing else can reach any more.
 #[derive(Clone)]
-pub(crate) struct Host(Option<Arc<File>>);
+pub(crate) struct Pipe(Option<Arc<File>>);
 
-impl Host {
+impl Pipe {
     pub(crate) fn connect() -> Self {
         Self(take_stdout().ok().map(Arc::new))
     }
@@ -28,9 +28,9 @@ impl Host {
 
     /// With `panic = "abort"` nothing can be caught, so the answer has to leave from the panic hook.
     pub(crate) fn answer_panics(&self, respond: impl Fn(&str) -> Response + Send + Sync + 'static) {
-        let host = self.clone();
+        let pipe = self.clone();
         std::panic::set_hook(Box::new(move |panic| {
-            let exit_code = host.send(&respond(&panic.to_string()));
+            let exit_code = pipe.send(&respond(&panic.to_string()));
             std::process::exit(exit_code.into());
         }));
     }

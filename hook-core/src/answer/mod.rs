@@ -34,6 +34,16 @@ impl Decision {
     fn strength(decision: Option<Self>) -> u8 {
         decision.map_or(0, |decision| decision as u8 + 1)
     }
+
+    pub(crate) fn word(self) -> &'static str {
+        match self {
+            Self::Allow => "allow",
+            Self::Ask => "ask",
+            Self::Defer => "defer",
+            Self::Deny => "deny",
+            Self::Block => "block",
+        }
+    }
 }
 
 /// A policy's answer to the event `E`. It has only the methods that the host honours for `E`.
@@ -70,6 +80,12 @@ pub(crate) struct Parts {
     pub(crate) specific: Fields,
 }
 
+impl Parts {
+    pub(crate) fn refuses(&self) -> bool {
+        matches!(self.decision, Some(Decision::Deny | Decision::Block))
+    }
+}
+
 impl<E: Event> Answer<E> {
     /// Says nothing, so the host goes on as it would without the hook.
     pub fn no_opinion() -> Self {
@@ -85,6 +101,7 @@ impl<E: Event> Answer<E> {
     }
 
     /// Has the person asked, and shows them `reason`. With nobody to ask, the host refuses.
+    /// In a host that [cannot ask](crate::Host::can_ask), the call is denied.
     pub fn ask(reason: impl Into<String>) -> Self
     where
         E: can::Ask,
@@ -243,7 +260,7 @@ fn filled(text: &str) -> Option<&str> {
     Some(text).filter(|text| !text.trim().is_empty())
 }
 
-fn append(text: &mut String, more: &str, separator: &str) {
+pub(crate) fn append(text: &mut String, more: &str, separator: &str) {
     if let Some(more) = filled(more) {
         if !text.is_empty() {
             text.push_str(separator);

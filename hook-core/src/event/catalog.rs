@@ -11,7 +11,7 @@ use super::values::*;
 events! {
     /// A tool is about to run.
     PreToolUse can(Deny, Ask, Allow, AddContext, Halt) veto(Gate) matches(tool_name) {
-        /// The tool's name, as the host spells it.
+        /// The tool's name. Those of Codex, Gemini CLI and Copilot CLI are given as Claude Code's.
         tool_name: String,
         /// The tool's arguments. [`tool`](Self::tool) gives them typed.
         tool_input: Value,

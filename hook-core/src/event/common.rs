@@ -4,7 +4,10 @@ use std::path::PathBuf;
 
 use super::record::{Fields, put, take};
 use super::{ContextWindow, Effort, PermissionMode};
-use crate::InputError;
+use crate::{Host, InputError};
+
+/// Where a translated payload names its host. No host sends this key.
+pub(crate) const HOST_KEY: &str = "hook_host";
 
 macro_rules! common {
     ($($(#[$doc:meta])* $field:ident: $type:ty,)*) => {
@@ -13,15 +16,21 @@ macro_rules! common {
         #[non_exhaustive]
         pub struct Common {
             $($(#[$doc])* pub $field: $type,)*
+            /// The program that sent the event.
+            pub host: Host,
         }
 
         impl Common {
             pub(crate) fn take(fields: &mut Fields) -> Result<Self, InputError> {
-                Ok(Self { $($field: take(fields, stringify!($field))?,)* })
+                Ok(Self {
+                    $($field: take(fields, stringify!($field))?,)*
+                    host: take(fields, HOST_KEY)?,
+                })
             }
 
             pub(crate) fn put(&self, fields: &mut Fields) {
                 $(put(fields, stringify!($field), &self.$field);)*
+                put(fields, HOST_KEY, &Some(self.host).filter(|host| *host != Host::Claude));
             }
         }
     };

@@ -14,6 +14,7 @@ use serde_json::Value;
 
 pub use catalog::*;
 pub use common::Common;
+pub(crate) use common::HOST_KEY;
 pub(crate) use kind::Veto;
 pub use permission_update::*;
 pub use values::*;
@@ -54,7 +55,7 @@ pub trait Event: sealed::Wire + 'static {
         Payload::parse(payload.as_ref())?.into_event()
     }
 
-    /// The payload that stands for this event.
+    /// The payload that stands for this event, in Claude Code's terms whichever host sent it.
     fn to_json(&self) -> Value {
         let (name, mut fields) = self.write();
         fields.insert("hook_event_name".into(), name.into());
@@ -86,8 +87,17 @@ pub trait ToolEvent: Event {
 }
 
 macro_rules! tool_events {
-    ($($name:ident),*) => {$(
-        impl $name {
+    ($($name:ident),*) => {
+        /// The call that an event is about, if it is about one.
+        pub(crate) fn tool_of<E: Event>(event: &E) -> Option<Tool<'_>> {
+            let event: &dyn std::any::Any = event;
+            match event.downcast_ref() {
+                $(Some(AnyEvent::$name(call)) => Some(call.tool()),)*
+                _ => None$(.or_else(|| event.downcast_ref().map($name::tool)))*,
+            }
+        }
+
+        $(impl $name {
             /// The call, typed.
             pub fn tool(&self) -> Tool<'_> {
                 Tool::new(&self.tool_name, &self.tool_input)
@@ -98,8 +108,8 @@ macro_rules! tool_events {
             fn tool(&self) -> Tool<'_> {
                 self.tool()
             }
-        }
-    )*};
+        })*
+    };
 }
 
 tool_events!(

@@ -1,6 +1,7 @@
 //! The ways in which a hook's work gets lost.
 
 use super::Exit;
+use crate::Host;
 
 /// Something that a hook did in vain. `Display` says what, and [`fix`](Self::fix) what to change.
 #[derive(Debug, Clone, PartialEq, Eq, thiserror::Error)]
@@ -54,6 +55,21 @@ pub enum Flaw {
     /// It says no without saying why.
     #[error("it blocks without a reason, so the agent cannot tell what to do instead")]
     NoReason,
+    /// It answers in a way that another host would understand, but not this one.
+    #[error("it answers with {what}, which {host} does not take")]
+    #[non_exhaustive]
+    OtherDialect {
+        /// The part of the answer.
+        what: String,
+        /// The host that runs the hook.
+        host: Host,
+    },
+    /// It asks in Gemini CLI.
+    #[error("it asks, and a headless run then waits for ever")]
+    AskHangs,
+    /// This host never fires the event.
+    #[error("{0} has no such event")]
+    NoSuchEvent(Host),
 }
 
 impl Flaw {
@@ -87,6 +103,22 @@ impl Flaw {
             }
             Self::ContextTooLong(_) => "Shorten it, or name a file that the agent can read.",
             Self::NoReason => "Give the reason in the JSON or, with exit 2, on stderr.",
+            Self::OtherDialect {
+                host: Host::Gemini, ..
+            } => {
+                "Deny with `decision` and `reason` at the top level, and put context in `hookSpecificOutput`."
+            }
+            Self::OtherDialect {
+                host: Host::Copilot,
+                ..
+            } => {
+                "Exit with 0, and put the decision, its reason and `additionalContext` at the top level."
+            }
+            Self::OtherDialect { .. } => {
+                "Leave it out, since it voids the whole answer. Deny in place of asking."
+            }
+            Self::AskHangs => "Deny, and say in the reason how the person can approve the call.",
+            Self::NoSuchEvent(_) => "Move the hook to an event that the host has.",
         }
     }
 }

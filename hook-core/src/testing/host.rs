@@ -1,4 +1,4 @@
-//! The model of the host: from how a hook ended to what then happens.
+//! The model of Claude Code: from how a hook ended to what then happens.
 
 use serde_json::Value;
 
@@ -248,14 +248,14 @@ impl Host {
     }
 }
 
-fn string(value: &Value) -> Option<String> {
+pub(super) fn string(value: &Value) -> Option<String> {
     value
         .as_str()
         .filter(|text| !text.is_empty())
         .map(str::to_owned)
 }
 
-fn non_blank(text: &str) -> Option<String> {
+pub(super) fn non_blank(text: &str) -> Option<String> {
     Some(text.trim())
         .filter(|text| !text.is_empty())
         .map(str::to_owned)

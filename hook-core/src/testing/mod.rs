@@ -20,10 +20,12 @@
 //! - [`judge`] models the host. It turns an exit code and output into an [`Outcome`], with the
 //!   [`Flaw`]s that make a hook's work get lost. This project's tests hold it against
 //!   Claude Code 2.1.358.
+//! - [`Sample::host`] and [`judge_in`] do the same for Codex, Gemini CLI and Copilot CLI.
 
 mod flaw;
 mod habits;
 mod host;
+mod hosts;
 mod outcome;
 mod payloads;
 mod reply;
@@ -32,6 +34,7 @@ mod stdout;
 
 pub use flaw::Flaw;
 pub use host::{OnFailure, judge};
+pub use hosts::judge_in;
 pub use outcome::{Outcome, Verdict};
 pub use reply::{Exit, Reply};
 pub use sample::Sample;

@@ -8,9 +8,9 @@ use std::time::Duration;
 
 use serde_json::{Value, json};
 
-use super::{OnFailure, Outcome, Reply, judge, payloads};
+use super::{OnFailure, Outcome, Reply, hosts, judge_in, payloads};
 use crate::event::{AnyEvent, EventKind, UserPromptSubmit};
-use crate::{Event, Hook, Policy, ToolEvent};
+use crate::{Event, Hook, Host, Policy, ToolEvent};
 
 /// A payload of the event `E`, with every field that the host always sends.
 ///
@@ -27,6 +27,7 @@ use crate::{Event, Hook, Policy, ToolEvent};
 #[must_use]
 pub struct Sample<E = AnyEvent> {
     kind: EventKind,
+    host: Host,
     cwd: PathBuf,
     fields: Value,
     on_failure: OnFailure,
@@ -102,6 +103,7 @@ impl<E: Event> Sample<E> {
     fn with_kind(kind: EventKind) -> Self {
         Self {
             kind,
+            host: Host::Claude,
             cwd: env::current_dir().unwrap_or_default(),
             fields: json!({}),
             on_failure: OnFailure::Continue,
@@ -129,6 +131,22 @@ impl<E: Event> Sample<E> {
             .set("agent_type", agent_type)
     }
 
+    /// Has this host send the payload and judge the answer. Describe the event in Claude Code's
+    /// terms all the same: in Codex, a [`write`](Self::write) then goes out as a patch.
+    ///
+    /// ```
+    /// use hook_core::{Host, Permission, event::PreToolUse, testing::Sample};
+    ///
+    /// let asks = |_: &PreToolUse| Permission::ask("This deploys.");
+    /// let deploy = Sample::<PreToolUse>::bash("make deploy");
+    /// deploy.clone().host(Host::Copilot).run(asks).assert_asks("deploys");
+    /// deploy.host(Host::Codex).run(asks).assert_denied("deploys");
+    /// ```
+    pub fn host(mut self, host: Host) -> Self {
+        self.host = host;
+        self
+    }
+
     /// Judges as if the hook were registered with this `onFailure`.
     pub fn on_failure(mut self, on_failure: OnFailure) -> Self {
         self.on_failure = on_failure;
@@ -147,7 +165,7 @@ impl<E: Event> Sample<E> {
         if let Some(Value::String(path)) = payload.pointer_mut("/tool_input/file_path") {
             *path = self.cwd.join(&path).to_string_lossy().into_owned();
         }
-        payload
+        hosts::spell(self.host, self.kind, payload)
     }
 
     /// The event, to pass to a policy.
@@ -189,6 +207,6 @@ impl<E: Event> Sample<E> {
     }
 
     fn judge(&self, reply: &Reply) -> Outcome {
-        judge(self.kind, reply, self.on_failure)
+        judge_in(self.host, self.kind, reply, self.on_failure)
     }
 }

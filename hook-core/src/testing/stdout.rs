@@ -63,7 +63,7 @@ impl<'a> Printed<'a> {
 }
 
 /// Whether a line of the text begins an object with one of the fields of an answer.
-fn holds_answer(text: &str) -> bool {
+pub(super) fn holds_answer(text: &str) -> bool {
     let starts = text.match_indices('{').map(|(at, _)| at);
     starts
         .filter(|&at| at == 0 || text[..at].ends_with('\n'))
@@ -71,7 +71,10 @@ fn holds_answer(text: &str) -> bool {
             let mut objects =
                 serde_json::Deserializer::from_str(&text[at..]).into_iter::<Map<_, _>>();
             let object = objects.next().and_then(Result::ok);
-            object.is_some_and(|object| COMMON.iter().any(|field| object.contains_key(*field)))
+            object.is_some_and(|object| {
+                let mut fields = COMMON.iter().chain(&["permissionDecision"]);
+                fields.any(|field| object.contains_key(*field))
+            })
         })
 }
 

@@ -255,3 +255,15 @@ inputs! {
         status: &'a str = &["status"],
     }
 }
+
+impl<'a> Grep<'a> {
+    /// Every file or folder to search, since Copilot CLI takes several. Empty for the working
+    /// directory.
+    pub fn paths(&self) -> Vec<&'a Path> {
+        let listed = <Vec<&str>>::read(self.0.get("paths"));
+        match listed.is_empty() {
+            true => Vec::from_iter(self.path()),
+            false => listed.into_iter().map(Path::new).collect(),
+        }
+    }
+}

@@ -3,12 +3,15 @@
 //! They also read the names that Cursor, Copilot CLI and VS Code use for the same tools.
 
 mod inputs;
+mod patch;
 
 use std::path::Path;
 
 use serde_json::Value;
 
 pub use inputs::*;
+pub(crate) use patch::PATCH;
+pub use patch::{FileEffect, Patch, PatchedFile};
 
 use crate::InputError;
 use crate::event::record::Fields;
@@ -43,6 +46,9 @@ macro_rules! tools {
                 /// Its arguments.
                 input: &'a Value,
             },
+            /// `apply_patch`. A policy sees it only if it
+            /// [takes whole patches](crate::Policy::takes_whole_patches).
+            Patch(Patch<'a>),
         }
 
         impl<'a> Tool<'a> {
@@ -56,6 +62,7 @@ macro_rules! tools {
                     $(stringify!($name) $($(| $alias)+)? $(if has($keys))? => {
                         Self::$name($input(input))
                     })*
+                    PATCH => Self::Patch(Patch(input)),
                     _ => match name.strip_prefix("mcp__").and_then(|rest| rest.split_once("__")) {
                         Some((server, tool)) => Self::Mcp { name, server, tool, input },
                         None => Self::Other { name, input },
@@ -68,6 +75,7 @@ macro_rules! tools {
                 match self {
                     $(Self::$name(_) => stringify!($name),)*
                     Self::Mcp { name, .. } | Self::Other { name, .. } => name,
+                    Self::Patch(_) => PATCH,
                 }
             }
 
@@ -76,6 +84,7 @@ macro_rules! tools {
                 match self {
                     $(Self::$name(input) => input.0,)*
                     Self::Mcp { input, .. } | Self::Other { input, .. } => input,
+                    Self::Patch(patch) => patch.0,
                 }
             }
         }
@@ -126,6 +135,22 @@ pub struct FileWrite<'a> {
 }
 
 impl<'a> Tool<'a> {
+    /// The names that a rule may know the call by: its own, and for a patch also those of the
+    /// tools that it stands in for.
+    pub fn names(&self) -> Vec<&'a str> {
+        let mut names = vec![self.name()];
+        if let Self::Patch(patch) = self {
+            for file in patch.files() {
+                names.push(match file.effect {
+                    FileEffect::Add => "Write",
+                    FileEffect::Update => "Edit",
+                    FileEffect::Delete => "Delete",
+                });
+            }
+        }
+        names
+    }
+
     /// The command line that `Bash`, `PowerShell` or `Monitor` would run.
     pub fn command(&self) -> Option<&'a str> {
         match self {
@@ -142,11 +167,14 @@ impl<'a> Tool<'a> {
             Self::Delete(file) => Some(file.path()),
             Self::Glob(search) => search.path(),
             Self::Grep(search) => search.path(),
+            Self::Patch(patch) => patch.files().first().map(|file| file.path),
             _ => self.writes().first().map(|write| write.path),
         }
     }
 
     /// What a file tool writes. Empty for every other tool, the shell included.
+    ///
+    /// For a patch that did not come from an event, the texts are only in [`Patch::files`].
     pub fn writes(&self) -> Vec<FileWrite<'a>> {
         let whole = |path, new_text| FileWrite {
             path,
@@ -165,6 +193,7 @@ impl<'a> Tool<'a> {
             Self::MultiEdit(all) => (all.edits().iter())
                 .map(|edit| part(all.path().unwrap_or(edit.path()), edit))
                 .collect(),
+            Self::Patch(patch) => patch.writes(),
             _ => Vec::new(),
         }
     }
@@ -179,6 +208,9 @@ pub(crate) fn validate(payload: &Fields) -> Result<(), InputError> {
         ));
     };
     let input = payload.get("tool_input").unwrap_or(&Value::Null);
+    if name == PATCH && Patch(input).text().is_empty() {
+        return Err(InputError::field("tool_input", "it holds no patch"));
+    }
     let needed = needed_argument(name);
     // Any shell, another host's too, may do without a command but not have a malformed one.
     let is_shell = matches!(name, "Monitor" | "Shell");

@@ -23,10 +23,14 @@
 //!   with ` […] ` between them, and a long list loses its end.
 //!
 //! A subagent's own transcript, `SESSION/subagents/agent-ID.jsonl`, reads the same way.
+//!
+//! So do the transcripts of Codex, Gemini CLI and Copilot CLI, as far as they hold the same things:
+//! what the person and the agent said, and the calls with their results.
 
 mod clip;
 mod entry;
 mod markup;
+mod other_hosts;
 mod row;
 
 use std::collections::VecDeque;

@@ -8,7 +8,7 @@ use serde_json::value::RawValue;
 
 use super::{
     AgentFinished, AgentStarted, Entry, Human, Kind, LoadedBy, SkillLoad, ToolResult, ToolUse,
-    Typed, markup,
+    Typed, markup, other_hosts,
 };
 use crate::surrogates::without_lone_surrogates;
 
@@ -96,11 +96,15 @@ fn cannot_matter(line: &[u8]) -> bool {
 
 impl Rows {
     pub(super) fn entries(&mut self, line: &[u8]) -> Vec<Entry> {
-        if cannot_matter(line) {
+        let other_host = other_hosts::writer(line);
+        if other_host.is_none() && cannot_matter(line) {
             return Vec::new();
         }
         let line = String::from_utf8_lossy(line);
         let line = without_lone_surrogates(line.trim_start_matches('\u{feff}'));
+        if let Some(entries) = other_host.and_then(|host| other_hosts::entries(host, &line)) {
+            return entries;
+        }
         let Ok(row) = serde_json::from_str::<Row>(&line) else {
             return Vec::new();
         };
