@@ -162,6 +162,10 @@ impl Guard {
 }
 
 impl Policy<PreToolUse> for Guard {
+    fn takes_whole_patches(&self) -> bool {
+        true
+    }
+
     fn evaluate(&self, call: &PreToolUse) -> Result<Answer<PreToolUse>> {
         let judgement = self.judge_and_log(EventKind::PreToolUse, call);
         let answer = match judgement.verdict() {

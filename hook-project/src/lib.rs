@@ -33,4 +33,4 @@ pub mod tasks;
 pub mod testing;
 
 pub use project::environment::{Environment, Install};
-pub use project::{Located, Project, installs, trust};
+pub use project::{Located, Project, hosts, installs, trust};

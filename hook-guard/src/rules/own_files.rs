@@ -25,6 +25,7 @@ static SETTINGS: Rule = Rule {
         "Edit: .claude/hooks.toml",
         "echo '{\"disableAllHooks\": true}' > .claude/settings.local.json",
         "mv .claude .claude.off",
+        "Write: .codex/hooks.json",
     ],
     passes: &[
         "cat .claude/settings.json",
@@ -68,6 +69,7 @@ fn check(call: &Call, findings: &mut Findings) {
         return;
     }
     let folders = own_folders(call);
+    let of_other_hosts = hook_project::hosts::settings_paths(call.project);
     for file_use in harmful {
         let named = file_use
             .paths()
@@ -76,6 +78,7 @@ fn check(call: &Call, findings: &mut Findings) {
         let program = || is_looked_up(call, file_use).then_some(&INSTALL);
         if let Some(rule) = named
             .or_else(|| from_above(&folders, file_use))
+            .or_else(|| reaches_any(&of_other_hosts, file_use).then_some(&SETTINGS))
             .or_else(program)
         {
             findings.add(rule, file_use);
@@ -92,6 +95,12 @@ fn reinstalls(line: CommandLine) -> bool {
         "claude" => line.is_any(
             "plugin|plugins disable|uninstall|remove, config set|remove|rm hooks|disableAllHooks",
         ),
+        "codex" => {
+            line.values("--disable").any(|feature| feature == "hooks")
+                || line.is("features disable hooks")
+                || line.has("--dangerously-bypass-hook-trust")
+        }
+        "gemini" => line.is("hooks migrate"),
         "cargo" => line.is("uninstall") && names_a_program(),
         _ => false,
     };
@@ -175,4 +184,21 @@ fn from_above(folders: &[PathBuf], file_use: &FileUse) -> Option<&'static Rule> 
     } else {
         reaches(&INSTALL_FOLDERS).then_some(&INSTALL)
     }
+}
+
+/// Whether a use changes one of these files or folders, by its name or from a folder above it.
+fn reaches_any(settings: &[PathBuf], file_use: &FileUse) -> bool {
+    let lower = |path: &Path| PathBuf::from(path.as_os_str().to_ascii_lowercase());
+    let sweeps = file_use.filter.is_some()
+        || file_use.recursive && matches!(file_use.effect, Effect::Delete | Effect::Move);
+    let named: Vec<_> = file_use.paths().iter().map(|path| lower(path)).collect();
+    settings.iter().any(|own| {
+        // The name comes first, because following links costs system calls.
+        let name = own.file_name().unwrap_or_default();
+        let holds = |path: &PathBuf| {
+            path.iter().any(|part| part.eq_ignore_ascii_case(name))
+                && path.starts_with(lower(&paths::resolve(own)))
+        };
+        named.iter().any(holds) || sweeps && own.exists() && file_use.covers(&paths::resolve(own))
+    })
 }

@@ -4,6 +4,8 @@ use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 use std::sync::{Arc, LazyLock, Mutex, PoisonError};
 
+use hook_core::Host;
+
 use super::Project;
 use crate::config::{self, Config, ConfigError, Scope};
 
@@ -56,6 +58,7 @@ pub struct Environment {
     managed_dir: PathBuf,
     project_dir: Option<PathBuf>,
     install: Install,
+    host: Option<Host>,
     program: Option<String>,
     variables: BTreeMap<String, String>,
     inherits_variables: bool,
@@ -83,6 +86,7 @@ impl Environment {
             home,
             project_dir: None,
             install: Install::default(),
+            host: None,
             program: None,
             variables: BTreeMap::new(),
             inherits_variables: false,
@@ -166,6 +170,15 @@ impl Environment {
         }
     }
 
+    /// Sets the host, which is otherwise the one whose event is being answered.
+    #[must_use]
+    pub fn with_host(self, host: Host) -> Self {
+        Self {
+            host: Some(host),
+            ..self.unshared()
+        }
+    }
+
     /// Sets a variable that rules and command lines are judged by.
     #[must_use]
     pub fn with_variable(mut self, name: impl Into<String>, value: impl Into<String>) -> Self {
@@ -211,10 +224,19 @@ impl Environment {
     pub fn project(&self, cwd: impl AsRef<Path>) -> Arc<Project> {
         let cwd = cwd.as_ref();
         let mut latest = self.latest.lock().unwrap_or_else(PoisonError::into_inner);
-        if let Some((_, project)) = latest.as_ref().filter(|(asked, _)| asked == cwd) {
+        let host = self.host();
+        if let Some((asked, project)) = latest.as_ref()
+            && (&**asked, project.environment().host()) == (cwd, host)
+        {
             return Arc::clone(project);
         }
-        let project = Project::find(self.clone().unshared(), cwd);
+        let mut environment = self.clone().with_host(host);
+        if host == Host::Codex && self.inherits_variables {
+            // No variable names the project there, and `cwd` follows each command, even out of
+            // it. But hooks start in the folder in which the session did.
+            environment.project_dir = std::env::current_dir().ok();
+        }
+        let project = Project::find(environment, cwd);
         *latest = Some((cwd.to_owned(), Arc::clone(&project)));
         project
     }
@@ -237,6 +259,11 @@ impl Environment {
     /// The folder in which the session started, if the host said so.
     pub fn project_dir(&self) -> Option<&Path> {
         self.project_dir.as_deref()
+    }
+
+    /// The host that runs this program.
+    pub fn host(&self) -> Host {
+        self.host.unwrap_or_else(Host::current)
     }
 
     /// How this program was registered.

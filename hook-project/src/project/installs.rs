@@ -4,9 +4,11 @@
 
 use std::time::Duration;
 
+use hook_core::Host;
 use hook_core::event::EventKind;
 use hook_core::settings::Handler;
 
+use super::hosts::{self, Registered, Skipped};
 pub use super::launch::{Launch, PROGRAMS, is_dangling};
 use crate::Install;
 use crate::project::Project;
@@ -29,16 +31,46 @@ pub fn registered_timeout(project: &Project, event: EventKind) -> Option<Duratio
         .min()
 }
 
-/// The handlers that start this program. A file that the host ignores has none.
+/// The handlers by which this session's host starts this program.
 fn registrations(project: &Project, event: EventKind) -> impl Iterator<Item = (Install, Handler)> {
     let program = project.environment().program();
-    let groups = project.settings_files().into_iter().flat_map(move |file| {
+    let handlers = match project.environment().host() {
+        host if hosts::OTHERS.contains(&host) => run_by(host, project, event),
+        _ => run_by_claude(project, event),
+    };
+    (handlers.into_iter())
+        .filter_map(move |handler| Some((Launch::among(&handler, &[program?])?.install, handler)))
+}
+
+/// A file that the host ignores has none.
+fn run_by_claude(project: &Project, event: EventKind) -> Vec<Handler> {
+    let groups = project.settings_files().into_iter().flat_map(|file| {
         let mut settings = file.hooks().unwrap_or_default();
         settings.hooks.remove(event.name()).unwrap_or_default()
     });
-    groups
-        .flat_map(|group| group.hooks)
-        .filter_map(move |handler| Some((Launch::among(&handler, &[program?])?.install, handler)))
+    groups.flat_map(|group| group.hooks).collect()
+}
+
+fn run_by(host: Host, project: &Project, event: EventKind) -> Vec<Handler> {
+    let environment = project.environment();
+    let mut hooks = hosts::load(environment, host, project.started_in()).hooks;
+    hooks.retain(|hook| hook.event.and_then(|it| host.event_name(it)) == host.event_name(event));
+    // This program runs. If its own hook has had no review, the session was told to need none.
+    let is_own = |hook: &&Registered| {
+        let launch = environment
+            .program()
+            .and_then(|it| Launch::among(&hook.handler, &[it]));
+        launch.is_some_and(|launch| launch.install == environment.install())
+    };
+    let own: Vec<_> = hooks
+        .iter()
+        .filter(is_own)
+        .map(|hook| hook.skipped)
+        .collect();
+    let unreviewed = Some(Skipped::Unreviewed);
+    let needs_no_review = own.contains(&unreviewed) && !own.contains(&None);
+    hooks.retain(|hook| hook.skipped.is_none() || needs_no_review && hook.skipped == unreviewed);
+    hooks.into_iter().map(|hook| hook.handler).collect()
 }
 
 #[cfg(test)]

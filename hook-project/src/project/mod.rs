@@ -1,6 +1,7 @@
 //! Where a hook is: the project whose `hooks.toml` applies, and the checkout being worked in.
 
 pub(crate) mod environment;
+pub mod hosts;
 pub mod installs;
 mod launch;
 pub mod trust;

@@ -48,13 +48,11 @@ fn every_spelling_of_a_payload_gets_the_same_answer() {
             payload.to_string()
         };
         let cursor = json!({"hook_event_name": "preToolUse", "tool_name": "Shell", "cwd": "", "workspace_roots": [sandbox.path("")]});
-        let copilot = json!({"cwd": sandbox.path(""), "toolName": "bash", "toolArgs": clean["tool_input"].to_string()});
         let spellings = [
             format!("{clean:#}").replace('\n', "\r\n"),
             with(json!({"permission_mode": "brandNew", "novelty": [1], "agent_type": null})),
             with(json!({"cwd": ""})),
             format!("\u{feff}{}", with(cursor)),
-            copilot.to_string(),
             with(json!({"tool_name": "run_in_terminal"})),
         ];
         for payload in spellings {

@@ -7,7 +7,7 @@ use hook_project::Project;
 use hook_shell::{Access, Analysis, Invocation, Origin, Word};
 
 use super::disk::Allowance;
-use super::{ANY_NAME, Effect, FileUse, Manner, fed, programs, tools};
+use super::{ANY_NAME, Effect, FileUse, Manner, fed, patch, programs, tools};
 use crate::call::command_line::fits;
 
 /// Everything that a call touches.
@@ -34,7 +34,9 @@ pub(crate) fn list<'a>(
             list: &mut uses,
         };
         of_run.redirections();
-        programs::describe(&mut of_run);
+        if !patch::describe(&mut of_run) {
+            programs::describe(&mut of_run);
+        }
     }
     uses
 }

@@ -7,6 +7,7 @@ mod editors;
 mod fed;
 mod filter;
 mod git;
+mod patch;
 mod programs;
 mod search;
 mod tools;

@@ -6,7 +6,6 @@ use std::rc::Rc;
 use hook_core::Tool;
 use hook_project::Project;
 use hook_shell::{Place, Word};
-use serde_json::Value;
 
 use super::{Effect, FileUse, Filter, Manner, Search};
 use crate::call::texts_of;
@@ -29,8 +28,7 @@ pub(super) fn uses<'a>(project: &Project, tool: Tool<'a>) -> Vec<FileUse<'a>> {
             vec![deleted]
         }
         Tool::Grep(search) => {
-            let path = search.path().filter(|path| !path.as_os_str().is_empty());
-            let mut searched = file_use(Effect::Read, path.unwrap_or(Path::new(".")));
+            let mut searched = file_use(Effect::Read, Path::new("."));
             searched.recursive = true;
             let kind = search.file_type().map(|kind| format!("*.{kind}"));
             let globs = search.glob().or(kind.as_deref());
@@ -58,7 +56,14 @@ pub(super) fn uses<'a>(project: &Project, tool: Tool<'a>) -> Vec<FileUse<'a>> {
                     Path::new(glob).file_name()?.as_ref(),
                 ))
             });
-            std::iter::once(searched).chain(named).collect()
+            let mut paths = search.paths();
+            paths.retain(|path| !path.as_os_str().is_empty());
+            let mut uses = vec![searched; paths.len().max(1)];
+            for (searched, path) in uses.iter_mut().zip(paths) {
+                searched.word = file_use(Effect::Read, path).word;
+            }
+            uses.extend(named);
+            uses
         }
         Tool::Mcp { tool, input, .. } => {
             let fields: &[_] = match tool {
@@ -74,26 +79,7 @@ pub(super) fn uses<'a>(project: &Project, tool: Tool<'a>) -> Vec<FileUse<'a>> {
             });
             named.collect()
         }
-        Tool::Other {
-            name: "apply_patch",
-            input,
-            ..
-        } => {
-            let patch = input
-                .get("input")
-                .and_then(Value::as_str)
-                .unwrap_or_default();
-            let file = |line: &str| {
-                let (effect, path) = match line.strip_prefix("*** ")?.split_once(": ")? {
-                    ("Add File" | "Move to", path) => (Effect::Write, path),
-                    ("Update File", path) => (Effect::Edit, path),
-                    ("Delete File", path) => (Effect::Delete, path),
-                    _ => return None,
-                };
-                Some(file_use(effect, path.as_ref()))
-            };
-            patch.lines().filter_map(file).collect()
-        }
+        Tool::Patch(patch) => super::patch::uses(patch.text(), file_use),
         _ => {
             let effect = match tool {
                 Tool::Write(_) => Effect::Write,

@@ -110,11 +110,9 @@ impl<'a> Matching<'a> {
 
     fn parts(&self) -> Vec<Part<'a>> {
         let Self { call, rule, .. } = *self;
-        if rule
-            .tool
-            .as_ref()
-            .is_some_and(|tool| !command_line::fits(&tool.0, call.tool.name()))
-        {
+        if rule.tool.as_ref().is_some_and(|tool| {
+            !(call.tool.names().iter()).any(|name| command_line::fits(&tool.0, name))
+        }) {
             return Vec::new();
         }
         let is_command = |run: &Invocation| {
