@@ -15,26 +15,12 @@ jobs:
   test:
     uses: ./.github/workflows/test.yml
 
-  semver:
+  version:
     runs-on: ubuntu-24.04
     steps:
-      - uses: actions/checkout@v5
-        with:
-          fetch-depth: 0
+      - uses: actions/checkout@v7
       - name: The tag names the version of the crates
         run: test "v$(cargo pkgid --package hookctl | sed 's/.*[#@]//')" = "$GITHUB_REF_NAME"
-      - name: Find the release before this one
-        id: previous
-        run: echo "tag=$(git describe --tags --abbrev=0 --match 'v[0-9]*' HEAD^ || true)" >>"$GITHUB_OUTPUT"
-      # The crates are on no registry, so the baseline is that tag. The first release has none.
-      - if: steps.previous.outputs.tag != ''
-        name: cargo-semver-checks
-        uses: obi1kenobi/cargo-semver-checks-action@v2
-        with:
-          package: hook-core, hook-shell, hook-policies
-          baseline-rev: ${{ steps.previous.outputs.tag }}
-          # Left to itself it lets a 0.x release break the API.
-          release-type: minor
 
   build:
     strategy:
@@ -54,7 +40,7 @@ jobs:
       # `hookctl new` points the crates that it writes here.
       HOOKCTL_REPOSITORY: ${{ github.server_url }}/${{ github.repository }}
     steps:
-      - uses: actions/checkout@v5
+      - uses: actions/checkout@v7
       - run: rustup toolchain install "$RUSTUP_TOOLCHAIN" --profile minimal
       - run: cargo xtask dist --url "$HOOKCTL_REPOSITORY/releases/download/$GITHUB_REF_NAME"
       - if: runner.os != 'Windows'
@@ -68,7 +54,7 @@ jobs:
           git init project
           PATH="$PWD/bin:$PATH" bin/hookctl init project
           bin/hookctl init --vendor project
-      - uses: actions/upload-artifact@v4
+      - uses: actions/upload-artifact@v7
         with:
           name: ${{ matrix.target }}
           path: |
@@ -77,12 +63,12 @@ jobs:
           if-no-files-found: error
 
   publish:
-    needs: [test, semver, build]
+    needs: [test, version, build]
     runs-on: ubuntu-24.04
     permissions:
       contents: write
     steps:
-      - uses: actions/download-artifact@v5
+      - uses: actions/download-artifact@v8
         with:
           path: built
       - name: Gather the archives, with one copy of the installers

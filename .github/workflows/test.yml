@@ -5,6 +5,9 @@ on:
     branches: [main]
   pull_request:
   workflow_call:
+  # An advisory can come out while nobody pushes.
+  schedule:
+    - cron: "17 5 * * 1"
 
 permissions:
   contents: read
@@ -16,21 +19,24 @@ jobs:
       matrix:
         os: [ubuntu-24.04, macos-15, windows-2025]
     runs-on: ${{ matrix.os }}
-    timeout-minutes: 60
+    timeout-minutes: 90
     env:
       # The oldest Rust that the crates promise.
       RUSTUP_TOOLCHAIN: "1.95"
     steps:
-      - uses: actions/checkout@v5
-      - uses: actions/setup-node@v5
+      - uses: actions/checkout@v7
         with:
-          node-version: 20
-      - uses: actions/setup-python@v6
+          # .ci/semver compares with a released commit.
+          fetch-depth: 0
+      - uses: actions/setup-node@v7
+        with:
+          node-version: 22
+      - uses: actions/setup-python@v7
         with:
           python-version: "3.11"
-      # For gofmt, and for the standard libraries that .ci/cross checks against.
+      # For gofmt and the shells that the tests compare with, and for the standard libraries that .ci/cross checks against.
       - if: runner.os != 'Windows'
-        uses: mamba-org/setup-micromamba@v2
+        uses: mamba-org/setup-micromamba@v3
         with:
           init-shell: none
       - run: rustup toolchain install 1.95 --profile minimal --component clippy,rustfmt
@@ -40,3 +46,10 @@ jobs:
         run: cargo clippy --workspace --all-targets --locked -- -D warnings
       - if: runner.os != 'Linux'
         run: cargo test --workspace --locked
+
+  audit:
+    runs-on: ubuntu-24.04
+    steps:
+      - uses: actions/checkout@v7
+      - run: cargo install --locked cargo-audit
+      - run: cargo audit

@@ -1,8 +1,10 @@
 //! Building on the crates: from packages, from git, from a checkout and from copied sources.
 
 use std::fs;
+use std::sync::Mutex;
 
 use e2e::{Output, Sandbox, bash, tool};
+use hook_project::installs::PROGRAMS;
 use serde_json::{Value, json};
 
 use crate::cargo::{self, workspace};
@@ -91,27 +93,59 @@ fn a_gate_and_the_programs_install_from_a_git_url() {
     sandbox.assert_guarded(&[]);
 }
 
-#[test]
-fn the_packaged_crates_give_a_gate_with_all_of_their_promises() {
-    let sandbox = Sandbox::with_nothing_installed();
+/// Packs these crates and unpacks them beside the project. Returns the `[patch]` table that has
+/// Cargo take them in place of the registry's.
+fn unpack_packages(sandbox: &Sandbox, names: &[&str]) -> String {
+    // The tests share one target folder, and each would write the same files in it.
+    static PACKING: Mutex<()> = Mutex::new(());
+    let _packing = PACKING.lock();
     let mut package = vec!["package", "--locked", "--allow-dirty", "--no-verify"];
-    package.extend(LIBRARIES.into_iter().flat_map(|name| ["--package", name]));
-    cargo::run(&sandbox, workspace(), &package);
-    let mut manifest = format!(
-        "[package]\nname = 'packaged-gate'\nedition = '2024'\n[dependencies]\nhook-core = '{VERSION}'\nhook-policies = '{VERSION}'\n[patch.crates-io]\n"
-    );
-    for name in LIBRARIES {
-        let folder = format!("{name}-{VERSION}");
-        let file = cargo::target().join(format!("package/{folder}.crate"));
+    package.extend(names.iter().flat_map(|name| ["--package", name]));
+    cargo::run(sandbox, workspace(), &package);
+    let mut patch = "[patch.crates-io]\n".to_owned();
+    for name in names {
+        let folder = sandbox.root().join(format!("{name}-{VERSION}"));
+        let file = cargo::target().join(format!("package/{name}-{VERSION}.crate"));
         let mut tar = sandbox.command("tar");
         Output::of(tar.arg("-xmzf").arg(file).args(["-C", ".."]), "").assert_success();
         assert!(
             sandbox
-                .read(format!("../{folder}/LICENSE-MIT"))
+                .read(folder.join("LICENSE-MIT"))
                 .contains("Permission")
         );
-        manifest += &format!("{name} = {{ path = '../{folder}' }}\n");
+        patch += &format!("{name} = {{ path = '{}' }}\n", folder.display());
     }
+    patch
+}
+
+#[test]
+fn the_programs_install_from_their_packages() {
+    let sandbox = Sandbox::with_nothing_installed();
+    let programs = [&PROGRAMS[..], &["hookctl"]].concat();
+    let patch = unpack_packages(&sandbox, &[&LIBRARIES[..], &programs].concat());
+    let config = sandbox.write("../patch.toml", patch);
+    for name in programs {
+        let install = [
+            "install",
+            "--debug",
+            "--path",
+            ".",
+            "--config",
+            config.to_str().unwrap(),
+        ];
+        cargo::run(&sandbox, format!("../{name}-{VERSION}"), &install);
+    }
+    Output::of(sandbox.command("hookctl").arg("init"), "").assert_success();
+    sandbox.assert_guarded(&[]);
+}
+
+#[test]
+fn the_packaged_crates_give_a_gate_with_all_of_their_promises() {
+    let sandbox = Sandbox::with_nothing_installed();
+    let patch = unpack_packages(&sandbox, &LIBRARIES);
+    let manifest = format!(
+        "[package]\nname = 'packaged-gate'\nedition = '2024'\n[dependencies]\nhook-core = '{VERSION}'\nhook-policies = '{VERSION}'\n{patch}"
+    );
     let dir = new_gate(&sandbox, "packaged-gate", &[]);
     sandbox.write(format!("{dir}/Cargo.toml"), &manifest);
     install(&sandbox, &dir);
