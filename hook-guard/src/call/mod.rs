@@ -8,8 +8,8 @@ mod inspection;
 pub(crate) mod location;
 pub(crate) mod one_liner;
 mod questions;
+mod reach;
 mod read_only;
-pub(crate) mod secret_files;
 mod shown;
 pub(crate) mod unsaved;
 

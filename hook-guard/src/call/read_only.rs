@@ -26,7 +26,7 @@ impl Call<'_> {
     }
 }
 
-fn is_reader(run: &Invocation) -> bool {
+pub(super) fn is_reader(run: &Invocation) -> bool {
     let arguments: Vec<_> = run.args.iter().map(|word| word.text()).collect();
     let has = |option: &str| arguments.iter().any(|word| word.starts_with(option));
     let is_known = match run.program.as_str() {
@@ -37,9 +37,13 @@ fn is_reader(run: &Invocation) -> bool {
         "sort" => !has("-o"),
         program => lists(READING_PROGRAMS, program),
     };
+    is_known && !WRITING_OPTIONS.into_iter().any(has) && !writes_by_redirection(run)
+}
+
+pub(super) fn writes_by_redirection(run: &Invocation) -> bool {
     let is_harmless =
         |file: &Redirection| file.access == Access::Read || file.target.text() == "/dev/null";
-    is_known && !WRITING_OPTIONS.into_iter().any(has) && run.redirections.iter().all(is_harmless)
+    !run.redirections.iter().all(is_harmless)
 }
 
 /// As in `sed -n 10,20p`.
@@ -47,7 +51,7 @@ fn is_line_range(script: &str) -> bool {
     script.chars().all(|c| "0123456789,$p".contains(c))
 }
 
-fn lists(names: &str, name: &str) -> bool {
+pub(super) fn lists(names: &str, name: &str) -> bool {
     names.split_whitespace().any(|listed| listed == name)
 }
 

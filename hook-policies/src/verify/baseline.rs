@@ -4,10 +4,9 @@ use std::path::{Path, PathBuf};
 
 use hook_core::Result;
 use hook_project::Project;
+use hook_project::journal::{Journal, Snapshot};
 use hook_project::state::Record;
 use serde::{Deserialize, Serialize};
-
-use super::tree::Snapshot;
 
 /// A session's main agent, or one of its subagents.
 #[derive(Clone, Copy)]
@@ -48,7 +47,7 @@ impl Baseline {
 
     /// For an agent that has done nothing yet.
     pub(super) fn record(project: &Project, agent: Agent) -> Result<()> {
-        let snapshot = Snapshot::take(project.work_tree(), &project.state())?;
+        let snapshot = Journal::of(project).look()?;
         Self::save(project, agent, Some(snapshot))
     }
 
@@ -57,7 +56,7 @@ impl Baseline {
         if Self::load(project, agent).is_some() {
             return Ok(());
         }
-        let snapshot = Snapshot::take(project.work_tree(), &project.state())?;
+        let snapshot = Journal::of(project).look()?;
         Self::save(project, agent, snapshot.committed())
     }
 

@@ -9,6 +9,7 @@ use hook_core::{Answer, Result, ToolEvent, can};
 use hook_guard::{Call, Inspection};
 use hook_project::config::Check;
 use hook_project::git::Repository;
+use hook_project::journal::{Journal, Listing, Snapshot};
 use hook_project::log::Action;
 use hook_project::{Environment, Project, notice};
 use hook_shell::Invocation;
@@ -17,7 +18,6 @@ use super::baseline::{Agent, Baseline};
 use super::deadline::Deadline;
 use super::gate::{CheckResult, Gate, is_affected};
 use super::history::{Fingerprint, History};
-use super::tree::{Listing, Snapshot};
 use super::{record, report, trusted_checks};
 
 pub(super) fn answer<E: ToolEvent + can::Deny>(
@@ -57,6 +57,7 @@ pub(super) fn answer<E: ToolEvent + can::Deny>(
         };
         let gate = Gate {
             checkout: &checkout,
+            journal: &Journal::at(&project, &checkout),
             state: &project.state(),
             deadline,
             is_undisturbed: false,
@@ -95,9 +96,9 @@ fn red_checks<'c>(
     checks: &[&'c Check],
 ) -> Result<Vec<CheckResult<'c>>> {
     let baseline = Baseline::snapshot_for(project, Agent::main(session), gate.checkout)?;
-    let began_with = baseline.map(|snapshot| Listing::of(&snapshot, gate.checkout));
+    let began_with = baseline.map(|snapshot| gate.journal.listing(&snapshot));
     let published = LazyCell::new(|| {
-        Snapshot::published(gate.checkout).map(|snapshot| Listing::of(&snapshot, gate.checkout))
+        Snapshot::published(gate.checkout).map(|snapshot| gate.journal.listing(&snapshot))
     });
     let is_due = |check: &Check, now: &Listing| {
         is_affected(check, began_with.as_ref(), now)
@@ -105,7 +106,7 @@ fn red_checks<'c>(
             || History::load(gate.state, gate.checkout, check)
                 .was_red_on(&Fingerprint::of(now, check))
     };
-    let snapshot = Snapshot::take(gate.checkout, gate.state)?;
+    let snapshot = gate.journal.look()?;
     let (mut findings, _) = gate.judge(checks, snapshot, is_due)?;
     findings.retain(CheckResult::is_red);
     Ok(findings)

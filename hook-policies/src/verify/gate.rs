@@ -7,6 +7,7 @@ use std::time::Duration;
 use hook_core::{Result, TEXT_LIMIT};
 use hook_project::config::Check;
 use hook_project::excerpt;
+use hook_project::journal::{Journal, Listing, Snapshot};
 use hook_project::mask::mask_sparingly;
 use hook_project::process::{Ending, Process};
 use hook_project::state::State;
@@ -14,7 +15,6 @@ use hook_project::state::State;
 use super::deadline::Deadline;
 use super::history::{Fingerprint, History, Outcome, RunResult, identity};
 use super::installed;
-use super::tree::{Listing, Snapshot};
 
 /// A new file with one of these extensions may be another session's work, whenever it appeared.
 const SOURCE_CODE: &str = "c cc cjs cpp cs cts ex fs go h hpp java js jsx kt mjs mts php py rb rs \
@@ -38,6 +38,7 @@ impl CheckResult<'_> {
 
 pub(super) struct Gate<'a> {
     pub(super) checkout: &'a Path,
+    pub(super) journal: &'a Journal,
     pub(super) state: &'a State,
     pub(super) deadline: Deadline,
     /// Whether no agent can be editing this checkout while the checks run.
@@ -60,9 +61,9 @@ impl Gate<'_> {
         if lock.is_none() {
             // Without the lock no time is left, so nothing will run.
             lock = self.state.lock_within(&name, self.deadline.remaining())?;
-            snapshot = Snapshot::take(self.checkout, self.state)?;
+            snapshot = self.journal.look()?;
         }
-        let listing = Listing::of(&snapshot, self.checkout);
+        let listing = self.journal.listing(&snapshot);
         // Two of the three files may list the same check.
         let mut seen = BTreeSet::new();
         let distinct = checks.iter().filter(|check| seen.insert(identity(check)));
@@ -71,9 +72,9 @@ impl Gate<'_> {
             .map(|check| self.find(check, &listing))
             .collect::<Result<Vec<_>>>()?;
         if lock.is_some() && findings.iter().any(|finding| !finding.is_remembered) {
-            let after = Snapshot::take(self.checkout, self.state)?;
+            let after = self.journal.look()?;
             if after != snapshot {
-                self.carry_over(&findings, &listing, &Listing::of(&after, self.checkout))?;
+                self.carry_over(&findings, &listing, &self.journal.listing(&after))?;
             }
         }
         Ok((findings, snapshot))

@@ -5,10 +5,9 @@ use std::path::Path;
 
 use hook_core::Globs;
 use hook_project::config::Check;
+use hook_project::journal::Listing;
 use hook_project::state::{Record, State, StateError, digest};
 use serde::{Deserialize, Serialize};
-
-use super::tree::Listing;
 
 const MOST_VERDICTS: usize = 100;
 /// Older verdicts lose their output. They still tell that a tree was red.

@@ -11,7 +11,6 @@ mod progress;
 mod report;
 mod stop;
 mod tally;
-mod tree;
 
 use std::time::Instant;
 

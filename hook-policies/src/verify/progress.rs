@@ -5,11 +5,11 @@ use std::collections::BTreeSet;
 use hook_core::Result;
 use hook_project::Project;
 use hook_project::config::Check;
+use hook_project::journal::{Journal, Listing, Snapshot};
 
 use super::baseline::{Agent, Baseline};
 use super::gate::is_affected;
 use super::history::{Fingerprint, History, Outcome};
-use super::tree::{Listing, Snapshot};
 use super::trusted_checks;
 
 #[derive(Default)]
@@ -23,8 +23,8 @@ pub(crate) struct Progress {
 impl Progress {
     pub(crate) fn of(project: &Project, session: &str) -> Result<Self> {
         let (checkout, state) = (project.work_tree(), project.state());
-        let list = |snapshot: &Snapshot| Listing::of(snapshot, checkout);
-        let snapshot = Snapshot::take(checkout, &state)?;
+        let list = |snapshot: &Snapshot| Journal::of(project).listing(snapshot);
+        let snapshot = Journal::of(project).look()?;
         let now = list(&snapshot);
         let baseline = Baseline::load(project, Agent::main(session));
         let began_with = baseline.as_ref().and_then(Baseline::snapshot).map(list);

@@ -7,6 +7,7 @@ use std::time::Instant;
 use hook_core::event::{BackgroundTask, Common, EventKind, TaskKind};
 use hook_core::{Answer, Event, Result, can};
 use hook_project::config::Check;
+use hook_project::journal::{Journal, Snapshot};
 use hook_project::log::Action;
 use hook_project::{Project, notice};
 
@@ -15,7 +16,6 @@ use super::deadline::Deadline;
 use super::gate::{CheckResult, Gate, is_affected};
 use super::history::{self, Fingerprint, History};
 use super::tally::{Red, Ruling, Tally};
-use super::tree::{Listing, Snapshot};
 use super::{idle_subagent, record, report, trusted_checks};
 
 /// What `Stop` and `SubagentStop` have in common.
@@ -101,7 +101,7 @@ impl Stopping<'_> {
         started: Instant,
     ) -> Result<Vec<CheckResult<'c>>> {
         let (checkout, state) = (project.work_tree(), project.state());
-        let snapshot = Snapshot::take(checkout, &state)?;
+        let snapshot = Journal::of(project).look()?;
         let baseline = Baseline::snapshot_for(project, self.agent, checkout)?;
         let situation = |snapshot: &Snapshot| {
             let checks = checks.iter().map(|check| history::identity(check));
@@ -124,11 +124,13 @@ impl Stopping<'_> {
 
         let gate = Gate {
             checkout,
+            journal: &Journal::of(project),
             state: &state,
             deadline: Deadline::new(project, self.event, started),
             is_undisturbed: self.agent.subagent.is_none() || self.has_own_worktree(project),
         };
-        let began_with = LazyCell::new(|| baseline.map(|began| Listing::of(&began, checkout)));
+        let began_with =
+            LazyCell::new(|| baseline.map(|began| Journal::of(project).listing(&began)));
         let (mut findings, judged) = gate.judge(checks, snapshot, |check, now| {
             is_affected(check, began_with.as_ref(), now)
         })?;
@@ -157,7 +159,7 @@ impl Stopping<'_> {
             let Some(snapshot) = baseline.snapshot() else {
                 continue;
             };
-            let listing = Listing::of(snapshot, project.work_tree());
+            let listing = Journal::of(project).listing(snapshot);
             for red in reds.iter_mut() {
                 let history = History::load(&state, baseline.checkout(), red.check);
                 red.was_red_before |= history.was_red_on(&Fingerprint::of(&listing, red.check));

@@ -7,10 +7,10 @@ use std::slice;
 
 use globset::{GlobBuilder, GlobMatcher};
 use hook_project::paths;
+use hook_project::secret_files::start_of;
 use hook_shell::Word;
 
 use super::{Search, Target};
-use crate::call::secret_files::start_of;
 
 /// A `find` expression. A test that cannot be decided, such as `-mtime`, may go either way.
 #[derive(Debug)]

@@ -2,11 +2,11 @@
 
 use std::rc::Rc;
 
+use hook_project::secret_files::is_template;
 use hook_shell::{Arguments, Options, Word};
 
 use super::Effect::{Delete, Move, Read, Write};
 use super::{ANY_NAME, Effect, FileUses, Filter, Manner};
-use crate::call::secret_files::is_template;
 
 /// Whether the program is one of these.
 pub(super) fn describe(uses: &mut FileUses) -> bool {

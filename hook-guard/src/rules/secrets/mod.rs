@@ -6,10 +6,11 @@ use std::path::{Path, PathBuf};
 
 use hook_project::config::Origin;
 use hook_project::generated;
+use hook_project::secret_files;
 use hook_shell::Invocation;
 
+use crate::call::Call;
 use crate::call::file_use::{Effect, FileUse, Manner, Search};
-use crate::call::{Call, secret_files};
 use crate::rules::{Family, Findings, Rule, Verdict};
 
 pub(super) static FAMILY: Family = Family {
@@ -120,19 +121,7 @@ pub(super) fn is_named(call: &Call, file_use: &FileUse) -> bool {
 }
 
 fn secret<'a>(call: &Call<'a>, path: &Path) -> Option<Secret<'a>> {
-    let settings = call.settings();
-    let has_list = settings
-        .tables
-        .iter()
-        .any(|table| !table.secrets.is_empty());
-    let in_project = || {
-        path.strip_prefix(call.project.work_tree())
-            .ok()
-            .filter(|inside| !inside.starts_with(".claude"))
-            .map(Path::to_owned)
-            .or_else(|| call.project.relative(path))
-    };
-    let origin = has_list.then(|| settings.secret(&in_project()?)).flatten();
+    let origin = secret_files::listed(call.project, path);
     // A project's `.npmrc` is mostly settings, and the person's is mostly a token.
     let is_login = path.ends_with(".npmrc") && path.parent() == Some(call.home());
     (origin.is_some() || is_login || secret_files::is_secret(path)).then(|| Secret {

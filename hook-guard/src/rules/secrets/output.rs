@@ -1,9 +1,10 @@
 //! Secrets that reach the model through what a program prints, with no file named.
 
+use hook_project::secret_files;
 use hook_shell::{Invocation, Origin, Word};
 
+use crate::call::Call;
 use crate::call::command_line::{CommandLine, fits};
-use crate::call::{Call, secret_files};
 use crate::rules::{Findings, Rule, Verdict};
 
 pub(super) static PRINT: Rule = Rule {

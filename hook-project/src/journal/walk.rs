@@ -4,33 +4,28 @@ use std::path::Path;
 
 use ignore::{DirEntry, WalkBuilder};
 
-use super::{File, TooManyFiles, is_bookkeeping};
+use super::JournalError;
+use super::version::name_of;
 
 pub(super) const MOST_FILES: usize = 100_000;
 
-pub(super) fn files(dir: &Path) -> Result<Vec<File>, TooManyFiles> {
+pub(super) fn names(dir: &Path) -> Result<Vec<String>, JournalError> {
     let walk = WalkBuilder::new(dir)
         .standard_filters(false)
         .git_ignore(true)
         .require_git(false)
         .filter_entry(|entry| !is_generated(entry))
         .build();
-    let files: Vec<_> = walk
+    let names: Vec<_> = walk
         .flatten()
         .filter(|entry| !is_folder(entry))
-        .filter_map(|entry| {
-            Some(File {
-                path: entry.path().strip_prefix(dir).ok()?.to_owned(),
-                is_executable: None,
-            })
-        })
-        .filter(|file| !is_bookkeeping(&file.name()))
+        .filter_map(|entry| Some(name_of(entry.path().strip_prefix(dir).ok()?)))
         .take(MOST_FILES + 1)
         .collect();
-    if files.len() > MOST_FILES {
-        return Err(TooManyFiles(dir.to_owned()));
+    if names.len() > MOST_FILES {
+        return Err(JournalError::TooManyFiles(dir.to_owned()));
     }
-    Ok(files)
+    Ok(names)
 }
 
 fn is_folder(entry: &DirEntry) -> bool {
@@ -38,5 +33,5 @@ fn is_folder(entry: &DirEntry) -> bool {
 }
 
 fn is_generated(entry: &DirEntry) -> bool {
-    is_folder(entry) && hook_project::generated::is_skipped(entry.path())
+    is_folder(entry) && crate::generated::is_skipped(entry.path())
 }

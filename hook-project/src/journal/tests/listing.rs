@@ -1,14 +1,14 @@
 use std::fs;
 
 use hook_core::Globs;
-use hook_project::testing::Scratch;
 
-use super::*;
+use crate::journal::{Journal, Listing};
+use crate::testing::Scratch;
 
 fn list_in(scratch: &Scratch, dir: &str) -> Listing {
-    let dir = hook_project::paths::normalize(&scratch.root().join(dir));
-    let snapshot = Snapshot::take(&dir, &scratch.project().state()).unwrap();
-    Listing::of(&snapshot, &dir)
+    let dir = crate::paths::normalize(&scratch.root().join(dir));
+    let journal = Journal::at(&scratch.project(), &dir);
+    journal.listing(&journal.look().unwrap())
 }
 
 fn list(scratch: &Scratch) -> Listing {

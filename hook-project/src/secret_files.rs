@@ -2,7 +2,8 @@
 
 use std::path::Path;
 
-use crate::call::location::portable_path;
+use crate::Project;
+use crate::config::Origin;
 
 const TEMPLATES: [&str; 10] = [
     "example", "sample", "template", "tmpl", "tpl", "dist", "defaults", "default", "schema", "j2",
@@ -87,7 +88,7 @@ const FOLDERS: [&str; 6] = [
 ];
 
 /// Whether the word is a variable that names a file of credentials.
-pub(crate) fn is_secret_variable(word: &str) -> bool {
+pub fn is_secret_variable(word: &str) -> bool {
     let name = word.strip_prefix('$').unwrap_or_default();
     matches!(
         name.trim_matches(['{', '}']),
@@ -106,19 +107,38 @@ fn spelled(path: &Path) -> String {
     )
 }
 
-pub(crate) fn is_key_folder(path: &Path) -> bool {
+/// Whether the whole purpose of this folder is to hold keys.
+pub fn is_key_folder(path: &Path) -> bool {
     let path = spelled(path);
     FOLDERS.iter().any(|folder| path.ends_with(folder))
 }
 
 /// Whether the name marks a file as one to be copied and filled in.
-pub(crate) fn is_template(name: &str) -> bool {
+pub fn is_template(name: &str) -> bool {
     name.split(['.', '-', '_', '/'])
         .any(|word| TEMPLATES.contains(&word))
 }
 
+/// The `[guard] secrets` entry that names this absolute path.
+pub fn listed<'a>(project: &'a Project, path: &Path) -> Option<&'a Origin> {
+    let settings = &project.config().guard;
+    if settings.tables.iter().all(|table| table.secrets.is_empty()) {
+        return None;
+    }
+    let relative = (path.strip_prefix(project.work_tree()).ok())
+        .filter(|inside| !inside.starts_with(".claude"))
+        .map(Path::to_owned)
+        .or_else(|| project.relative(path));
+    settings.secret(&relative?)
+}
+
+/// Whether a file of this project counts as a secret, by itself or by `[guard] secrets`.
+pub fn is_guarded(project: &Project, path: &Path) -> bool {
+    is_secret(path) || listed(project, path).is_some()
+}
+
 /// Whether the file holds a secret. It need not exist.
-pub(crate) fn is_secret(file: &Path) -> bool {
+pub fn is_secret(file: &Path) -> bool {
     let path = spelled(file);
     let (folder, name) = path.rsplit_once('/').unwrap_or_default();
     let has_word = |words: &[&str]| {
@@ -187,7 +207,7 @@ pub(crate) fn is_secret(file: &Path) -> bool {
                 || ending == "json"
                     && is_account.iter().any(|part| stem.contains(part))
                     && !is_template(name)
-                || name == "environ" && portable_path(file).starts_with("/proc/")
+                || name == "environ" && is_process_folder(folder)
                 || PATHS.iter().any(|end| path.ends_with(end))
                 || INSIDE.iter().any(|part| path.contains(part)) && !is_template(name)
         }
@@ -196,13 +216,19 @@ pub(crate) fn is_secret(file: &Path) -> bool {
     by_name && !file.is_dir()
 }
 
+/// On Windows the path has been joined to a drive.
+fn is_process_folder(folder: &str) -> bool {
+    let without_drive = folder.split_once(':').map_or(folder, |(_, rest)| rest);
+    without_drive.starts_with("/proc/")
+}
+
 fn holds_npm_token(line: &str) -> bool {
     (line.contains("_auth") || line.contains("_password")) && !line.contains("${")
 }
 
 /// The start of a regular file.
-pub(crate) fn start_of(file: &Path) -> Option<String> {
+pub fn start_of(file: &Path) -> Option<String> {
     const LONGEST: u64 = 64 << 10;
-    let bytes = hook_project::file::read_start(file, LONGEST).ok()?;
+    let bytes = crate::file::read_start(file, LONGEST).ok()?;
     Some(String::from_utf8_lossy(&bytes).into_owned())
 }

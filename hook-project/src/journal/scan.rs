@@ -1,0 +1,218 @@
+//! One look at a checkout: its commit, and each file that differs from that commit.
+
+use std::collections::{BTreeMap, BTreeSet};
+use std::fs;
+use std::path::{Path, PathBuf};
+use std::time::{Duration, Instant};
+
+use serde::{Deserialize, Serialize};
+
+use super::reader::{Held, Reader};
+use super::status::{self, Failure, Row};
+use super::version::{Version, name_of, path_of};
+use super::{Journal, JournalError, objects, walk};
+use crate::git::{self, Repository};
+use crate::{file, secret_files};
+
+/// What the host and the hooks write by themselves. None of it is the agent's work.
+const BOOKKEEPING: [&str; 5] = [
+    ".claude/settings.local.json",
+    ".claude/agent-memory/",
+    ".claude/agent-memory-local/",
+    ".claude/learning/",
+    ".claude/worktrees/",
+];
+
+/// The files that git leaves while a merge, or something like one, waits to be committed.
+const MERGING: [&str; 4] = ["MERGE_MSG", "SQUASH_MSG", "rebase-merge", "rebase-apply"];
+
+/// What one look found. A folder without git has no repository, and all its files are listed.
+#[derive(Default, PartialEq, Serialize, Deserialize)]
+pub(super) struct Seen {
+    /// The checkout's own under `""`, and each submodule or nested clone under `"its/folder/"`.
+    pub(super) repositories: BTreeMap<String, Head>,
+    pub(super) files: BTreeMap<String, Uncommitted>,
+    /// The files that a file tool wrote, and that git turned out to ignore.
+    pub(super) ignored: BTreeSet<String>,
+}
+
+/// Where a repository stood.
+#[derive(PartialEq, Serialize, Deserialize)]
+pub(super) struct Head {
+    pub(super) git_dir: PathBuf,
+    pub(super) commit: Option<String>,
+    /// The length of `HEAD`'s reflog. What is added after it tells how `HEAD` moved.
+    pub(super) reflog: u64,
+    /// Oldest first.
+    pub(super) stashes: Vec<String>,
+    pub(super) is_merging: bool,
+}
+
+/// A path that may differ from its commit.
+#[derive(Default, PartialEq, Serialize, Deserialize)]
+pub(super) struct Uncommitted {
+    pub(super) held: Option<Held>,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub(super) committed: Option<Version>,
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub(super) is_conflicted: bool,
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub(super) is_staged: bool,
+}
+
+impl Seen {
+    pub(super) fn held(&self, name: &str) -> Option<&Held> {
+        self.files.get(name)?.held.as_ref()
+    }
+
+    /// The git folders of the submodules and nested clones.
+    pub(super) fn nested(&self) -> impl Iterator<Item = PathBuf> {
+        let nested = self.repositories.iter().filter(|(at, _)| !at.is_empty());
+        nested.map(|(_, head)| head.git_dir.clone())
+    }
+}
+
+/// The paths that may differ from their commits, before any of them is read.
+pub(super) struct Scan {
+    repositories: BTreeMap<String, Head>,
+    rows: Vec<Row>,
+    pub(super) took: Duration,
+}
+
+impl Scan {
+    pub(super) fn of(journal: &Journal, patience: Duration) -> Result<Self, JournalError> {
+        let dir = &journal.checkout;
+        let mut scan = Self {
+            repositories: BTreeMap::new(),
+            rows: Vec::new(),
+            took: Duration::ZERO,
+        };
+        let repository = Repository::discover(dir);
+        let asked = match repository.filter(|it| it.top() == dir || !is_ignored(dir)) {
+            Some(repository) => scan.add(journal, &repository, "", patience),
+            None => Err(Failure::Refused),
+        };
+        match asked {
+            Ok(()) => {}
+            Err(Failure::TimedOut) => return Err(JournalError::TimedOut(dir.clone())),
+            Err(Failure::Refused) => {
+                let started = Instant::now();
+                scan.rows = walk::names(dir)?.into_iter().map(untracked).collect();
+                scan.took = started.elapsed();
+            }
+        }
+        scan.rows.retain(|row| !is_bookkeeping(&row.name));
+        Ok(scan)
+    }
+
+    fn add(
+        &mut self,
+        journal: &Journal,
+        repository: &Repository,
+        prefix: &str,
+        patience: Duration,
+    ) -> Result<(), Failure> {
+        let dir = journal.path_of(prefix);
+        let status = status::read(repository, &dir, journal.format(), patience)?;
+        self.took += status.took;
+        let head = Head::of(repository, status.commit);
+        self.repositories.insert(prefix.to_owned(), head);
+        let has_submodules = repository.top().join(".gitmodules").exists();
+        let submodules = has_submodules.then(|| git::submodules(&dir, &[]));
+        let mut nested = submodules.flatten().unwrap_or_default();
+        for mut row in status.rows {
+            if row.may_be_checkout
+                && let Some(inner) = checkout_at(&dir.join(path_of(&row.name)))
+            {
+                nested.push(inner);
+            } else {
+                row.name.insert_str(0, prefix);
+                self.rows.push(row);
+            }
+        }
+        for inner in nested {
+            let below = inner.top().strip_prefix(&journal.checkout);
+            let prefix = name_of(below.unwrap_or(inner.top())) + "/";
+            // A linked worktree is a checkout of its own, even where it lies inside this one.
+            if inner.common_dir() != repository.common_dir()
+                && !self.repositories.contains_key(&prefix)
+                && let Err(Failure::TimedOut) = self.add(journal, &inner, &prefix, patience)
+            {
+                return Err(Failure::TimedOut);
+            }
+        }
+        Ok(())
+    }
+
+    /// Reads the files that were written since the `earlier` look.
+    pub(super) fn read(mut self, journal: &Journal, reader: &Reader, earlier: &Seen) -> Seen {
+        let known = earlier.files.values().filter_map(|it| it.held.as_ref());
+        known.for_each(|held| reader.note_if_secret(held));
+        // New secrets go first, so that a copy of one is known for what it is.
+        self.rows.sort_by_cached_key(|row| {
+            earlier.files.contains_key(&row.name)
+                || !secret_files::is_guarded(&journal.project, &journal.path_of(&row.name))
+        });
+        let mut files = BTreeMap::<_, Uncommitted>::new();
+        for row in self.rows {
+            let held = (!row.is_gone).then(|| reader.read(&row.name, earlier.held(&row.name)));
+            let file = files.entry(row.name).or_default();
+            file.held = held.flatten();
+            file.committed = file.committed.take().or(row.committed);
+            file.is_conflicted |= row.is_conflicted;
+            file.is_staged |= row.is_staged;
+        }
+        let mut ignored = earlier.ignored.clone();
+        ignored.retain(|name| !files.contains_key(name));
+        Seen {
+            repositories: self.repositories,
+            files,
+            ignored,
+        }
+    }
+}
+
+impl Head {
+    fn of(repository: &Repository, commit: Option<String>) -> Self {
+        let git_dir = repository.git_dir();
+        let stashes = file::read(repository.common_dir().join("logs/refs/stash"));
+        let stashes = stashes.unwrap_or_default();
+        Self {
+            git_dir: git_dir.to_owned(),
+            commit,
+            reflog: fs::metadata(git_dir.join("logs/HEAD")).map_or(0, |log| log.len()),
+            stashes: (String::from_utf8_lossy(&stashes).lines())
+                .filter_map(|line| line.split(' ').nth(1).map(str::to_owned))
+                .collect(),
+            is_merging: MERGING.iter().any(|mark| git_dir.join(mark).exists()),
+        }
+    }
+}
+
+fn untracked(name: String) -> Row {
+    Row {
+        name,
+        committed: None,
+        is_gone: false,
+        may_be_checkout: false,
+        is_conflicted: false,
+        is_staged: false,
+    }
+}
+
+pub(super) fn is_bookkeeping(name: &str) -> bool {
+    BOOKKEEPING.iter().any(|start| name.starts_with(start))
+}
+
+/// The submodule, nested clone or linked worktree whose top is `path`.
+pub(super) fn checkout_at(path: &Path) -> Option<Repository> {
+    let is_folder = path.symlink_metadata().is_ok_and(|found| found.is_dir());
+    let repository = is_folder.then(|| Repository::discover(path))??;
+    (repository.top() == path).then_some(repository)
+}
+
+/// A project inside an ignored folder, as under a home that keeps its dotfiles in git, would
+/// always look clean.
+fn is_ignored(dir: &Path) -> bool {
+    objects::ask(dir, &["check-ignore", "--quiet", "--no-index", "."]).is_some()
+}

@@ -1,0 +1,156 @@
+//! The journal's folder: copies of files under their ids, and records.
+//!
+//! Whoever writes holds the journal's lock. Each file appears by a rename, so a reader needs none.
+
+use std::cell::{Cell, RefCell};
+use std::fs::{self, DirBuilder, File};
+use std::io::{self, ErrorKind, Write};
+use std::path::{Path, PathBuf};
+
+use serde::de::DeserializeOwned;
+use serde::{Deserialize, Serialize};
+
+use crate::state::{State, StateError};
+
+const FORMAT: u32 = 1;
+
+pub(super) const COPIES: &str = "copies";
+
+#[derive(Serialize, Deserialize)]
+struct Versioned<T> {
+    version: u32,
+    record: T,
+}
+
+#[derive(Debug)]
+pub(super) struct Store {
+    dir: PathBuf,
+    /// The space that was taken since [`Store::take_written`].
+    written: Cell<u64>,
+    /// After the first failure nothing more is written, so no record names what is missing.
+    fault: RefCell<Option<String>>,
+}
+
+impl Store {
+    pub(super) fn new(state: &State) -> Self {
+        Self {
+            dir: state.dir().join("journal"),
+            written: Cell::default(),
+            fault: RefCell::default(),
+        }
+    }
+
+    pub(super) fn dir(&self) -> &Path {
+        &self.dir
+    }
+
+    pub(super) fn fault(&self) -> Option<String> {
+        self.fault.borrow().clone()
+    }
+
+    pub(super) fn fail(&self, cause: impl ToString) {
+        self.fault.borrow_mut().get_or_insert(cause.to_string());
+    }
+
+    pub(super) fn written(&self) -> u64 {
+        self.written.get()
+    }
+
+    pub(super) fn take_written(&self) -> u64 {
+        self.written.take()
+    }
+
+    /// A record that is missing, damaged or of another format is `None`.
+    pub(super) fn load<T: DeserializeOwned>(&self, name: &str) -> Option<T> {
+        let stored: Versioned<T> =
+            serde_json::from_slice(&fs::read(self.dir.join(name)).ok()?).ok()?;
+        (stored.version == FORMAT).then_some(stored.record)
+    }
+
+    /// Returns the space that the record takes.
+    pub(super) fn save(&self, name: &str, record: &impl Serialize) -> u64 {
+        let version = FORMAT;
+        match serde_json::to_vec(&Versioned { version, record }) {
+            Ok(json) => self.write(&self.dir.join(name), &json),
+            Err(cause) => {
+                self.fail(cause);
+                0
+            }
+        }
+    }
+
+    /// As [`Store::save`], for a record that replaces none.
+    pub(super) fn add(&self, name: &str, record: &impl Serialize) {
+        self.written.set(self.written() + self.save(name, record));
+    }
+
+    pub(super) fn remove(&self, name: &str) {
+        if self.fault.borrow().is_none() {
+            let _ = fs::remove_file(self.dir.join(name));
+        }
+    }
+
+    /// The names of the files in one of the journal's folders.
+    pub(super) fn names_in(&self, folder: &str) -> impl Iterator<Item = String> + use<> {
+        let entries = fs::read_dir(self.dir.join(folder)).into_iter().flatten();
+        entries.filter_map(|entry| entry.ok()?.file_name().into_string().ok())
+    }
+
+    pub(super) fn copy_path(&self, id: &str) -> PathBuf {
+        self.dir.join(COPIES).join(id)
+    }
+
+    pub(super) fn has(&self, id: &str) -> bool {
+        self.copy_path(id).exists()
+    }
+
+    pub(super) fn keep(&self, id: &str, content: &[u8]) {
+        let path = self.copy_path(id);
+        // A power cut can leave an empty file under a good name.
+        if !fs::metadata(&path).is_ok_and(|found| found.len() == content.len() as u64) {
+            let space = self.write(&path, content);
+            self.written.set(self.written() + space);
+        }
+    }
+
+    fn write(&self, path: &Path, content: &[u8]) -> u64 {
+        if self.fault.borrow().is_some() {
+            return 0;
+        }
+        let written = match self.replace(path, content) {
+            Err(cause) if cause.kind() == ErrorKind::NotFound => {
+                make_private_folder(path.parent().unwrap_or(&self.dir))
+                    .and_then(|()| self.replace(path, content))
+            }
+            other => other,
+        };
+        if let Err(cause) = written {
+            let _ = fs::remove_file(self.dir.join("draft"));
+            self.fail(StateError::at(path)(cause));
+        }
+        space_for(content.len() as u64)
+    }
+
+    /// The draft always has the same name, so a killed hook leaves at most one behind.
+    fn replace(&self, path: &Path, content: &[u8]) -> io::Result<()> {
+        let draft = self.dir.join("draft");
+        let mut options = File::options();
+        options.write(true).create(true).truncate(true);
+        #[cfg(unix)]
+        std::os::unix::fs::OpenOptionsExt::mode(&mut options, 0o600);
+        options.open(&draft)?.write_all(content)?;
+        fs::rename(draft, path)
+    }
+}
+
+/// What a file of this size takes on a usual disk.
+pub(super) fn space_for(size: u64) -> u64 {
+    size.next_multiple_of(4096)
+}
+
+fn make_private_folder(dir: &Path) -> io::Result<()> {
+    let mut builder = DirBuilder::new();
+    #[cfg(unix)]
+    std::os::unix::fs::DirBuilderExt::mode(&mut builder, 0o700);
+    builder.recursive(true).create(dir)
+}
