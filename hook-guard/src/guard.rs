@@ -7,13 +7,14 @@ use std::sync::Arc;
 use std::time::Instant;
 
 use hook_core::event::{EventKind, PreSkillShellCommand, PreToolUse};
-use hook_core::{Answer, Policy, Result, Tool, ToolEvent};
+use hook_core::{Answer, Event, Policy, Result, Tool, ToolEvent};
 use hook_project::Environment;
+use hook_project::allow::Attempt;
 use hook_project::config::ConfigError;
 use hook_project::log::{self, Decision};
 
 use crate::call::{Call, Inspection};
-use crate::rules::{self, Finding, Judgement, Verdict};
+use crate::rules::{self, Finding, Judgement, Verdict, waving};
 
 /// Stops destructive commands, keeps secrets from the model, and applies a team's `[[rule]]`s.
 ///
@@ -136,28 +137,44 @@ impl Guard {
         }
     }
 
-    fn judge_and_log(&self, kind: EventKind, event: &impl ToolEvent) -> Judgement {
+    pub(crate) fn environment(&self) -> &Environment {
+        &self.environment
+    }
+
+    /// The findings that stand, and the line that tells the person how to wave them through.
+    fn judge_and_log(
+        &self,
+        kind: EventKind,
+        event: &impl ToolEvent,
+    ) -> (Judgement, Option<&'static str>) {
         let started = Instant::now();
         let inspection = Inspection::of(&self.environment, event);
         let call = inspection.call();
         let mut judgement = self.judge_call(call);
-        let Some(decisive) = judgement.findings.first() else {
-            return judgement;
-        };
+        let mut hint = None;
+        if judgement.verdict() >= Some(Verdict::Ask) {
+            let attempt = Attempt::call(call.project, kind, event);
+            hint = waving::settle(call, &attempt, &mut judgement);
+        }
         // Every install denies and asks, but one of them keeps the log and gives the notes.
-        if call.project.stands_down(kind) {
+        if judgement.findings.is_empty() || call.project.stands_down(kind) {
             judgement
                 .findings
-                .retain(|found| found.verdict != Verdict::Note);
-            return judgement;
+                .retain(|found| found.verdict >= Verdict::Ask);
+            return (judgement, hint);
         }
-        let action = decisive.verdict.into();
-        // The command as it was written, which holds no value from the environment.
-        let subject = call.tool.command().unwrap_or(&decisive.subject);
         let (session, took) = (&event.common().session_id, started.elapsed());
-        let decision = Decision::new(session, kind, action, &decisive.rule, subject, took);
-        log::append(&call.project.state(), &decision);
-        judgement
+        for (at, found) in judgement.findings.iter().enumerate() {
+            // A rule that is being tried out is counted even where a stronger one decides.
+            if at == 0 || found.verdict == Verdict::Log {
+                // The command as it was written, which holds no value from the environment.
+                let subject = call.tool.command().unwrap_or(&found.subject);
+                let action = found.verdict.into();
+                let decision = Decision::new(session, kind, action, &found.rule, subject, took);
+                log::append(&call.project.state(), &decision);
+            }
+        }
+        (judgement, hint)
     }
 }
 
@@ -167,11 +184,11 @@ impl Policy<PreToolUse> for Guard {
     }
 
     fn evaluate(&self, call: &PreToolUse) -> Result<Answer<PreToolUse>> {
-        let judgement = self.judge_and_log(EventKind::PreToolUse, call);
+        let (judgement, hint) = self.judge_and_log(EventKind::PreToolUse, call);
         let answer = match judgement.verdict() {
-            Some(Verdict::Deny) => Answer::deny(judgement.told(Verdict::Deny)),
+            Some(Verdict::Deny) => Answer::deny(judgement.told(Verdict::Deny)).merge(tell(hint)),
             Some(Verdict::Ask) => Answer::ask(judgement.told(Verdict::Ask)),
-            Some(Verdict::Note) | None => Answer::no_opinion(),
+            Some(Verdict::Note | Verdict::Log) | None => Answer::no_opinion(),
         };
         let notes = judgement.told(Verdict::Note);
         Ok(if notes.is_empty() {
@@ -184,12 +201,16 @@ impl Policy<PreToolUse> for Guard {
 
 impl Policy<PreSkillShellCommand> for Guard {
     fn evaluate(&self, call: &PreSkillShellCommand) -> Result<Answer<PreSkillShellCommand>> {
-        let judgement = self.judge_and_log(EventKind::PreSkillShellCommand, call);
+        let (judgement, hint) = self.judge_and_log(EventKind::PreSkillShellCommand, call);
         Ok(match judgement.verdict() {
-            Some(Verdict::Deny) => Answer::deny(judgement.told(Verdict::Deny)),
+            Some(Verdict::Deny) => Answer::deny(judgement.told(Verdict::Deny)).merge(tell(hint)),
             Some(Verdict::Ask) => Answer::ask(judgement.told(Verdict::Ask)),
             // This event cannot carry a note.
-            Some(Verdict::Note) | None => Answer::no_opinion(),
+            Some(Verdict::Note | Verdict::Log) | None => Answer::no_opinion(),
         })
     }
+}
+
+fn tell<E: Event>(hint: Option<&str>) -> Answer<E> {
+    hint.map_or_else(Answer::no_opinion, Answer::message)
 }

@@ -25,10 +25,13 @@
 
 mod call;
 mod guard;
+mod replay;
 mod rules;
 
 pub use call::{Call, Inspection};
 pub use guard::Guard;
+pub use replay::{Hits, Replay};
+pub use rules::finished::{Breach, FileChange, has_change_rules, judge_changes};
 pub use rules::{
     FAMILIES, Family, Finding, Judgement, Rule, Verdict, example_call, matches_example, rules,
 };

@@ -15,6 +15,7 @@
 
 #![warn(missing_docs)]
 
+pub mod allow;
 pub mod claude;
 pub mod config;
 pub mod excerpt;
@@ -33,6 +34,7 @@ pub mod settings;
 pub mod state;
 pub mod tasks;
 pub mod testing;
+pub mod transcripts;
 
 pub use project::environment::{Environment, Install};
 pub use project::{Located, Project, hosts, installs, trust};

@@ -2,6 +2,7 @@
 
 use std::fs::{self, File};
 use std::io::{self, Write};
+use std::path::Path;
 use std::time::Duration;
 
 use hook_core::event::EventKind;
@@ -59,6 +60,9 @@ pub struct Decision {
     pub subject: String,
     /// How long the policy took, in microseconds.
     pub duration_us: u64,
+    /// The project's folder. [`append`] fills it in, and lines of release 0.1.0 have none.
+    #[serde(default)]
+    pub project: String,
 }
 
 impl Decision {
@@ -86,6 +90,7 @@ impl Decision {
             rule: tidy(rule),
             subject: tidy(subject),
             duration_us: took.as_micros().try_into().unwrap_or(u64::MAX),
+            project: String::new(),
         }
     }
 }
@@ -93,7 +98,11 @@ impl Decision {
 /// Adds a line to the project's log. A log that cannot be written never changes a verdict, so a
 /// failure is dropped.
 pub fn append(state: &State, decision: &Decision) {
-    let _ = try_append(state, decision);
+    let decision = Decision {
+        project: state.project().display().to_string(),
+        ..decision.clone()
+    };
+    let _ = try_append(state, &decision);
 }
 
 fn try_append(state: &State, decision: &Decision) -> Result<(), StateError> {
@@ -119,15 +128,36 @@ fn try_append(state: &State, decision: &Decision) -> Result<(), StateError> {
 
 /// The project's log, oldest first. Damaged lines and those of other versions are left out.
 pub fn read(state: &State) -> Vec<Decision> {
-    let files =
-        [PREVIOUS, CURRENT].map(|name| fs::read(state.dir().join(name)).unwrap_or_default());
+    read_in(state.dir())
+}
+
+/// The logs of every project whose state lies beside this one's, oldest first.
+pub fn read_all(state: &State) -> Vec<Decision> {
+    let folders = state.dir().parent().and_then(|all| fs::read_dir(all).ok());
+    let folders = folders.into_iter().flatten().flatten();
+    let mut all: Vec<_> = folders.flat_map(|it| read_in(&it.path())).collect();
+    all.sort_by(|a, b| a.time.cmp(&b.time));
+    all
+}
+
+fn read_in(folder: &Path) -> Vec<Decision> {
+    let files = [PREVIOUS, CURRENT].map(|name| fs::read(folder.join(name)).unwrap_or_default());
     let lines = files
         .iter()
         .flat_map(|bytes| bytes.split(|byte| *byte == b'\n'));
-    lines
+    let mut decisions: Vec<_> = lines
         .filter_map(|line| serde_json::from_slice::<Decision>(line).ok())
         .filter(|decision| decision.version == VERSION)
-        .collect()
+        .collect();
+    // The state's folder is named after the project, which is all that is known of an older log.
+    let mut named = decisions.iter().map(|it| it.project.clone());
+    let project = named
+        .rfind(|project| !project.is_empty())
+        .unwrap_or_else(|| folder.file_name().unwrap_or_default().display().to_string());
+    for decision in &mut decisions {
+        decision.project.clone_from(&project);
+    }
+    decisions
 }
 
 #[cfg(test)]

@@ -52,7 +52,7 @@ pub fn untrusted<E: Event>(project: &Project, session: &str) -> Answer<E> {
     once_about(project, session, &format!("{requests:?}"), UNTRUSTED)
 }
 
-/// One message for each `hooks.toml` that did not load, unless this session has had it.
+/// One message for each fault in a `hooks.toml`, unless this session has had it.
 pub fn broken_files<E: Event>(project: &Project, session: &str) -> Answer<E> {
     let errors = project.config().errors.iter();
     errors
@@ -75,5 +75,5 @@ pub fn at_start(project: &Project, held_back: bool) -> Answer<SessionStart> {
 }
 
 fn broken(error: &ConfigError) -> String {
-    format!("{error}\nNothing in that file runs until this is fixed.")
+    format!("{error}\nThat part of hooks.toml does not apply until this is fixed.")
 }

@@ -60,6 +60,7 @@ pub struct Lock {
 #[derive(Clone, Debug)]
 pub struct State {
     dir: PathBuf,
+    project: PathBuf,
 }
 
 impl State {
@@ -68,12 +69,18 @@ impl State {
         let key = labelled_digest(&label, project.as_os_str().as_encoded_bytes());
         Self {
             dir: config_dir.join("hooks-state").join(key),
+            project: project.to_owned(),
         }
     }
 
     /// The folder of this project's state, which may not exist yet.
     pub fn dir(&self) -> &Path {
         &self.dir
+    }
+
+    /// The main checkout that these records are about.
+    pub(crate) fn project(&self) -> &Path {
+        &self.project
     }
 
     /// Reads a record. One that is missing, damaged or of another version is `None`.

@@ -2,6 +2,7 @@
 
 use std::cmp::Reverse;
 use std::collections::{BTreeMap, BTreeSet};
+use std::path::Path;
 use std::process::ExitCode;
 
 use anyhow::Result;
@@ -9,8 +10,9 @@ use clap::ValueEnum;
 use console::style;
 use hook_project::Environment;
 use hook_project::log::{self, Action, Decision};
-use jiff::Timestamp;
+use jiff::civil::DateTime;
 use jiff::tz::TimeZone;
+use jiff::{Span, Timestamp, ZonedDateTime};
 use serde::Serialize;
 
 use crate::report::{Output, Page, Report, count, inline};
@@ -20,6 +22,14 @@ pub struct Args {
     /// Only the session whose id starts like this, or `last` for the latest in the log
     #[arg(long, value_name = "ID")]
     session: Option<String>,
+
+    /// Only from this time on: a span such as `2h` or `7d`, a date, or a date and a time
+    #[arg(long, value_name = "WHEN", value_parser = start_of)]
+    since: Option<Timestamp>,
+
+    /// Every project on this machine, not only this one
+    #[arg(long)]
+    all: bool,
 
     /// Only these verdicts
     #[arg(long, value_delimiter = ',', ignore_case = true)]
@@ -75,6 +85,8 @@ struct Log {
     decisions: Vec<Decision>,
     /// The noisiest first.
     rules: Vec<Tally>,
+    #[serde(skip)]
+    names_projects: bool,
 }
 
 #[derive(Serialize)]
@@ -88,7 +100,10 @@ struct Tally {
 
 pub fn run(args: Args, output: Output) -> Result<ExitCode> {
     let project = Environment::default().project(std::env::current_dir()?);
-    let mut decisions = args.filter(log::read(&project.state()));
+    let mut decisions = args.filter(match args.all {
+        true => log::read_all(&project.state()),
+        false => log::read(&project.state()),
+    });
     let (total, rules) = (decisions.len(), tally(&decisions));
     let limit = match args.limit {
         Some(limit) => limit,
@@ -101,6 +116,7 @@ pub fn run(args: Args, output: Output) -> Result<ExitCode> {
         total,
         decisions,
         rules,
+        names_projects: args.all,
     })
 }
 
@@ -120,11 +136,32 @@ impl Args {
                 decision.session == *id || !is_whole && decision.session.starts_with(id)
             };
             session.as_ref().is_none_or(in_session)
+                && self
+                    .since
+                    .is_none_or(|since| decision.time.parse().is_ok_and(|time| since <= time))
                 && self.rule.as_ref().is_none_or(|rule| decision.rule == *rule)
                 && (verdicts.is_empty() || verdicts.contains(&decision.verdict))
         });
         decisions
     }
+}
+
+/// The moment that `--since` names. A time without an offset is local.
+fn start_of(when: &str) -> Result<Timestamp, String> {
+    let now = ZonedDateTime::now();
+    let ago = || {
+        now.checked_sub(when.to_lowercase().parse::<Span>().ok()?.abs())
+            .ok()
+    };
+    let local = || {
+        let time = when.parse::<DateTime>().ok()?;
+        time.to_zoned_datetime(now.time_zone().clone()).ok()
+    };
+    (when.parse().ok())
+        .or_else(|| ago().or_else(local).map(|time| time.timestamp()))
+        .ok_or_else(|| {
+            "write a span such as `30m`, `2h` or `7d`, or a date such as `2026-03-06`".into()
+        })
 }
 
 fn tally(decisions: &[Decision]) -> Vec<Tally> {
@@ -153,6 +190,17 @@ fn tally(decisions: &[Decision]) -> Vec<Tally> {
     tallies
 }
 
+impl Log {
+    /// The second column is the project's, and is shown only with `--all`.
+    fn columns<T>(&self, row: [T; 7]) -> Vec<T> {
+        let mut row = Vec::from(row);
+        if !self.names_projects {
+            row.remove(1);
+        }
+        row
+    }
+}
+
 impl Report for Log {
     fn render(&self, page: &mut Page) {
         if self.total == 0 {
@@ -168,24 +216,27 @@ impl Report for Log {
             });
             let zone = TimeZone::system();
             let rows = self.decisions.iter().map(|decision| {
-                vec![
+                let project = Path::new(&decision.project).file_name().unwrap_or_default();
+                self.columns([
                     local_time(&decision.time, &zone),
+                    inline(project.display()),
                     format!("{:.8}", inline(&decision.session)),
                     coloured(decision.verdict),
                     inline(&decision.rule),
                     duration(decision.duration_us),
                     inline(&decision.subject),
-                ]
+                ])
             });
             page.fitted_table(
-                &[
+                &self.columns([
                     "time",
+                    "project",
                     "session",
                     "verdict",
                     "rule",
                     "took",
                     "command or path",
-                ],
+                ]),
                 rows,
             );
         }
@@ -219,7 +270,7 @@ pub fn coloured(verdict: Action) -> String {
     .to_string()
 }
 
-fn local_time(time: &str, zone: &TimeZone) -> String {
+pub fn local_time(time: &str, zone: &TimeZone) -> String {
     time.parse::<Timestamp>().map_or_else(
         |_| inline(time),
         |time| {

@@ -1,5 +1,6 @@
 //! Sets up Claude Code hooks and proves that they work.
 
+mod allow;
 mod diagnosis;
 mod doctor;
 mod embedded;
@@ -10,6 +11,7 @@ mod learn;
 mod log;
 mod map;
 mod new;
+mod replay;
 mod report;
 mod scopes;
 mod skills;
@@ -56,6 +58,10 @@ enum Command {
     Test(examples::Args),
     /// Show what was denied, asked, blocked and formatted
     Log(log::Args),
+    /// Show what today's rules would have stopped in past sessions; runs nothing
+    Replay(replay::Args),
+    /// Let the last stopped call through once, or its rule for the rest of that session
+    Allow(allow::Args),
     /// Write a crate for a gate of your own
     New(new::Args),
     /// Write the files that make an unpacked release a Claude Code plugin
@@ -80,6 +86,8 @@ fn run(command: Command, output: Output) -> Result<ExitCode> {
         Command::Explain(args) => output.print(&explain::run(args)?),
         Command::Test(args) => output.print(&examples::run(&args)?),
         Command::Log(args) => log::run(args, output),
+        Command::Replay(args) => output.print(&replay::run(&args)?),
+        Command::Allow(args) => output.print(&allow::run(&args)?),
         Command::New(args) => output.print(&new::run(&args)?),
         Command::PluginFiles { dir } => init::plugin::write(&dir).map(|()| ExitCode::SUCCESS),
         Command::Completions { shell } => {

@@ -5,7 +5,6 @@ use std::path::PathBuf;
 use anyhow::{Result, bail, ensure};
 use console::style;
 use hook_project::Environment;
-use hook_project::config::Scope;
 use hook_project::trust::{self, Request};
 use serde::Serialize;
 
@@ -54,7 +53,7 @@ pub fn run(args: &Args) -> Result<Trust> {
     let mut errors = project.config().errors.iter();
     if args.revoke {
         trust::revoke(&project)?;
-    } else if let Some(error) = errors.find(|error| error.origin.scope != Scope::User) {
+    } else if let Some(error) = errors.find(|error| error.origin.scope.is_in_project()) {
         bail!(
             "{}\nNothing was trusted. Fix the file and run this again.",
             inline(error)

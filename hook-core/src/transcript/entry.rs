@@ -11,6 +11,10 @@ pub struct Entry {
     pub row_id: Option<String>,
     /// When the row was written, in RFC 3339 and UTC.
     pub timestamp: Option<String>,
+    /// The working directory at that time, as the machine that wrote the row spells it.
+    pub cwd: Option<String>,
+    /// The git branch at that time.
+    pub git_branch: Option<String>,
     /// What happened.
     pub kind: Kind,
 }

@@ -30,6 +30,8 @@ pub(super) fn entries(host: Host, line: &str) -> Option<Vec<Entry>> {
     let entry = |kind| Entry {
         row_id: row["id"].as_str().map(Into::into),
         timestamp: row["timestamp"].as_str().map(Into::into),
+        cwd: None,
+        git_branch: None,
         kind,
     };
     Some(kinds.into_iter().map(entry).collect())

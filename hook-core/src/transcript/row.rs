@@ -65,7 +65,7 @@ macro_rules! objects {
 objects! {
     Row in "camelCase" {
         r#type, subtype, uuid, timestamp, message, attachment, origin, row_source, is_meta,
-        is_sidechain, is_compact_summary, user_feedback, tool_use_result
+        is_sidechain, is_compact_summary, user_feedback, tool_use_result, cwd, git_branch
     }
     Message in "camelCase" { content }
     Origin in "camelCase" { kind }
@@ -120,6 +120,8 @@ impl Rows {
         let entry = |kind| Entry {
             row_id: row.uuid.text(),
             timestamp: row.timestamp.text(),
+            cwd: row.cwd.text(),
+            git_branch: row.git_branch.text(),
             kind,
         };
         kinds.into_iter().map(entry).collect()

@@ -3,18 +3,27 @@
 //! A phrase such as `git push --force|-f` lists operands, which must come first and in order, and
 //! options, which may stand anywhere. `|` separates alternatives and `*` stands for any text.
 
+use hook_project::Project;
 use hook_project::config::Wildcard;
 use hook_shell::{Interpreter, Invocation, Options, Word};
 
+use super::program_path;
+
 /// Whether `run` is what a `command` or a `before` of `hooks.toml` names, such as `git push`.
-/// Asking for its help is not.
-pub(crate) fn runs(run: &Invocation, phrase: &str) -> bool {
+/// Asking for its help is not. A program with a `/` in its name is the one at that path.
+pub(crate) fn runs(project: &Project, run: &Invocation, phrase: &str) -> bool {
     let phrase = phrase.trim();
     let (program, words) = phrase
         .split_once(char::is_whitespace)
         .unwrap_or((phrase, ""));
     let is_it = |line: CommandLine| {
-        let named = |name| line.is_program(file_name(name));
+        let typed = run.args[..run.args.len() - line.args.len()]
+            .last()
+            .unwrap_or(&run.name);
+        let named = |name: &str| {
+            line.is_program(file_name(name))
+                && (file_name(name) == name || program_path::may_be(project, run, typed, name))
+        };
         program.split('|').any(named)
             && line.is(words)
             && (!line.has("--help") || words.contains("--help"))
@@ -254,6 +263,7 @@ mod tests {
 
     #[test]
     fn a_phrase_is_a_program_and_its_leading_words() {
+        let scratch = hook_project::testing::Scratch::new();
         for (phrase, line, expected) in [
             ("git push", "git -C api -c a=b --no-pager push origin", true),
             ("git push", "git -C push status; git stash push", false),
@@ -300,8 +310,11 @@ mod tests {
                 false,
             ),
         ] {
-            let analysis = analyze(line, &Context::new("/shop"));
-            let found = analysis.invocations.iter().any(|run| runs(run, phrase));
+            let analysis = analyze(line, &Context::new(scratch.root()));
+            let found = analysis
+                .invocations
+                .iter()
+                .any(|run| runs(&scratch.project(), run, phrase));
             assert_eq!(found, expected, "`{phrase}` in `{line}`");
         }
     }

@@ -10,7 +10,7 @@ use hook_shell::Analysis;
 use serde_json::Value;
 use typed_arena::Arena;
 
-use super::Call;
+use super::{Call, Past};
 
 /// One tool call, worked out. Working it out runs none of it and changes nothing.
 ///
@@ -33,6 +33,7 @@ struct Given {
     tool: String,
     input: Value,
     agent: Option<String>,
+    past: Option<Past>,
     analyses: Arena<Analysis>,
 }
 
@@ -47,11 +48,22 @@ self_cell::self_cell!(
 impl Inspection {
     /// Works out a call by the main agent, or by a subagent of the type `agent`.
     pub fn new(project: &Project, tool: Tool<'_>, agent: Option<&str>) -> Self {
+        Self::at(project, tool, agent, None)
+    }
+
+    /// As [`Self::new`], for a call that may lie in the past.
+    pub(crate) fn at(
+        project: &Project,
+        tool: Tool<'_>,
+        agent: Option<&str>,
+        past: Option<Past>,
+    ) -> Self {
         let given = Given {
             project: project.shared(),
             tool: tool.name().to_owned(),
             input: tool.input().clone(),
             agent: agent.map(str::to_owned),
+            past,
             analyses: Arena::with_capacity(1),
         };
         Self(Cell::new(given, |given| {
@@ -60,6 +72,7 @@ impl Inspection {
                 &given.project,
                 tool,
                 given.agent.as_deref(),
+                given.past.as_ref(),
                 &given.analyses,
             )
         }))

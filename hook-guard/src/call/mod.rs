@@ -7,6 +7,7 @@ mod inner;
 mod inspection;
 pub(crate) mod location;
 pub(crate) mod one_liner;
+mod program_path;
 mod questions;
 mod reach;
 mod read_only;
@@ -40,6 +41,15 @@ pub(crate) fn texts_of(field: &Value) -> impl Iterator<Item = &str> {
     items.iter().filter_map(Value::as_str)
 }
 
+/// What is known of a call that was made in an earlier session.
+pub(crate) struct Past {
+    /// The local time.
+    pub(crate) time: Option<jiff::civil::DateTime>,
+    pub(crate) branch: Option<String>,
+    /// Git's answers to the other calls of the replay. No file changes meanwhile.
+    pub(crate) git: Rc<Questions>,
+}
+
 /// What a tool call would run, read, write and delete. An [`Inspection`] holds one.
 //
 // The fields and the crate's own methods describe one command line, which is how the built-in rules
@@ -49,6 +59,7 @@ pub struct Call<'a> {
     pub(crate) tool: Tool<'a>,
     /// The subagent's type.
     pub(crate) agent: Option<&'a str>,
+    pub(crate) past: Option<&'a Past>,
     /// Empty unless the call is a command line.
     pub(crate) analysis: &'a Analysis,
     /// Every path that it reads or changes, by a program, a redirection or a file tool.
@@ -64,6 +75,7 @@ impl<'a> Call<'a> {
         project: &'a Project,
         tool: Tool<'a>,
         agent: Option<&'a str>,
+        past: Option<&'a Past>,
         analyses: &'a Arena<Analysis>,
     ) -> Self {
         let analysis = analyses.alloc(inner::analyze_typed(project, tool));
@@ -71,9 +83,10 @@ impl<'a> Call<'a> {
             project,
             tool,
             agent,
+            past,
             analysis,
             uses: file_use::list(project, tool, analysis),
-            git: Rc::default(),
+            git: Rc::new(Questions::sharing(past.map(|past| Rc::clone(&past.git)))),
             via: Via::Typed,
             inner: Vec::new(),
             home: OnceLock::new(),

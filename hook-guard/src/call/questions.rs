@@ -43,7 +43,8 @@ impl<'a> Call<'a> {
     /// Those of its [`programs`](Self::programs) that a phrase such as `git push` names, as for
     /// `command` in `hooks.toml`.
     pub fn commands(&self, phrase: &str) -> impl Iterator<Item = &'a Invocation> {
-        (self.programs()).filter(move |run| command_line::runs(run, phrase))
+        let project = self.project;
+        (self.programs()).filter(move |run| command_line::runs(project, run, phrase))
     }
 
     /// The folder that one of its programs acts on, which `cd` and `git -C` move. `None` if that is

@@ -89,11 +89,20 @@ impl Change {
 #[derive(Default)]
 pub(crate) struct Questions {
     answers: RefCell<BTreeMap<Question, Option<Rc<str>>>>,
+    /// Keeps the answers for several calls, each of which still has its own limit.
+    shared: Option<Rc<Questions>>,
 }
 
 type Question = (PathBuf, Vec<String>);
 
 impl Questions {
+    pub(crate) fn sharing(shared: Option<Rc<Self>>) -> Self {
+        Self {
+            shared,
+            ..Self::default()
+        }
+    }
+
     /// What git prints. `None` if it fails, or if the call has asked too much.
     pub(crate) fn ask(&self, dir: &Path, arguments: &[&str]) -> Option<Rc<str>> {
         const MOST: usize = 64;
@@ -109,7 +118,14 @@ impl Questions {
             let output = git::command(dir, arguments).run().ok()?;
             output.succeeded().then(|| output.stdout_text().into())
         };
-        answers.entry(question).or_insert_with(run).clone()
+        let recall = |question: &Question| match &self.shared {
+            Some(shared) => {
+                let mut kept = shared.answers.borrow_mut();
+                kept.entry(question.clone()).or_insert_with(run).clone()
+            }
+            None => run(),
+        };
+        answers.entry(question).or_insert_with_key(recall).clone()
     }
 
     /// The changes that git's pathspecs match, as seen from `dir`. With `others`, the untracked

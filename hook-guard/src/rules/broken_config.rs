@@ -1,36 +1,41 @@
 //! A `hooks.toml` that does not load never means "no rules".
 
 use hook_core::Tool;
+use hook_project::config::Scope;
 use hook_project::paths;
 
 use crate::call::Call;
 use crate::call::file_use::{Effect, FileUse};
 use crate::rules::{Finding, Findings, Verdict};
 
-/// The final findings. While a file is broken, the built-in denials stay, and any other call that
-/// its rules could have covered is put to the person, except one that only mends the file.
+pub(crate) const ID: &str = "broken-config";
+
+/// The final findings. The sound entries and the built-in rules apply in any case. While a part that
+/// could have denied something is broken, a call is put to the person unless it only reads, or only
+/// mends the file.
 pub(super) fn settle(call: &Call, findings: Findings) -> Vec<Finding> {
-    let strict = call.settings().is_strict();
-    let Some(error) = call.project.config().errors.first() else {
-        return findings.finish(strict);
-    };
-    if only_mends(call) {
-        return findings.finish(false);
-    }
-    let mut findings = findings.finish(strict);
-    if is_guarded(call.tool) {
+    let config = call.project.config();
+    let mends = !config.errors.is_empty() && only_mends(call);
+    let mut findings = findings.finish(call.settings().is_strict() && !mends);
+    if let Some(error) = config
+        .lost_denial()
+        .filter(|_| !mends && is_guarded(call.tool))
+    {
         let denials = findings.partition_point(|found| found.verdict == Verdict::Deny);
         let finding = Finding {
-            rule: "broken-config".to_owned(),
+            rule: ID.to_owned(),
             verdict: Verdict::Ask,
-            subject: call.tool.command().unwrap_or(call.tool.name()).to_owned(),
+            subject: call.shown(),
             reason: format!(
-                "Its rules cannot be applied, because a file does not load ({error}). Mend that \
-                 file first; it can still be read and edited."
+                "A rule about this may be missing, because part of a file does not load ({error}). \
+                 Mend that file first; it can still be read and edited."
             ),
             origin: Some(error.origin.clone()),
         };
         findings.insert(denials, finding);
+    }
+    if findings.iter().any(|found| found.rule == ID) && call.only_reads() {
+        findings.retain(|found| found.rule != ID);
     }
     findings
 }
@@ -43,11 +48,12 @@ fn is_guarded(tool: Tool) -> bool {
 
 /// Whether the call does nothing but read or edit the broken files.
 fn only_mends(call: &Call) -> bool {
-    let errors = &call.project.config().errors;
-    let broken: Vec<_> = (errors
-        .iter()
-        .map(|error| paths::resolve(&error.origin.file)))
-    .collect();
+    let errors = call.project.config().errors.iter();
+    // Under `strict` the edit would be denied, so a fault must not open a managed file.
+    let own = errors.filter(|error| error.origin.scope != Scope::Managed);
+    let broken: Vec<_> = own
+        .map(|error| paths::resolve(&error.origin.file))
+        .collect();
     let on_broken_file = |file_use: &FileUse| {
         file_use.effect != Effect::MayRead
             && file_use.paths().iter().any(|path| broken.contains(path))

@@ -3,7 +3,7 @@
 use std::cmp::Reverse;
 use std::fmt;
 
-use hook_project::config::{GuardSettings, Origin};
+use hook_project::config::{GuardSettings, Origin, RuleDecision, Scope};
 use hook_project::{excerpt, log};
 use serde::Serialize;
 
@@ -15,6 +15,8 @@ use crate::rules::Rule;
 #[serde(rename_all = "lowercase")]
 #[non_exhaustive]
 pub enum Verdict {
+    /// Lets it through, records it in the log and tells nobody.
+    Log,
     /// Lets it through and tells the agent something.
     Note,
     /// Puts it to the person.
@@ -26,9 +28,21 @@ pub enum Verdict {
 impl From<Verdict> for log::Action {
     fn from(verdict: Verdict) -> Self {
         match verdict {
+            Verdict::Log => Self::Log,
             Verdict::Note => Self::Note,
             Verdict::Ask => Self::Ask,
             Verdict::Deny => Self::Deny,
+        }
+    }
+}
+
+impl From<RuleDecision> for Verdict {
+    fn from(decision: RuleDecision) -> Self {
+        match decision {
+            RuleDecision::Log => Self::Log,
+            RuleDecision::Note => Self::Note,
+            RuleDecision::Ask => Self::Ask,
+            RuleDecision::Deny => Self::Deny,
         }
     }
 }
@@ -143,14 +157,26 @@ impl<'a> Findings<'a> {
             Some(origin) => self.settings.disables_for(rule.id, origin),
             None => self.settings.disables(rule.id),
         };
-        if disabled || self.has(rule) {
-            return;
+        let verdict = rule.verdict_under(self.settings, origin);
+        if !disabled && self.lacks(rule.id, verdict, origin) {
+            self.insist(rule, verdict, subject, detail, origin);
         }
+    }
+
+    /// As [`Self::add_with`], whatever `disable` and `ask` say.
+    pub(super) fn insist(
+        &mut self,
+        rule: &Rule,
+        verdict: Verdict,
+        subject: &impl Subject,
+        detail: &str,
+        origin: Option<&Origin>,
+    ) {
         let sentences = [rule.reason, detail, rule.instead];
         let sentences: Vec<_> = sentences.into_iter().filter(|s| !s.is_empty()).collect();
         self.push(Finding {
             rule: rule.id.to_owned(),
-            verdict: rule.verdict,
+            verdict,
             subject: subject.shown(),
             reason: sentences.join(" "),
             origin: origin.cloned(),
@@ -159,10 +185,23 @@ impl<'a> Findings<'a> {
 
     /// Adds a finding that is not a built-in rule's, so `disable` does not apply.
     pub(super) fn push(&mut self, finding: Finding) {
-        let same = |found: &Finding| found.rule == finding.rule && found.verdict == finding.verdict;
-        if !self.list.iter().any(same) {
-            self.list.push(finding);
+        if self.lacks(&finding.rule, finding.verdict, finding.origin.as_ref()) {
+            let same = |it: &&mut Finding| it.rule == finding.rule && it.verdict == finding.verdict;
+            match self.list.iter_mut().find(same) {
+                Some(earlier) => *earlier = finding,
+                None => self.list.push(finding),
+            }
         }
+    }
+
+    /// A managed finding takes the place of another of its rule, which could be waved through.
+    fn lacks(&self, id: &str, verdict: Verdict, origin: Option<&Origin>) -> bool {
+        let is_managed =
+            |origin: Option<&Origin>| origin.is_some_and(|it| it.scope == Scope::Managed);
+        !self.list.iter().any(|found| {
+            (found.rule == id && found.verdict == verdict)
+                && (is_managed(found.origin.as_ref()) || !is_managed(origin))
+        })
     }
 
     /// Runs `find`, and has whatever it finds quote `typed`.

@@ -1,9 +1,10 @@
 //! Judges a [`Call`] by its consequences. Every [`Family`] looks at it and adds its findings.
 
-mod broken_config;
+pub(crate) mod broken_config;
 mod disks;
 mod files;
 mod finding;
+pub(crate) mod finished;
 mod gaps;
 mod git;
 mod infra;
@@ -12,6 +13,7 @@ mod read_only;
 mod rule;
 mod secrets;
 mod team;
+pub(crate) mod waving;
 
 use finding::Findings;
 pub use finding::{Finding, Judgement, Verdict};

@@ -2,17 +2,18 @@
 
 use std::path::{Path, PathBuf};
 
+use hook_project::config::Scope;
 use hook_project::installs::PROGRAMS;
 use hook_project::paths;
 
 use crate::call::Call;
 use crate::call::command_line::{CommandLine, fits};
 use crate::call::file_use::{ANY_NAME, Effect, FileUse};
-use crate::rules::{Family, Findings, Rule, Verdict};
+use crate::rules::{Family, Findings, Rule, Verdict, waving};
 
 pub(super) static FAMILY: Family = Family {
     name: "The hooks themselves",
-    rules: &[&SETTINGS, &INSTALL],
+    rules: &[&SETTINGS, &INSTALL, &waving::BY_AGENT],
     check,
 };
 
@@ -55,6 +56,7 @@ const SETTINGS_FILES: [&str; 4] = [
 const INSTALL_FOLDERS: [&str; 2] = ["hooks", "hooks-state"];
 
 fn check(call: &Call, findings: &mut Findings) {
+    waving::check(call, findings);
     for run in call.runs() {
         if reinstalls(CommandLine::of(run)) {
             findings.add(&INSTALL, run);
@@ -69,7 +71,10 @@ fn check(call: &Call, findings: &mut Findings) {
         return;
     }
     let folders = own_folders(call);
-    let of_other_hosts = hook_project::hosts::settings_paths(call.project);
+    // These may lie anywhere.
+    let mut elsewhere = hook_project::hosts::settings_paths(call.project);
+    elsewhere.push(call.project.config_file(Scope::Managed));
+    elsewhere.extend_from_slice(&call.project.config().included);
     for file_use in harmful {
         let named = file_use
             .paths()
@@ -78,7 +83,7 @@ fn check(call: &Call, findings: &mut Findings) {
         let program = || is_looked_up(call, file_use).then_some(&INSTALL);
         if let Some(rule) = named
             .or_else(|| from_above(&folders, file_use))
-            .or_else(|| reaches_any(&of_other_hosts, file_use).then_some(&SETTINGS))
+            .or_else(|| reaches_any(&elsewhere, file_use).then_some(&SETTINGS))
             .or_else(program)
         {
             findings.add(rule, file_use);

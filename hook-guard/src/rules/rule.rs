@@ -1,5 +1,6 @@
 //! What a built-in rule is. The docs and a test are both made from these values.
 
+use hook_project::config::{GuardSettings, Origin};
 use serde_json::{Value, json};
 
 use crate::call::Call;
@@ -20,6 +21,20 @@ pub struct Rule {
     pub stops: &'static [&'static str],
     /// Look-alikes that no rule stops there.
     pub passes: &'static [&'static str],
+}
+
+impl Rule {
+    /// Its verdict, or an ask if `[guard] ask` names it. `origin` is the table that calls for it.
+    pub(super) fn verdict_under(
+        &self,
+        settings: &GuardSettings,
+        origin: Option<&Origin>,
+    ) -> Verdict {
+        match settings.asks_instead(self.id, origin) {
+            true => self.verdict.min(Verdict::Ask),
+            false => self.verdict,
+        }
+    }
 }
 
 /// Rules that belong together, with the code that applies them.

@@ -11,7 +11,8 @@ const INTRODUCTION: &str = "\
 
 <!-- Generated from the rules. To update: UPDATE_DOCS=1 cargo test -p hook-guard manual -->
 
-These apply with no `hooks.toml`. `disable = [\"ID\"]` under `[guard]` switches one off, and \
+These apply with no `hooks.toml`. `disable = [\"ID\"]` under `[guard]` switches one off, \
+`ask = [\"ID\"]` makes a denial ask instead, and \
 `hookctl explain COMMAND` says which one a command meets. For rules of your own, see \
 [team-rules.md](team-rules.md).
 
@@ -27,6 +28,7 @@ fn write(page: &mut String) -> fmt::Result {
                 Verdict::Deny => "Denies",
                 Verdict::Ask => "Asks",
                 Verdict::Note => "Notes",
+                Verdict::Log => "Logs",
             };
             writeln!(page, "\n### `{}`\n", rule.id)?;
             writeln!(

@@ -6,6 +6,7 @@ mod properties;
 mod sample;
 mod settings;
 mod states;
+mod waving;
 
 use std::collections::BTreeSet;
 

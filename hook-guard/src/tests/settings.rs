@@ -88,7 +88,9 @@ fn a_broken_file_keeps_the_denials_and_asks_about_the_rest() {
         &[
             ("git reset --hard", Some(Deny)),
             ("Read: .env", Some(Deny)),
-            ("ls", Some(Ask)),
+            ("ls", None),
+            ("Read: README.md", None),
+            ("make", Some(Ask)),
             ("Write: src/a.ts", Some(Ask)),
             ("Read: .claude/hooks.toml", None),
             ("cat .claude/hooks.toml", None),
@@ -96,7 +98,7 @@ fn a_broken_file_keeps_the_denials_and_asks_about_the_rest() {
             ("Edit: .claude/hooks.toml", Some(Ask)),
         ],
     );
-    let reason = sample.judge_example("ls").told(Ask);
+    let reason = sample.judge_example("make").told(Ask);
     assert!(
         reason.contains("hooks.toml:3") && reason.contains("strickt"),
         "{reason}"
@@ -218,5 +220,87 @@ fn a_reason_holds_no_value_from_the_environment() {
     assert!(
         reason.contains("$TOKEN") && !reason.contains("hunter2"),
         "{reason}"
+    );
+}
+
+#[test]
+fn a_later_file_cannot_weaken_a_rule_under_strict() {
+    let weaker = "[guard]\ndisable = ['hooks-settings']\nask = ['git-reset-hard']";
+    let lines = ["Edit: .claude/hooks.toml", "git reset --hard"];
+    assert_verdicts(
+        &configured("guard.strict = true", weaker),
+        &lines.map(|line| (line, Some(Deny))),
+    );
+    assert_verdicts(
+        &configured("", weaker),
+        &[(lines[0], None), (lines[1], Some(Ask))],
+    );
+}
+
+#[test]
+fn ask_does_not_soften_what_an_earlier_file_denies() {
+    let sample = configured(
+        "guard.read_only = ['src']",
+        "[guard]\nread_only = ['docs']\nask = ['read-only']",
+    );
+    assert_verdicts(
+        &sample,
+        &[
+            ("Edit: docs/a.md", Some(Ask)),
+            ("touch x; echo > docs/a.md; echo > src/a.ts", Some(Deny)),
+        ],
+    );
+}
+
+#[test]
+fn a_read_only_file_can_be_restored_from_git() {
+    let sample = Sample::new();
+    sample
+        .scratch
+        .write("frozen/001.sql", "changed by a script");
+    let restores = [
+        "git restore frozen/001.sql",
+        "git restore --source=HEAD -SW frozen",
+        "git checkout -- frozen/*.sql",
+        "git checkout frozen/001.sql",
+        "cd frozen && git checkout HEAD -- 001.sql",
+    ];
+    assert_verdicts(&sample, &restores.map(|line| (line, None)));
+    let changes = [
+        "git restore -s HEAD~1 frozen/001.sql",
+        "git checkout main frozen/001.sql",
+        "git show main:frozen/001.sql > frozen/001.sql",
+        "git checkout -- README.md > frozen/001.sql",
+    ];
+    assert_verdicts(&sample, &changes.map(|line| (line, Some(Deny))));
+    assert_verdicts(&sample, &[("git restore frozen src", Some(Ask))]);
+}
+
+#[test]
+fn included_and_managed_files_are_protected_like_hooks_toml() {
+    let sample = configured("", "include = ['../policy/rules.toml']");
+    sample.scratch.write("policy/rules.toml", "");
+    sample.scratch.commit();
+    let asks = [
+        "Edit: policy/rules.toml",
+        "cd policy; sed -i d *.toml",
+        "mv policy old",
+        "echo > ~/.claude-managed/hooks.toml",
+    ];
+    assert_verdicts(&sample, &asks.map(|line| (line, Some(Ask))));
+    assert_verdicts(
+        &sample,
+        &[
+            ("cat policy/rules.toml", None),
+            ("Write: policy/README.md", None),
+        ],
+    );
+}
+
+#[test]
+fn a_fault_that_hides_no_denial_asks_nothing() {
+    assert_verdicts(
+        &configured("", "[[format]]\nfile = ['*']"),
+        &[("make", None)],
     );
 }

@@ -6,22 +6,27 @@ use hook_core::Globs;
 use serde::Deserialize;
 
 use super::file::Table;
-use super::{Entry, Origin, Wildcard};
+use super::{Entry, Origin, Scope, Wildcard};
 
 /// One file's `[guard]`.
 #[derive(Debug, Default, Deserialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
 #[serde(default, deny_unknown_fields)]
 pub struct GuardTable {
-    /// Whether every "ask" is a "deny".
+    /// Whether every ask is a deny, and so is every recursive delete.
     pub strict: bool,
-    /// Branches that are never force-pushed or deleted.
+    /// Branches that are never force-pushed or deleted. The default is `main` and `master`.
     pub protected_branches: Option<Vec<Wildcard>>,
-    /// Files that are never read, beside the built-in list.
+    /// Globs of files that are never read, beside the built-in list.
+    #[cfg_attr(test, schemars(with = "Vec<String>"))]
     pub secrets: Globs,
-    /// Files that are never written.
+    /// Globs of files that are never written.
+    #[cfg_attr(test, schemars(with = "Vec<String>"))]
     pub read_only: Globs,
     /// Ids of built-in rules to switch off.
     pub disable: Vec<String>,
+    /// Ids of built-in rules that ask the person instead of denying.
+    pub ask: Vec<String>,
 }
 
 impl Table for GuardTable {
@@ -57,21 +62,35 @@ impl GuardSettings {
         }
     }
 
-    /// Whether any file switches off this built-in rule.
+    /// Whether a file switches off this built-in rule.
     pub fn disables(&self, id: &str) -> bool {
-        self.tables
-            .iter()
-            .any(|table| table.disable.iter().any(|disabled| disabled == id))
+        self.disables_up_to(id, Scope::Local)
     }
 
     /// Whether the rule is off for a denial that the table at `origin` asks for, through its
     /// `secrets`, `read_only` or `protected_branches`. A later file cannot switch that off.
     pub fn disables_for(&self, id: &str, origin: &Origin) -> bool {
-        let mut entitled = self
-            .tables
-            .iter()
-            .filter(|table| table.origin.scope <= origin.scope);
-        entitled.any(|table| table.disable.iter().any(|disabled| disabled == id))
+        self.disables_up_to(id, origin.scope)
+    }
+
+    /// Whether this built-in denial asks instead. `origin` is as for [`Self::disables_for`].
+    pub fn asks_instead(&self, id: &str, origin: Option<&Origin>) -> bool {
+        let last = origin.map_or(Scope::Local, |origin| origin.scope);
+        self.entitled(last).any(|table| lists(&table.ask, id))
+    }
+
+    fn disables_up_to(&self, id: &str, last: Scope) -> bool {
+        // A file that wants to be asked has not agreed to silence.
+        let asking = self.tables.iter().find(|table| lists(&table.ask, id));
+        let last = asking.map_or(last, |table| table.origin.scope.min(last));
+        self.entitled(last).any(|table| lists(&table.disable, id))
+    }
+
+    /// The tables that may weaken a rule: those up to the scope `last`, and none after `strict`.
+    fn entitled(&self, last: Scope) -> impl Iterator<Item = &Entry<GuardTable>> {
+        let strict = self.tables.iter().find(|table| table.strict);
+        let last = strict.map_or(last, |table| table.origin.scope.min(last));
+        (self.tables.iter()).filter(move |table| table.origin.scope <= last)
     }
 
     /// The first table whose `protected_branches` names this branch.
@@ -100,4 +119,8 @@ impl GuardSettings {
         let covers = |table: &&Entry<GuardTable>| list(table).is_match(relative);
         self.tables.iter().find(covers).map(|table| &table.origin)
     }
+}
+
+fn lists(ids: &[String], id: &str) -> bool {
+    ids.iter().any(|listed| listed.eq_ignore_ascii_case(id))
 }

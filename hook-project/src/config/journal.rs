@@ -8,6 +8,7 @@ use super::file::Table;
 
 /// The record of what each call changed, from which `hookctl undo` restores files.
 #[derive(Debug, Default, Deserialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
 #[serde(deny_unknown_fields)]
 pub struct JournalTable {
     /// Whether changes are recorded. The default is true.

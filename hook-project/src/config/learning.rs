@@ -7,16 +7,26 @@ use serde::{Deserialize, Serialize};
 
 use super::file::{Table, require, require_text};
 
-/// One file's `[learning]`. [`LearningSettings`] explains the keys.
+/// One file's `[learning]`.
 #[derive(Debug, Default, PartialEq, Deserialize, Serialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
 #[serde(deny_unknown_fields)]
 pub struct LearningTable {
+    /// Whether sessions are observed and the worker runs, which spends tokens. The default is false.
     enabled: Option<bool>,
+    /// The worker's model. The default is `haiku`.
     model: Option<String>,
+    /// How many new sessions start the worker. The default is 3.
     min_sessions: Option<NonZeroU32>,
+    /// How many hours lie between two runs at least. The default is 4.
+    #[cfg_attr(test, schemars(range(min = 0, max = 1_000_000)))]
     min_hours: Option<f64>,
+    /// What one run may cost, in US dollars. The default is 0.25.
+    #[cfg_attr(test, schemars(extend("exclusiveMinimum" = 0)))]
     max_cost_usd: Option<f64>,
+    /// How many seconds one run may take. The default is 180.
     timeout: Option<NonZeroU32>,
+    /// How many days observations are kept. The default is 30.
     keep_days: Option<NonZeroU32>,
 }
 

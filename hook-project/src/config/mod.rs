@@ -1,4 +1,4 @@
-//! `hooks.toml`: the user's, the project's and the local file, added up.
+//! `hooks.toml`: the managed, the user's, the project's and the local file, added up.
 //!
 //! Loading happens on every guarded call, so regexes are compiled only when they are
 //! matched. A bad one is an error at that moment, and [`Config::validate`] finds them all.
@@ -8,12 +8,17 @@ mod file;
 mod guard;
 mod journal;
 mod learning;
+mod load;
+mod long_text;
 mod pattern;
 mod rule;
+mod salvage;
 mod tables;
+mod when;
+mod words;
 
 use std::fmt;
-use std::ops::Deref;
+use std::ops::{Deref, Range};
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
@@ -21,10 +26,12 @@ pub use error::{ConfigError, closest};
 pub use guard::{GuardSettings, GuardTable};
 pub use journal::{JournalSettings, JournalTable};
 pub use learning::{LearningSettings, LearningTable};
+pub(crate) use load::Loader;
 pub use pattern::{Pattern, Wildcard, agent_name};
-pub use rule::{Day, Examples, Hours, Rule, RuleDecision, When};
+pub use rule::{ChangeKind, Examples, Rule, RuleDecision};
 use serde::Serialize;
 pub use tables::{Check, ContextEntry, FileTool, SessionSource, Skill, Trial};
+pub use when::{Day, Hours, When};
 
 /// The newest `version` that this program reads.
 pub const VERSION: u32 = 1;
@@ -32,10 +39,13 @@ pub const VERSION: u32 = 1;
 /// Stands for the file of configuration that a program gave in its code.
 pub(crate) const IN_CODE: &str = "(in code)";
 
-/// Which of the three files something comes from, in the order in which they add up.
+/// Which of the four files something comes from, in the order in which they add up. An included
+/// file has the scope of the file that includes it.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize)]
 #[serde(rename_all = "lowercase")]
 pub enum Scope {
+    /// `hooks.toml` beside the host's managed settings, and what a program gives in its code.
+    Managed,
     /// `~/.claude/hooks.toml`
     User,
     /// `.claude/hooks.toml`
@@ -44,15 +54,33 @@ pub enum Scope {
     Local,
 }
 
+impl Scope {
+    /// Whether a repository can ship the file, so that its commands need trust.
+    pub fn is_in_project(self) -> bool {
+        self >= Self::Project
+    }
+}
+
 /// Where something was written. Displays as `file:line`.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Origin {
-    /// Which of the three files.
+    /// Which of the four files.
     pub scope: Scope,
     /// The file's path.
     pub file: Arc<Path>,
     /// The line, counted from 1.
     pub line: usize,
+}
+
+impl Origin {
+    fn start(scope: Scope, file: &Path) -> Self {
+        let file = file.into();
+        Self {
+            scope,
+            file,
+            line: 1,
+        }
+    }
 }
 
 impl fmt::Display for Origin {
@@ -87,11 +115,28 @@ impl<T> Entry<T> {
 
     /// Searches a text with one of this entry's regexes.
     pub fn matches_text(&self, pattern: &Pattern, text: &str) -> Result<bool, ConfigError> {
-        Ok(self.regex(pattern)?.is_match(text))
+        let small = self.regex(pattern)?;
+        Ok(match pattern.for_long(text) {
+            Some(fast) => fast.is_match(text),
+            None => small.is_match(text),
+        })
+    }
+
+    /// Where in a text one of this entry's regexes matches.
+    pub fn find_all(
+        &self,
+        pattern: &Pattern,
+        text: &str,
+    ) -> Result<Vec<Range<usize>>, ConfigError> {
+        let small = self.regex(pattern)?;
+        Ok(match pattern.for_long(text) {
+            Some(fast) => fast.find_iter(text).map(|found| found.range()).collect(),
+            None => small.find_iter(text).map(|found| found.range()).collect(),
+        })
     }
 
     /// Compiles one of this entry's regexes, once.
-    pub fn regex<'a>(&self, pattern: &'a Pattern) -> Result<&'a regex_lite::Regex, ConfigError> {
+    fn regex<'a>(&self, pattern: &'a Pattern) -> Result<&'a regex_lite::Regex, ConfigError> {
         pattern.compiled().map_err(|cause| {
             self.error_in(
                 pattern.as_str(),
@@ -119,13 +164,16 @@ impl<T> Entry<T> {
     }
 }
 
-/// Every entry of every file that loaded, in the order of [`Scope`].
+/// Every sound entry of every file, in the order of [`Scope`].
 #[derive(Debug, Default)]
 pub struct Config {
-    /// The files that exist, broken or not.
+    /// The scopes' own files that exist, broken or not.
     pub files: Vec<(Scope, PathBuf)>,
-    /// Why files did not load. Such a file adds no entry, which must never read as "no rules".
+    /// The files that those include, free of links, whether or not they exist.
+    pub included: Vec<PathBuf>,
+    /// Why files or entries did not load, which must never read as "no rules".
     pub errors: Vec<ConfigError>,
+    lost_denial: Option<ConfigError>,
     /// `[guard]`
     pub guard: GuardSettings,
     /// `[[rule]]`
@@ -148,85 +196,75 @@ pub struct Config {
 }
 
 impl Config {
-    /// Reads those of the files that exist.
-    pub fn load(files: impl IntoIterator<Item = (Scope, PathBuf)>) -> Self {
-        Self::load_after(&[], files)
-    }
-
-    /// Reads the texts that a program gave in its code, and then those of the files that exist.
-    pub(crate) fn load_after(
-        in_code: &[String],
-        files: impl IntoIterator<Item = (Scope, PathBuf)>,
-    ) -> Self {
-        let mut config = Self::default();
-        for text in in_code {
-            config.add(Scope::User, IN_CODE.into(), Ok(text.clone()));
-        }
+    /// Reads those of the files that exist, and what they include. `~` stands for `home`.
+    pub fn load(home: &Path, files: impl IntoIterator<Item = (Scope, PathBuf)>) -> Self {
+        let mut loader = Loader::new(home);
         for (scope, path) in files {
-            // In a session started in the home folder, the project's file is the user's.
-            let is_known = |(_, known): &(Scope, PathBuf)| crate::paths::resolve(known) == path;
-            let Some(text) = file::read(&path).transpose() else {
-                continue;
-            };
-            if scope == Scope::Project && config.files.iter().any(is_known) {
-                continue;
-            }
-            config.add(scope, path, text);
+            loader.add_file(scope, path);
         }
-        config
+        loader.finish()
     }
 
-    /// Reads one file's text.
+    /// Reads one file's text. It opens no file, and so leaves out what the text includes.
     pub fn parse(scope: Scope, path: impl Into<PathBuf>, text: &str) -> Self {
-        let mut config = Self::default();
-        config.add(scope, path.into(), Ok(text.to_owned()));
-        config
+        let (mut config, path) = (Self::default(), path.into());
+        file::Parsed::new(Origin::start(scope, &path), text).add_to(&mut config);
+        config.files.push((scope, path));
+        config.settled()
     }
 
-    fn add(&mut self, scope: Scope, path: PathBuf, text: Result<String, String>) {
-        let origin = Origin {
-            scope,
-            file: path.as_path().into(),
-            line: 1,
-        };
-        let added = match text {
-            Ok(text) => file::add_to(self, origin, &text),
-            Err(cause) => Err(ConfigError { origin, cause }),
-        };
-        self.errors.extend(added.err());
-        self.files.push((scope, path));
-        self.journal =
-            JournalSettings::from_tables(true, self.journal_tables.iter().map(Entry::value));
+    fn add_fault(&mut self, error: ConfigError, may_hide_a_denial: bool) {
+        if may_hide_a_denial {
+            self.lost_denial.get_or_insert_with(|| error.clone());
+        }
+        self.errors.push(error);
+    }
+
+    /// Works out what depends on all the files together.
+    fn settled(mut self) -> Self {
+        let tables = managed_last(&self.journal_tables).map(Entry::value);
+        self.journal = JournalSettings::from_tables(!self.files.is_empty(), tables);
+        self
+    }
+
+    /// The first fault in something that could have denied a call, such as a rule or an `include`.
+    pub fn lost_denial(&self) -> Option<&ConfigError> {
+        self.lost_denial.as_ref()
     }
 
     /// Whether the project has a file of its own, shared or local.
     pub fn has_project_file(&self) -> bool {
-        self.files.iter().any(|(scope, _)| *scope != Scope::User)
+        self.files.iter().any(|(scope, _)| scope.is_in_project())
     }
 
-    /// Every fault: the files that did not load, and each regex that does not compile.
+    /// Every fault: what did not load, each regex that does not compile, and each rule that can
+    /// never match.
     pub fn validate(&self) -> Vec<ConfigError> {
-        let rules = self
-            .rules
-            .iter()
-            .filter_map(|rule| rule.regex(rule.content.as_ref()?).err());
-        let contexts = self
-            .contexts
-            .iter()
-            .filter_map(|entry| entry.regex(entry.prompt.as_ref()?).err());
-        let skills = self
-            .skills
-            .iter()
-            .filter_map(|skill| skill.regex(skill.prompt.as_ref()?).err());
-        self.errors
-            .iter()
-            .cloned()
-            .chain(rules)
-            .chain(contexts)
-            .chain(skills)
-            .collect()
+        let mut faults = self.errors.clone();
+        for rule in &self.rules {
+            let patterns = rule.content.iter().chain(&rule.unless);
+            faults.extend(patterns.filter_map(|pattern| rule.regex(pattern).err()));
+            faults.extend(
+                tables::require_a_match(&rule.files)
+                    .err()
+                    .map(|it| rule.error(it)),
+            );
+        }
+        let contexts = self.contexts.iter();
+        faults.extend(contexts.filter_map(|entry| entry.regex(entry.prompt.as_ref()?).err()));
+        let skills = self.skills.iter();
+        faults.extend(skills.filter_map(|skill| skill.regex(skill.prompt.as_ref()?).err()));
+        faults
     }
 }
 
+/// The order in which tables are laid over each other: the last wins, and nothing over a managed one.
+pub fn managed_last<T>(tables: &[Entry<T>]) -> impl Iterator<Item = &Entry<T>> {
+    let managed = tables.partition_point(|table| table.origin.scope == Scope::Managed);
+    tables[managed..].iter().chain(&tables[..managed])
+}
+
+#[cfg(test)]
+mod schema;
 #[cfg(test)]
 mod tests;

@@ -3,16 +3,23 @@
 use std::fmt;
 use std::sync::OnceLock;
 
-use regex_lite::Regex;
+use regex_automata::meta;
+use regex_lite::{Regex, RegexBuilder};
 use serde::Deserialize;
+
+/// From this many bytes on, the faster search pays for its longer compilation.
+const LONG_TEXT: usize = 4096;
 
 /// A regex that is compiled on first use. Match it through [`super::Entry::matches_text`].
 #[derive(Debug, Deserialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
 #[serde(transparent)]
 pub struct Pattern {
     source: String,
     #[serde(skip)]
     compiled: OnceLock<Result<Regex, regex_lite::Error>>,
+    #[serde(skip)]
+    fast: OnceLock<Option<meta::Regex>>,
 }
 
 impl Pattern {
@@ -23,8 +30,19 @@ impl Pattern {
 
     pub(super) fn compiled(&self) -> Result<&Regex, &regex_lite::Error> {
         self.compiled
-            .get_or_init(|| Regex::new(&self.source))
+            .get_or_init(|| RegexBuilder::new(&self.source).crlf(true).build())
             .as_ref()
+    }
+
+    /// The engine for long texts, if this text is worth it or it is compiled already.
+    pub(super) fn for_long(&self, text: &str) -> Option<&meta::Regex> {
+        match text.len() < LONG_TEXT {
+            true => self.fast.get()?.as_ref(),
+            false => (self
+                .fast
+                .get_or_init(|| super::long_text::compile(&self.source)))
+            .as_ref(),
+        }
     }
 }
 
@@ -36,6 +54,7 @@ impl fmt::Display for Pattern {
 
 /// A whole name in which `*` stands for any text: a branch, a tool, an agent or a value.
 #[derive(Clone, Debug, PartialEq, Eq, Deserialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
 #[serde(transparent)]
 pub struct Wildcard(pub String);
 

@@ -8,13 +8,14 @@ use serde::Deserialize;
 
 use super::Pattern;
 use super::file::{Table, require, require_text};
+use super::words::fixed_word;
 
 fn seconds(written: Option<NonZeroU32>, default: u32) -> Duration {
     Duration::from_secs(written.map_or(default, NonZeroU32::get).into())
 }
 
 /// `["!docs/**"]` reads like "all but the docs", and would switch the entry off without a word.
-fn require_a_match(files: &Globs) -> Result<(), String> {
+pub(super) fn require_a_match(files: &Globs) -> Result<(), String> {
     require(
         files.is_empty() || files.patterns().any(|glob| !glob.starts_with('!')),
         "`files` has only exceptions, and so matches nothing; put \"*\" before them",
@@ -23,14 +24,17 @@ fn require_a_match(files: &Globs) -> Result<(), String> {
 
 /// A formatter or a linter: a command that runs on each file that the agent writes.
 #[derive(Debug, Deserialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
 #[serde(deny_unknown_fields)]
 pub struct FileTool {
     /// The files that it is for.
+    #[cfg_attr(test, schemars(with = "Vec<String>"))]
     pub files: Globs,
     /// The command line, in which `{file}` stands for the file.
     pub run: String,
     /// Where it runs, relative to the project.
     pub dir: Option<String>,
+    /// How many seconds it may take. The default is 60.
     timeout: Option<NonZeroU32>,
 }
 
@@ -54,16 +58,21 @@ impl Table for FileTool {
 
 /// A command that must pass before the agent stops.
 #[derive(Debug, Deserialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
 #[serde(deny_unknown_fields)]
 pub struct Check {
+    /// Its name in reports. The default is the `run` line.
     name: Option<String>,
     /// It runs only if one of these changed. Empty means any file.
     #[serde(default)]
+    #[cfg_attr(test, schemars(with = "Vec<String>"))]
     pub files: Globs,
     /// Where it runs, relative to the project.
     pub dir: Option<String>,
-    /// The command line.
+    /// The command line. `{files}` stands for the changed files that match, and `{base}` for the
+    /// commit that they are compared with.
     pub run: String,
+    /// How many seconds it may take. The default is 300.
     timeout: Option<NonZeroU32>,
     /// Commands, each a program and its leading words, before which it must pass too.
     #[serde(default)]
@@ -102,7 +111,8 @@ impl Table for Check {
 
 /// The ways in which a session starts.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Deserialize)]
-#[serde(rename_all = "lowercase")]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
+#[serde(remote = "Self", rename_all = "lowercase")]
 pub enum SessionSource {
     /// A new session.
     Startup,
@@ -116,8 +126,13 @@ pub enum SessionSource {
     Fork,
 }
 
+fixed_word!(SessionSource);
+
 /// Text for the agent. It has exactly one of `text`, `file` and `run`.
 #[derive(Debug, Deserialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema), schemars(extend("oneOf" = [
+    { "required": ["text"] }, { "required": ["file"] }, { "required": ["run"] },
+])))]
 #[serde(deny_unknown_fields)]
 pub struct ContextEntry {
     /// The session starts at which it is given.
@@ -132,6 +147,7 @@ pub struct ContextEntry {
     pub run: Option<String>,
     /// Where `run` runs and `file` is looked for, relative to the project.
     pub dir: Option<String>,
+    /// How many seconds it may take. The default is 10.
     timeout: Option<NonZeroU32>,
 }
 
@@ -159,12 +175,16 @@ impl Table for ContextEntry {
 
 /// When a skill should be loaded.
 #[derive(Debug, Deserialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema), schemars(extend("anyOf" = [
+    { "required": ["files"] }, { "required": ["prompt"] }, { "required": ["trial"] },
+])))]
 #[serde(deny_unknown_fields)]
 pub struct Skill {
     /// The skill's name.
     pub name: String,
     /// The files that call for it.
     #[serde(default)]
+    #[cfg_attr(test, schemars(with = "Vec<String>"))]
     pub files: Globs,
     /// The prompts that call for it.
     pub prompt: Option<Pattern>,
@@ -187,6 +207,7 @@ impl Table for Skill {
 
 /// Tasks that show whether a skill helps.
 #[derive(Debug, Deserialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
 #[serde(deny_unknown_fields)]
 pub struct Trial {
     /// One prompt for each task.
@@ -195,6 +216,7 @@ pub struct Trial {
     pub check: Option<String>,
     /// Where `check` runs, relative to the project.
     pub dir: Option<String>,
+    /// How many seconds it may take. The default is 600.
     timeout: Option<NonZeroU32>,
 }
 

@@ -186,14 +186,14 @@ impl Environment {
         self.unshared()
     }
 
-    /// Adds configuration, written as in `hooks.toml`. It applies before the user's file, so no
-    /// file takes it back, and its `run` lines need no trust.
+    /// Adds configuration, written as in `hooks.toml`. It counts as managed: no file takes it back,
+    /// `hookctl allow` does not wave its rules through, and its `run` lines need no trust.
     ///
     /// # Errors
     ///
     /// If the text has a fault.
     pub fn with_config(mut self, hooks_toml: &str) -> Result<Self, ConfigError> {
-        let faults = Config::parse(Scope::User, config::IN_CODE, hooks_toml).validate();
+        let faults = Config::parse(Scope::Managed, config::IN_CODE, hooks_toml).validate();
         self.config_in_code.push(hooks_toml.to_owned());
         faults.into_iter().next().map_or(Ok(self.unshared()), Err)
     }

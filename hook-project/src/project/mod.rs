@@ -11,7 +11,7 @@ use std::sync::{Arc, OnceLock, Weak};
 
 use hook_core::event::EventKind;
 
-use crate::config::{Config, Entry, LearningSettings, Origin, Scope};
+use crate::config::{Config, Entry, LearningSettings, Loader, Origin, Scope, managed_last};
 use crate::git::Repository;
 use crate::settings::SettingsFile;
 use crate::state::State;
@@ -154,6 +154,7 @@ impl Project {
     /// Where the `hooks.toml` of a scope is, or would be.
     pub fn config_file(&self, scope: Scope) -> PathBuf {
         match scope {
+            Scope::Managed => self.environment.managed_dir().join("hooks.toml"),
             Scope::User => self.environment.config_dir().join("hooks.toml"),
             Scope::Project => self.root.join(".claude").join("hooks.toml"),
             Scope::Local => self.root.join(".claude").join("hooks.local.toml"),
@@ -175,12 +176,21 @@ impl Project {
         )
     }
 
-    /// The user's, the project's and the local file added up, read on first use.
+    /// The managed, the user's, the project's and the local file added up, read on first use.
     pub fn config(&self) -> &Config {
         self.config.get_or_init(|| {
-            let scopes = [Scope::User, Scope::Project, Scope::Local];
-            let files = scopes.map(|scope| (scope, self.config_file(scope)));
-            Config::load_after(self.environment.config_in_code(), files)
+            let mut loader = Loader::new(self.environment.home());
+            let main = self.main_tree();
+            if main != self.root {
+                loader.in_worktree(&self.root, main);
+            }
+            for text in self.environment.config_in_code() {
+                loader.add_code(text);
+            }
+            for scope in [Scope::Managed, Scope::User, Scope::Project, Scope::Local] {
+                loader.add_file(scope, self.config_file(scope));
+            }
+            loader.finish()
         })
     }
 
@@ -207,7 +217,7 @@ impl Project {
 
     /// Whether an entry from there may run a command or spend tokens. Ask before every `run`.
     pub fn trusts(&self, origin: &Origin) -> bool {
-        origin.scope == Scope::User || self.is_trusted()
+        !origin.scope.is_in_project() || self.is_trusted()
     }
 
     /// Whether another install answers this event too and takes precedence. A policy that does
@@ -218,7 +228,7 @@ impl Project {
 
     /// The `[learning]` tables that are trusted, added up.
     pub fn learning(&self) -> LearningSettings {
-        let tables = self.config().learning.iter();
+        let tables = managed_last(&self.config().learning);
         LearningSettings::from_tables(
             tables
                 .filter(|table| table.only_switches_off() || self.trusts(&table.origin))
@@ -232,7 +242,7 @@ fn find_root(environment: &Environment, start: &Path, repository: Option<&Reposi
     let has_config = |dir: &Path| {
         [".claude/hooks.toml", ".claude/hooks.local.toml"]
             .iter()
-            .any(|file| dir.join(file).exists())
+            .any(|file| dir.join(file).symlink_metadata().is_ok())
     };
     // The consent to a project's settings does not reach whatever folder lies above it.
     let consent_ends_here = repository.is_none()

@@ -4,7 +4,7 @@ use std::path::{Component, Path};
 
 use serde::{Deserialize, Serialize};
 
-use crate::config::{Config, Origin, Scope};
+use crate::config::{Config, Origin};
 use crate::paths;
 use crate::project::Project;
 use crate::state::{Record, StateError};
@@ -67,7 +67,7 @@ pub fn requests(config: &Config) -> Vec<(&Origin, Request)> {
         let settings = settings.trim().replace('\n', ", ");
         all.push((&table.origin, request("learning", &settings, &None)));
     }
-    all.retain(|(origin, _)| origin.scope != Scope::User);
+    all.retain(|(origin, _)| origin.scope.is_in_project());
     all
 }
 

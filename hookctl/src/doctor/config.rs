@@ -81,20 +81,18 @@ pub fn check(scopes: &Scopes) -> Vec<Diagnosis> {
 pub fn errors(config: &Config) -> Vec<Diagnosis> {
     let mut findings = Vec::new();
     for error in config.validate() {
-        let effect = if config.errors.contains(&error) {
-            "Nothing in the file applies. The built-in denials stay, and every other guarded call asks."
+        let effect = if config.lost_denial() == Some(&error) {
+            "That part does not apply, so each call that does more than read asks. The rest applies."
         } else {
-            "The entry fails each time that it is tried."
+            "That part does not apply. The rest does."
         };
         let finding = Diagnosis::fault("hooks-toml", (&error.origin).into(), &error.cause);
         findings.push(finding.effect(effect).fix("Correct that line."));
     }
     let ids = || hook_guard::rules().map(|rule| rule.id);
     for table in &config.guard.tables {
-        for id in table
-            .disable
-            .iter()
-            .filter(|id| !ids().any(|known| known == *id))
+        for id in (table.disable.iter().chain(&table.ask))
+            .filter(|id| !ids().any(|known| known.eq_ignore_ascii_case(id)))
         {
             let fix = closest(id, ids()).map_or(
                 "`hookctl explain COMMAND` names the rule that stops a command.".to_owned(),
@@ -105,7 +103,7 @@ pub fn errors(config: &Config) -> Vec<Diagnosis> {
                 place_of(table, id),
                 format!("`{id}` is not a built-in rule"),
             );
-            findings.push(finding.effect("No rule is switched off.").fix(fix));
+            findings.push(finding.effect("No rule is changed.").fix(fix));
         }
     }
     findings

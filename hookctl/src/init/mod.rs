@@ -194,7 +194,7 @@ fn doubled(target: &Target, location: Location) -> Option<String> {
     let other = match target.scope {
         Scope::Project => local,
         Scope::Local => shared,
-        Scope::User => return None,
+        Scope::Managed | Scope::User => return None,
     };
     let settings = SettingsFile::parse(&other, &target::read(&other).ok()??).ok()?;
     (registration::location(&settings)? != location).then(|| {

@@ -93,7 +93,7 @@ impl Target {
                 self.root.join(".claude").join("hooks.local.toml"),
             ));
         }
-        Config::load(files)
+        Config::load(hook_project::Environment::default().home(), files)
     }
 
     /// The stored records of the project, or for the user's scope those of `~/.claude`.

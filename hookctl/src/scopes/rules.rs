@@ -124,8 +124,10 @@ pub fn rules(config: &Config) -> Vec<Rule<'_>> {
             );
         }
     }
-    if config::LearningSettings::from_tables(config.learning.iter().map(config::Entry::value))
-        .enabled
+    if config::LearningSettings::from_tables(
+        config::managed_last(&config.learning).map(config::Entry::value),
+    )
+    .enabled
         && let Some(table) = config.learning.last()
     {
         add(
@@ -139,7 +141,7 @@ pub fn rules(config: &Config) -> Vec<Rule<'_>> {
     rules
 }
 
-fn guard(table: &GuardTable) -> [(String, &'static str); 5] {
+fn guard(table: &GuardTable) -> [(String, &'static str); 6] {
     [
         (list(table.strict.then_some("every ask")), "strict: deny"),
         (
@@ -149,6 +151,7 @@ fn guard(table: &GuardTable) -> [(String, &'static str); 5] {
         (globs(&table.secrets), "secrets: never read"),
         (globs(&table.read_only), "read_only: never written"),
         (list(&table.disable), "built-in rules switched off"),
+        (list(&table.ask), "built-in denials that ask"),
     ]
 }
 
@@ -166,6 +169,11 @@ fn trigger(rule: &config::Rule) -> String {
         list(&rule.command),
         globs(&rule.files),
         list(rule.content.iter().map(|regex| format!("/{regex}/"))),
+        labelled(
+            "unless",
+            list(rule.unless.iter().map(|regex| format!("/{regex}/"))),
+        ),
+        list(rule.change.iter().flatten().map(word)),
         labelled("on", list(&when.branch)),
         list(
             when.env

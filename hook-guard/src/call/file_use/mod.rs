@@ -95,6 +95,8 @@ pub(crate) struct FileUse<'a> {
     pub(crate) run: Option<&'a Invocation>,
     /// The text that is written, where the call spells it out.
     pub(crate) text: Option<Cow<'a, str>>,
+    /// The text that an edit takes out for [`Self::text`].
+    pub(crate) replaces: Option<Cow<'a, str>>,
     /// The file that a copy or a move puts in its place.
     pub(crate) source: Option<Word>,
     allowance: Allowance,
@@ -123,6 +125,7 @@ impl<'a> FileUse<'a> {
             filter: None,
             run: None,
             text: None,
+            replaces: None,
             source: None,
             allowance: Allowance::default(),
             targets: OnceCell::new(),

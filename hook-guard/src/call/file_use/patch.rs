@@ -31,6 +31,7 @@ pub(super) fn uses<'a>(
             (_, None) => file_use(Effect::Edit, file.path),
         };
         written.text = Some(file.added.into());
+        written.replaces = (file.effect == FileEffect::Update).then(|| file.removed.into());
         uses.push(written);
     }
     uses

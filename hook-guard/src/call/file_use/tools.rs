@@ -88,6 +88,7 @@ pub(super) fn uses<'a>(project: &Project, tool: Tool<'a>) -> Vec<FileUse<'a>> {
             let written = tool.writes().into_iter().map(|write| {
                 let mut written = file_use(effect, write.path);
                 written.text = Some(write.new_text.into());
+                written.replaces = write.old_text.map(Into::into);
                 written
             });
             written.collect()

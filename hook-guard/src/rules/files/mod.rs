@@ -29,7 +29,7 @@ pub(super) static FAMILY: Family = Family {
     check,
 };
 
-static VITAL: Rule = Rule {
+pub(super) static VITAL: Rule = Rule {
     id: "delete-vital",
     verdict: Verdict::Deny,
     reason: "This deletes the project, its history, a home folder or part of the system.",

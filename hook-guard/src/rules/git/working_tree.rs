@@ -58,7 +58,9 @@ pub(super) const UNSEEN: &str = "The repository could not be looked at.";
 pub(super) fn check(call: &Call, git: &Git, findings: &mut Findings) {
     let everything = [Word::from(":/")];
     let mut discard = |pathspecs: &[Word], staged_too| {
-        if let Some(detail) = discarded(call, git, pathspecs, staged_too) {
+        if !crate::rules::read_only::is_mended_by(call, git, pathspecs)
+            && let Some(detail) = discarded(call, git, pathspecs, staged_too)
+        {
             let at_top = || {
                 git.repository()
                     .is_some_and(|found| Some(found.top()) == git.dir().as_deref())

@@ -5,14 +5,14 @@ use hook_project::Project;
 use hook_project::config::{ConfigError, Entry, Rule};
 use serde_json::json;
 
-use super::{Circumstances, Matching};
+use super::Matching;
 use crate::call::Inspection;
 use crate::rules::example_call;
 
 /// Whether a rule matches an example.
 ///
 /// The example is a call if it names a tool first, as in `Bash: ls` or `Write: PATH`, with the text
-/// on the lines below. Otherwise it is a value for the first of `command`, `content`, `files` and
+/// on the lines below. Otherwise it is a value for the first of `command`, `content`, `unless`, `files` and
 /// `tool` that the rule has.
 pub fn matches_example(
     project: &Project,
@@ -31,7 +31,11 @@ pub fn matches_example(
         (Some(("PowerShell" | "Monitor" | "Read" | "Grep", _)), ..) | (_, Some(_), _) => {
             example_call(example)
         }
-        (_, None, Some(content)) => return rule.matches_text(content, example),
+        (_, None, content) if rule.is_about_text() => {
+            let is_found = |pattern| rule.matches_text(pattern, example);
+            return Ok(content.as_ref().map_or(Ok(true), is_found)?
+                && !rule.unless.as_ref().map_or(Ok(false), is_found)?);
+        }
         _ if !rule.files.is_empty() => {
             return Ok(project
                 .relative(example)
@@ -42,10 +46,12 @@ pub fn matches_example(
     let tool = Tool::new(name, &input);
     let inspection = Inspection::new(project, tool, None);
     for call in inspection.call().with_inner() {
-        if Matching::new(call, rule, Circumstances::Example)
-            .subject()?
-            .is_some()
-        {
+        let matching = Matching {
+            call,
+            rule,
+            is_example: true,
+        };
+        if matching.subject()?.is_some() {
             return Ok(true);
         }
     }

@@ -1,22 +1,25 @@
 //! A team's own `[[rule]]`s.
 
+pub(super) mod added;
+pub(super) mod change;
 mod examples;
-mod when;
+pub(super) mod when;
+mod written;
 
-use std::borrow::Cow;
 use std::path::Path;
 
 pub use examples::matches_example;
 use hook_core::Tool;
-use hook_project::config::{ConfigError, Entry, Rule, RuleDecision};
+use hook_project::config::{ConfigError, Entry, Pattern, Rule, RuleDecision};
 use hook_project::paths;
 use hook_shell::{Invocation, Word};
 use serde_json::Value;
 
-use self::when::Circumstances;
+use self::added::Rewrite;
+use self::when::Setting;
 use crate::call::file_use::{Effect, FileUse};
 use crate::call::{Call, Subject, command_line};
-use crate::rules::{Finding, Findings, Verdict};
+use crate::rules::{Finding, Findings, Verdict, broken_config, read_only};
 
 pub(super) fn check(call: &Call, findings: &mut Findings) {
     for rule in &call.project.config().rules {
@@ -27,26 +30,27 @@ pub(super) fn check(call: &Call, findings: &mut Findings) {
             reason,
             origin: Some(rule.origin.clone()),
         };
-        let verdict = match rule.decision {
-            RuleDecision::Note => Verdict::Note,
-            RuleDecision::Ask => Verdict::Ask,
-            RuleDecision::Deny => Verdict::Deny,
+        let matching = Matching {
+            call,
+            rule,
+            is_example: false,
         };
-        match Matching::new(call, rule, Circumstances::Real).subject() {
+        match matching.subject() {
             Ok(None) => {}
             Ok(Some(subject)) => {
+                let verdict = rule.decision.into();
                 findings.push(finding(&rule.id, verdict, subject, rule.reason.clone()))
             }
-            Err(_) if mends(call, rule) => {}
+            Err(_) if rule.decision < RuleDecision::Ask || mends(call, rule) => {}
             Err(error) => {
                 let reason = format!(
                     "The rule `{}` cannot be applied: {error}. Mend it first.",
                     rule.id
                 );
                 findings.push(finding(
-                    "broken-config",
+                    broken_config::ID,
                     Verdict::Ask,
-                    call.tool.name().to_owned(),
+                    call.shown(),
                     reason,
                 ));
             }
@@ -65,10 +69,12 @@ fn mends(call: &Call, rule: &Entry<Rule>) -> bool {
 }
 
 /// One rule held against one call.
+#[derive(Clone, Copy)]
 struct Matching<'a> {
     call: &'a Call<'a>,
     rule: &'a Entry<Rule>,
-    circumstances: Circumstances,
+    /// An example must give the same result whatever the files hold and whatever is committed.
+    is_example: bool,
 }
 
 /// The part of a call that meets a rule's `tool`, `command` and `files`.
@@ -80,16 +86,8 @@ enum Part<'a> {
 }
 
 impl<'a> Matching<'a> {
-    fn new(call: &'a Call<'a>, rule: &'a Entry<Rule>, circumstances: Circumstances) -> Self {
-        Self {
-            call,
-            rule,
-            circumstances,
-        }
-    }
-
     /// What the rule objects to, if the call meets all of its keys.
-    fn subject(&self) -> Result<Option<String>, ConfigError> {
+    fn subject(self) -> Result<Option<String>, ConfigError> {
         let tool = self.call.tool;
         for part in self.parts() {
             let run = match part {
@@ -97,7 +95,11 @@ impl<'a> Matching<'a> {
                 Part::Run(run) => Some(run),
                 Part::Whole => None,
             };
-            if self.circumstances.meet(&self.rule.when, self.call, run) && self.has_content(part)? {
+            // `change` comes last, because it may start git.
+            if Setting::of_call(self.call, run, self.is_example).meets(&self.rule.when)
+                && self.text_offends(part)?
+                && self.is_such_a_change(part)
+            {
                 return Ok(Some(match part {
                     Part::FileUse(file_use) => file_use.shown(),
                     Part::Run(run) => run.shown(),
@@ -108,113 +110,165 @@ impl<'a> Matching<'a> {
         Ok(None)
     }
 
-    fn parts(&self) -> Vec<Part<'a>> {
-        let Self { call, rule, .. } = *self;
-        if rule.tool.as_ref().is_some_and(|tool| {
-            !(call.tool.names().iter()).any(|name| command_line::fits(&tool.0, name))
-        }) {
+    fn parts(self) -> Vec<Part<'a>> {
+        let Self { call, rule, .. } = self;
+        let is_tool = |wanted: &str| {
+            let wanted = wanted.to_lowercase();
+            (call.tool.names().iter()).any(|name| command_line::fits(&wanted, &name.to_lowercase()))
+        };
+        if !rule.tool.as_ref().is_none_or(|wanted| is_tool(&wanted.0)) {
             return Vec::new();
         }
         let is_command = |run: &Invocation| {
-            rule.command
-                .as_ref()
-                .is_none_or(|phrase| command_line::runs(run, phrase))
+            (rule.command.as_ref())
+                .is_none_or(|phrase| command_line::runs(call.project, run, phrase))
         };
+        let has_text = |file_use: &FileUse| written::new_text(file_use).is_some();
         let uses = call.uses.iter();
         if !rule.files.is_empty() {
             // A rule that names a program or a reading tool means whatever that does to the files.
             let any_effect = rule.command.is_some()
                 || rule.tool.is_some() && matches!(call.tool, Tool::Read(_) | Tool::Grep(_));
             let fits = |file_use: &&FileUse| {
-                (any_effect || file_use.effect.changes())
+                (any_effect || file_use.effect.changes() && !read_only::restores(file_use))
                     && file_use.run.map_or(rule.command.is_none(), is_command)
-                    && (rule.content.is_none() || new_text(file_use).is_some())
-                    && self.reaches_files(file_use)
+                    && (rule.content.is_none() || has_text(file_use))
+                    && file_use
+                        .reached_where(|path| self.is_meant(path))
+                        .next()
+                        .is_some()
             };
             uses.filter(fits).map(Part::FileUse).collect()
         } else if rule.command.is_some() {
-            call.runs()
-                .iter()
-                .filter(|run| is_command(run))
-                .map(Part::Run)
-                .collect()
+            let runs = call.runs().iter();
+            runs.filter(|run| is_command(run)).map(Part::Run).collect()
         } else if rule.tool.is_some() && call.tool.writes().is_empty() {
             vec![Part::Whole]
         } else {
-            uses.filter(|file_use| new_text(file_use).is_some())
+            uses.filter(|file_use| has_text(file_use))
                 .map(Part::FileUse)
                 .collect()
         }
     }
 
-    fn reaches_files(&self, file_use: &FileUse) -> bool {
-        let is_meant = |path: &Path| {
-            let relative = self.call.project.relative(path);
-            relative.is_some_and(|path| self.rule.files.is_match(&path))
-        };
-        file_use.reached_where(is_meant).next().is_some()
+    fn is_meant(self, path: &Path) -> bool {
+        let files = &self.rule.files;
+        files.is_empty()
+            || self
+                .call
+                .project
+                .relative(path)
+                .is_some_and(|it| files.is_match(it))
     }
 
-    fn has_content(&self, part: Part) -> Result<bool, ConfigError> {
-        let Some(pattern) = &self.rule.content else {
-            return Ok(true);
+    fn is_such_a_change(self, part: Part) -> bool {
+        let (Part::FileUse(file_use), Some(_)) = (part, &self.rule.change) else {
+            return true;
         };
-        let regex = self.rule.regex(pattern)?;
-        Ok(match part {
-            Part::FileUse(file_use) => new_text(file_use).is_some_and(|text| regex.is_match(&text)),
-            Part::Run(run) => {
-                let words: Vec<_> = run.args.iter().chain(&run.stdin).map(Word::text).collect();
-                words.iter().any(|word| regex.is_match(word)) || regex.is_match(&words.join(" "))
-            }
-            Part::Whole => match self.call.tool.command() {
-                Some(line) => regex.is_match(line),
-                None => any_string(self.call.tool.input(), &|text| regex.is_match(text)),
+        let removes = matches!(file_use.effect, Effect::Delete | Effect::Move);
+        let fits = |path: &Path| {
+            change::covers(self.rule, removes, || match self.is_example {
+                true => file_use.effect != Effect::Write,
+                false => change::is_committed(&self.call.git, path, path.exists()),
+            })
+        };
+        let mut meant = file_use.reached_where(|path| self.is_meant(path));
+        file_use.effect.changes() && meant.any(|path| fits(&path))
+    }
+
+    /// Whether `content` is found and `unless` is not.
+    fn text_offends(self, part: Part) -> Result<bool, ConfigError> {
+        let Rule {
+            content, unless, ..
+        } = self.rule.value();
+        let part = match (part, content, unless) {
+            (_, None, None) => return Ok(true),
+            (Part::FileUse(file_use), Some(content), _) => return self.adds(file_use, content),
+            (Part::FileUse(file_use), None, Some(unless)) => match file_use.run {
+                Some(run) if self.rule.command.is_some() => Part::Run(run),
+                _ if file_use.effect.changes() => return self.leaves_without(file_use, unless),
+                _ => Part::Whole,
             },
-        })
+            _ => part,
+        };
+        let texts = self.texts(part);
+        let is_found = |pattern: &Pattern| {
+            let found =
+                |so_far, text: &String| Ok(so_far || self.rule.matches_text(pattern, text)?);
+            texts.iter().try_fold(false, found)
+        };
+        Ok(content.as_ref().map_or(Ok(true), is_found)?
+            && !unless.as_ref().map_or(Ok(false), is_found)?)
     }
-}
 
-/// The text that a use puts into its file, as far as the call spells it out.
-fn new_text<'a>(file_use: &'a FileUse) -> Option<Cow<'a, str>> {
-    let substitutes = |run: &&Invocation| {
-        file_use.effect == Effect::Edit && matches!(&*run.program, "sed" | "gsed" | "perl")
-    };
-    match (&file_use.text, file_use.run.filter(substitutes)) {
-        (None, Some(run)) => {
-            let scripts = run
-                .args
-                .iter()
-                .flat_map(|word| word.text().split([';', '\n']));
-            Some(
-                scripts
-                    .filter_map(replacement)
-                    .collect::<Vec<_>>()
-                    .join("\n")
-                    .into(),
-            )
+    /// A program's words, each alone and all in a row, or else the strings of the tool's input.
+    fn texts(self, part: Part) -> Vec<String> {
+        let mut texts = Vec::new();
+        match (part, self.call.tool.command()) {
+            (Part::Run(run), _) => {
+                texts.extend(
+                    run.args
+                        .iter()
+                        .chain(&run.stdin)
+                        .map(Word::text)
+                        .map(str::to_owned),
+                );
+                texts.push(texts.join(" "));
+            }
+            (_, Some(line)) => texts.push(line.to_owned()),
+            (_, None) => add_strings(self.call.tool.input(), &mut texts),
         }
-        (text, _) => text.as_deref().map(Cow::from),
+        texts
+    }
+
+    fn adds(self, file_use: &FileUse, content: &Pattern) -> Result<bool, ConfigError> {
+        let new = written::new_text(file_use).unwrap_or_default();
+        if !self
+            .rule
+            .matches_text(content, new.trim_start_matches('\u{feff}'))?
+        {
+            return Ok(false);
+        }
+        // Today's file already holds what a past call added.
+        let reads_files = !self.is_example && self.call.past.is_none();
+        let old = written::old_text(file_use, self.call.tool, reads_files);
+        let lines = Rewrite::new(&old, &new).offending_lines(self.rule, content)?;
+        Ok(!lines.is_empty())
+    }
+
+    /// Whether the file is sure to lack `wanted` afterwards. A line may write it in several steps.
+    fn leaves_without(self, file_use: &FileUse<'a>, wanted: &Pattern) -> Result<bool, ConfigError> {
+        let nearby = self
+            .call
+            .uses_before(file_use)
+            .iter()
+            .chain(self.call.uses_after(file_use));
+        let others = nearby.filter(|it| it.effect.changes() && it.paths() == file_use.paths());
+        for step in std::iter::once(file_use).chain(others) {
+            let result = match self.is_example {
+                true => step.text.clone(),
+                false => written::result(step),
+            };
+            let Some(text) = result else {
+                return Ok(false);
+            };
+            if self
+                .rule
+                .matches_text(wanted, text.trim_start_matches('\u{feff}'))?
+            {
+                return Ok(false);
+            }
+        }
+        Ok(true)
     }
 }
 
-/// The `new` of `s/old/new/`.
-fn replacement(script: &str) -> Option<&str> {
-    let command = script.trim_start_matches(|c: char| c.is_ascii_digit() || " ,$".contains(c));
-    let mut rest = command.strip_prefix('s')?.chars();
-    let divider = rest.next().filter(char::is_ascii_punctuation)?;
-    let mut escaped = false;
-    let divides = |character: char| {
-        !std::mem::replace(&mut escaped, character == '\\') && character == divider
-    };
-    rest.as_str().split(divides).nth(1)
-}
-
-fn any_string(value: &Value, fits: &impl Fn(&str) -> bool) -> bool {
+fn add_strings(value: &Value, texts: &mut Vec<String>) {
     match value {
-        Value::String(text) => fits(text),
-        Value::Array(items) => items.iter().any(|item| any_string(item, fits)),
-        Value::Object(fields) => fields.values().any(|field| any_string(field, fits)),
-        _ => false,
+        Value::String(text) => texts.push(text.clone()),
+        Value::Array(items) => items.iter().for_each(|item| add_strings(item, texts)),
+        Value::Object(fields) => fields.values().for_each(|field| add_strings(field, texts)),
+        _ => {}
     }
 }
 

@@ -1,20 +1,15 @@
 //! How often each skill loaded, and how often it should have, in the person's own sessions.
 
 use std::collections::{BTreeMap, BTreeSet};
-use std::fs::{self, File};
-use std::io::{self, BufRead, BufReader, Read};
+use std::io;
 use std::path::{Path, PathBuf};
 
 use hook_core::Tool;
 use hook_core::transcript::{Kind, Transcript};
 use hook_policies::catalog::Catalog;
 use hook_policies::skills::Concern;
-use hook_project::{Project, config, paths};
+use hook_project::{Project, config, transcripts};
 use serde::Serialize;
-use serde_json::Value;
-
-/// A transcript names its folder in its first rows.
-const HEAD_BYTES: u64 = 1 << 20;
 
 /// Numbers of sessions.
 #[derive(Clone, Copy, Default, Serialize)]
@@ -45,8 +40,11 @@ impl History {
     /// Reads the transcripts in these folders.
     pub fn read(project: &Project, catalog: &Catalog, folders: &[PathBuf]) -> Self {
         let mut history = Self::default();
-        for main in folders.iter().flat_map(|folder| transcripts(folder)) {
-            let subagents = transcripts(&main.with_extension("").join("subagents"));
+        for main in folders
+            .iter()
+            .flat_map(|folder| transcripts::sessions(folder))
+        {
+            let subagents = transcripts::sessions(&main.with_extension("").join("subagents"));
             let mut session = Session::default();
             for file in std::iter::once(main).chain(subagents) {
                 if let Err(error) = session.read(project, &file) {
@@ -126,37 +124,4 @@ impl Session {
         self.matched
             .extend(open.iter().map(|entry| entry.name.clone()));
     }
-}
-
-/// The host's folders for sessions that started in the project, or below it.
-pub fn folders(project: &Project) -> Vec<PathBuf> {
-    let root = project.root();
-    // The host's name for a folder loses too much to tell `shop/api` from `shop-api`.
-    let own_name = root
-        .to_string_lossy()
-        .replace(|c: char| !c.is_ascii_alphanumeric(), "-");
-    let belongs = |folder: &PathBuf| {
-        let started = transcripts(folder).find_map(|file| started_in(&file));
-        folder.ends_with(&own_name)
-            || started.is_some_and(|it| paths::resolve(&it).starts_with(root))
-    };
-    let all = paths_in(&project.environment().config_dir().join("projects"));
-    all.filter(belongs).collect()
-}
-
-fn started_in(transcript: &Path) -> Option<PathBuf> {
-    let head = BufReader::new(File::open(transcript).ok()?.take(HEAD_BYTES));
-    head.split(b'\n').map_while(Result::ok).find_map(|line| {
-        let row: Value = serde_json::from_slice(&line).ok()?;
-        row["cwd"].as_str().map(PathBuf::from)
-    })
-}
-
-fn transcripts(folder: &Path) -> impl Iterator<Item = PathBuf> + use<> {
-    paths_in(folder).filter(|path| path.extension().is_some_and(|it| it == "jsonl"))
-}
-
-fn paths_in(folder: &Path) -> impl Iterator<Item = PathBuf> + use<> {
-    let entries = fs::read_dir(folder).into_iter().flatten().flatten();
-    entries.map(|entry| entry.path())
 }

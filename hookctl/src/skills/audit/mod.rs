@@ -74,7 +74,7 @@ pub fn run(args: &Args, project: &Project) -> Result<Audit> {
     let catalog = Catalog::discover(project);
     let budget = Budget::new(project, &catalog, args.window);
     let folders = match args.transcripts.as_slice() {
-        [] => history::folders(project),
+        [] => hook_project::transcripts::folders(project),
         given => given.to_vec(),
     };
     let history = History::read(project, &catalog, &folders);

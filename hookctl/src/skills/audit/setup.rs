@@ -2,7 +2,7 @@
 
 use hook_policies::catalog::Catalog;
 use hook_project::Project;
-use hook_project::config::{Scope, closest};
+use hook_project::config::closest;
 
 use super::listing::Shown;
 use super::problem::Severity::{Fault, Warning};
@@ -68,7 +68,7 @@ pub fn of_entries(project: &Project, catalog: &Catalog) -> Vec<SkillProblem> {
                     |meant| format!("Did you mean `{meant}`?"),
                 );
                 // The user's file may name a skill that only other projects have.
-                let severity = if entry.origin.scope == Scope::User {
+                let severity = if !entry.origin.scope.is_in_project() {
                     Warning
                 } else {
                     Fault

@@ -1,3 +1,6 @@
+mod files;
+mod finished;
+
 use hook_core::Tool;
 use hook_project::testing::Scratch;
 use jiff::civil::date;
@@ -217,4 +220,98 @@ fn a_regex_that_does_not_compile_asks() {
         judgement.told(Verdict::Ask).contains("hooks.toml:5"),
         "{judgement:?}"
     );
+}
+
+#[test]
+fn unless_says_must() {
+    assert_sorts(
+        "command = 'uv run'\nunless = '--frozen'",
+        &[
+            "uv run pytest",
+            "uv run --frozen a && uv run b",
+            "echo --frozen; uv run a",
+        ],
+        &[
+            "uv run --frozen pytest",
+            "uv --frozen run pytest",
+            "uv sync",
+        ],
+    );
+}
+
+#[test]
+fn an_exclamation_mark_excepts_a_name() {
+    let keys = "command = 'make'\nwhen.branch = ['!main']";
+    assert_sorts(keys, &["git switch -c a && make"], &["make"]);
+    let keys = "command = 'make'\nwhen.branch = ['!a/old', 'a/*']";
+    assert_sorts(
+        keys,
+        &["git switch -c a/b && make"],
+        &["make", "git switch -c a/old && make"],
+    );
+    let keys = "command = 'make'\nwhen.env.CI = '!true'";
+    assert_sorts(keys, &["make", "CI=0 make"], &["CI=true make"]);
+
+    let scratch = Scratch::with_config(&rule("tool = 'bash'\nwhen.agent = ['!writer']"));
+    for (agent, expected) in [
+        (Some("blog:Writer"), false),
+        (Some("Explore"), true),
+        (None, true),
+    ] {
+        assert_eq!(matches(&scratch, agent, example_call("ls")), expected);
+    }
+}
+
+#[test]
+fn a_program_with_a_slash_is_that_path() {
+    assert_sorts(
+        "command = './bin/tool run'",
+        &[
+            "bin/tool run",
+            "cd bin && ./tool run",
+            "bash bin/tool run",
+            "cd posts && ../bin/tool run",
+            "\"$ROOT\"/bin/tool run",
+            "ssh box ./bin/tool run",
+        ],
+        &[
+            "tool run",
+            "/usr/bin/tool run",
+            "vendor/bin/tool run",
+            "./bin/tool list",
+        ],
+    );
+    assert_sorts(
+        "command = '/usr/*/tool'",
+        &["/usr/bin/tool", "sudo /usr/local/bin/tool", "tool"],
+        &["./bin/tool", "bin/tool"],
+    );
+    assert_sorts(
+        "command = 'tool'",
+        &["tool", "./bin/tool", "/usr/bin/tool"],
+        &["tools"],
+    );
+}
+
+#[cfg(unix)]
+#[test]
+fn a_bare_name_is_the_file_that_path_finds() {
+    use std::os::unix::fs::PermissionsExt;
+
+    for (command, expected) in [("bin/tool", true), ("/usr/bin/tool", false)] {
+        let scratch = Scratch::with_config(&rule(&format!("command = '{command}'")));
+        let tool = scratch.write("bin/tool", "");
+        std::fs::set_permissions(&tool, PermissionsExt::from_mode(0o755)).unwrap();
+        let path = tool.parent().unwrap().to_str().unwrap();
+        let project = scratch
+            .environment()
+            .with_variable("PATH", path)
+            .project("");
+        let judgement = judge(
+            &project,
+            Tool::new("Bash", &json!({"command": "tool"})),
+            None,
+        );
+        assert_eq!(judgement.verdict().is_some(), expected, "{command}");
+    }
 }

@@ -1,3 +1,5 @@
+mod sharing;
+
 use super::*;
 use crate::testing::Scratch;
 
@@ -40,6 +42,31 @@ fn a_fault_names_the_line_and_the_cause() {
             ":2: a [[context]] needs exactly one of",
         ),
         ("version\u{a0}= 1", r"in `version\u{a0}= 1`"),
+        (
+            &format!("{RULE}command = 'a'\nchange = ['edit']"),
+            ":1: `change` needs `files`",
+        ),
+        (
+            &format!("{RULE}files = ['a']\nchange = ['EDIT', 'remove']"),
+            ":6: unknown value `remove`",
+        ),
+        (
+            &format!("{RULE}files = ['!a']"),
+            ":1: `files` has only exceptions",
+        ),
+        (
+            &format!("{RULE}command = 'a'\nunless = '('"),
+            ":6: `(` is not a valid regex",
+        ),
+        (
+            &format!("{RULE}tool = 'a'\nwhen.days = ['fri', '!fri']"),
+            ":6: `days` excepts every day",
+        ),
+        (
+            "[[rules]]\nid = 'a'\n[[rules]]\nid = 'b'",
+            ":1: unknown key `rules`",
+        ),
+        ("[guard]\n[guard]", ":2: duplicate key"),
         ("version = 2\n[future]", ":1: the file is version 2"),
         (RULE, ":1: the rule matches nothing"),
         (
@@ -98,7 +125,14 @@ fn a_broken_file_leaves_the_others_usable() {
         .iter()
         .map(|check| (check.origin.scope, check.name()))
         .collect();
-    assert_eq!(checks, [(Scope::User, "user"), (Scope::Local, "local")]);
+    assert_eq!(
+        checks,
+        [
+            (Scope::User, "user"),
+            (Scope::Project, "project"),
+            (Scope::Local, "local")
+        ]
+    );
     assert_eq!(config.errors[0].origin.scope, Scope::Project);
 }
 
@@ -115,7 +149,7 @@ fn a_project_cannot_take_back_what_the_user_denies() {
     let guard = &project.config().guard;
     assert!(guard.is_strict() && guard.protects("live") && !guard.protects("main"));
     let denier = guard.secret(Path::new("config/prod.yml")).unwrap();
-    assert!(guard.disables("x") && !guard.disables_for("x", denier));
+    assert!(!guard.disables("x") && !guard.disables_for("x", denier));
 }
 
 #[test]
@@ -136,4 +170,81 @@ fn hours_may_run_over_midnight() {
         [21, 22, 0, 5, 6].map(|hour| night.contains(hour * 60)),
         [false, true, true, true, false]
     );
+}
+
+#[test]
+fn a_fixed_word_is_read_in_any_letter_case() {
+    let text = "[guard]\ndisable = ['Git-Clean']\n[[context]]\non = ['StartUp']\ntext = 'x'\n\
+        [[rule]]\nid = 'a'\nfiles = ['a']\nchange = ['Edit']\ndecision = 'DENY'\nreason = 'No.'\n\
+        when.days = ['!SAT', '!Sun', '!mon', '!tue', '!wed']";
+    let config = Config::parse(Scope::Project, "hooks.toml", text);
+    assert_eq!(config.validate(), []);
+    assert!(config.guard.disables("git-clean"));
+    assert_eq!(config.contexts[0].on, Some(vec![SessionSource::Startup]));
+    assert_eq!(config.rules[0].decision, RuleDecision::Deny);
+    assert_eq!(config.rules[0].change, Some(vec![ChangeKind::Edit]));
+    assert_eq!(config.rules[0].when.days, [Day::Thu, Day::Fri]);
+}
+
+#[test]
+fn the_sound_entries_of_a_file_with_a_fault_apply() {
+    for (broken, may_hide_a_denial) in [
+        (&*format!("{RULE}command = 'a'\nunles = 'b'"), true),
+        (&format!("{RULE}command = 'a"), true),
+        (&format!("{RULE}command = '''a"), true),
+        (&format!("{RULE}files = ['a',"), true),
+        (
+            &format!("{RULE}command = 'a'\n[rule.when]\nbranch = [main]"),
+            true,
+        ),
+        ("[[rule]\nid = 'b'", true),
+        ("[future]\nkey = 1", true),
+        ("[[check]]\nrun = 'x'\nbefor = ['git push']", true),
+        ("[[check]]\nrun = 'x'\ntimeout = 'long'", false),
+        ("[[format]]\nrun = prettier", false),
+        ("[[context]]\ntext = '''\n[[rule]]\n'''\noops", false),
+    ] {
+        let text = format!("{RULE}tool = 'a'\n{broken}\n{RULE}tool = 'b'\n[guard]\nstrict = true");
+        let config = Config::parse(Scope::Project, "hooks.toml", &text);
+        let lines: Vec<_> = config.rules.iter().map(|rule| rule.origin.line).collect();
+        assert_eq!(lines, [1, 6 + broken.lines().count()], "{broken}");
+        assert!(
+            config.guard.is_strict() && config.checks.is_empty(),
+            "{broken}"
+        );
+        assert_eq!(config.errors.len(), 1, "{:?}", config.errors);
+        assert_eq!(
+            config.lost_denial().is_some(),
+            may_hide_a_denial,
+            "{broken}"
+        );
+    }
+}
+
+#[test]
+fn each_key_of_the_guard_stands_alone() {
+    for broken in [
+        "disabel = ['x']",
+        "disable = 'x'",
+        "disable = [x]",
+        "disable = ['x]",
+        "disable",
+    ] {
+        let text = format!("[guard]\nstrict = true\n{broken}\n");
+        let config = Config::parse(Scope::Project, "hooks.toml", &text);
+        assert!(
+            config.guard.is_strict() && !config.guard.disables("x"),
+            "{broken}"
+        );
+        assert_eq!(config.lost_denial().unwrap().origin.line, 3, "{broken}");
+    }
+}
+
+#[test]
+fn the_journal_is_on_wherever_a_file_applies() {
+    let journal = |scratch: Scratch| scratch.project().config().journal.clone();
+    assert!(!journal(Scratch::new()).enabled);
+    let on = journal(Scratch::with_config(""));
+    assert_eq!((on.enabled, on.keep_days, on.max_mb), (true, 7, 500));
+    assert!(!journal(Scratch::with_config("[journal]\nenabled = false\noops = 1")).enabled);
 }

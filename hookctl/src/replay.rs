@@ -1,0 +1,98 @@
+//! `hookctl replay`: what today's rules would have stopped in past sessions.
+
+use std::path::PathBuf;
+
+use anyhow::{Context, Result};
+use console::style;
+use hook_guard::{Guard, Replay};
+use hook_project::{Environment, transcripts};
+use indicatif::{ProgressBar, ProgressStyle};
+use serde::Serialize;
+
+use crate::log::coloured;
+use crate::report::{Page, Report, count, inline};
+
+const BASIS: &str = "Judged by today's rules and today's files, so a verdict that hangs on what was \
+    committed or on a file's content may differ from what it would have been then.";
+
+#[derive(clap::Args)]
+pub struct Args {
+    /// Read the transcripts in this folder instead of this project's
+    #[arg(long, value_name = "DIR")]
+    transcripts: Vec<PathBuf>,
+}
+
+#[derive(Serialize)]
+pub struct Replayed {
+    #[serde(flatten)]
+    replay: Replay,
+    /// What the verdicts go by.
+    basis: &'static str,
+    /// Faults in `hooks.toml`.
+    errors: Vec<String>,
+}
+
+pub fn run(args: &Args) -> Result<Replayed> {
+    let environment = Environment::default();
+    let project = environment.project(std::env::current_dir()?);
+    let mut files = Vec::new();
+    for folder in &args.transcripts {
+        (folder.metadata()).with_context(|| format!("cannot read {}", inline(folder.display())))?;
+        files.extend(transcripts::below(folder));
+    }
+    if args.transcripts.is_empty() {
+        files = transcripts::of(&project);
+    }
+    let style = ProgressStyle::with_template("Replaying {bar:30} {pos}/{len} transcripts, {msg}")?;
+    let progress = ProgressBar::new(files.len() as u64).with_style(style);
+    let replay = Guard::new(environment).replay(project.root(), &files, |so_far| {
+        progress.set_position(so_far.transcripts as u64);
+        progress.set_message(count(so_far.calls, "call"));
+    });
+    progress.finish_and_clear();
+    let faults = project.config().validate();
+    Ok(Replayed {
+        replay,
+        basis: BASIS,
+        errors: faults.iter().map(ToString::to_string).collect(),
+    })
+}
+
+impl Report for Replayed {
+    fn render(&self, page: &mut Page) {
+        let replay = &self.replay;
+        if replay.calls == 0 {
+            page.line(
+                "No past calls were found. `--transcripts DIR` names a folder of transcripts.",
+            );
+        } else {
+            page.heading(format!(
+                "{} of {} in {} would have been stopped",
+                replay.stopped,
+                count(replay.calls, "call"),
+                count(replay.sessions, "session"),
+            ));
+            page.line(self.basis);
+        }
+        for hits in &replay.rules {
+            page.gap();
+            page.line(format!(
+                "{} {}: {} in {}",
+                coloured(hits.verdict.into()),
+                style(inline(&hits.rule)).bold(),
+                count(hits.count, "call"),
+                count(hits.sessions, "session"),
+            ));
+            page.fitted_table(&[], hits.examples.iter().map(|it| vec![inline(it)]));
+        }
+        for error in self.errors.iter().chain(&replay.unreadable) {
+            page.gap();
+            page.line(format!("{} {}", style("error:").red(), inline(error)));
+        }
+    }
+
+    /// A call that would have been stopped is an answer, not a fault.
+    fn has_fault(&self) -> bool {
+        !self.errors.is_empty() || !self.replay.unreadable.is_empty()
+    }
+}
