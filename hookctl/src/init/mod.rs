@@ -23,7 +23,7 @@ use hook_project::config::{Config, Scope};
 use hook_project::git::Repository;
 use serde::Serialize;
 
-use self::detect::Proposal;
+use self::detect::{Detected, Proposal};
 use self::proof::Proof;
 use self::registration::{Launch, Location, STOCK};
 use self::settings_file::SettingsFile;
@@ -54,7 +54,8 @@ pub struct Args {
 struct Installed {
     dry_run: bool,
     files: Vec<FileReport>,
-    detected: Vec<Proposal>,
+    #[serde(flatten)]
+    detected: Detected,
     #[serde(flatten)]
     proof: Proof,
     notes: Vec<String>,
@@ -66,10 +67,14 @@ pub fn run(args: &Args, output: Output) -> Result<ExitCode> {
     // A shared file is for the team, whatever one person's local file holds.
     let is_set_up = |(scope, _): &(Scope, _)| [Scope::Project, target.scope].contains(scope);
     let detected = match target.scope == Scope::User || config.files.iter().any(is_set_up) {
-        true => Vec::new(),
-        false => detect::proposals(&target.root),
+        true => Detected::default(),
+        false => Detected::in_project(&target.root),
     };
-    let proposed = Config::parse(target.scope, &target.config, &template::render(&detected));
+    let proposed = Config::parse(
+        target.scope,
+        &target.config,
+        &template::render(&detected.proposals),
+    );
 
     // Everything that can be refused is, before the first file is written.
     let path = &target.settings;
@@ -93,7 +98,7 @@ pub fn run(args: &Args, output: Output) -> Result<ExitCode> {
     let denials =
         denials::add(&settings, &config, target.scope, is_first).with_context(in_settings)?;
 
-    let mut files = vec![write_config(&target, &detected, args.learning)?];
+    let mut files = vec![write_config(&target, &detected.proposals, args.learning)?];
     // The programs come before the settings, which a running session loads at once.
     let mut notes = notes(&target);
     if let Some(vendored) = &vendored {
@@ -221,18 +226,7 @@ impl Report for Installed {
     fn render(&self, page: &mut Page) {
         page.heading("Files");
         page.table(&[], self.files.iter().map(|file| file.row(self.dry_run)));
-        if !self.detected.is_empty() {
-            page.heading("Detected");
-            let row = |found: &Proposal| {
-                let place = found.dir.as_ref().map(|dir| format!("in {}", inline(dir)));
-                vec![
-                    found.table.name().into(),
-                    inline(&found.run),
-                    place.unwrap_or_default(),
-                ]
-            };
-            page.table(&[], self.detected.iter().map(row));
-        }
+        self.detected.render(page);
         if !self.proof.probes.is_empty() {
             page.heading("Fired as registered");
         }

@@ -6,6 +6,7 @@ use anyhow::Result;
 use toml_edit::{Array, DocumentMut, Value};
 
 use super::detect::{Proposal, Table};
+use crate::report::inline;
 
 const HEAD: &str = r#"# What the hooks do here. `hookctl map` shows all that applies, and `hookctl doctor` checks it.
 version = 1
@@ -77,7 +78,8 @@ fn entry(proposal: &Proposal) -> String {
         .into_iter()
         .filter_map(|(key, value)| Some(format!("{key} = {}\n", value?)));
     format!(
-        "[[{}]]\n{}",
+        "# From {}.\n[[{}]]\n{}",
+        inline(&proposal.source),
         proposal.table.name(),
         lines.collect::<String>()
     )
@@ -160,6 +162,7 @@ mod tests {
             table: Table::Check,
             dir: Some(dir.into()),
             run: "make".into(),
+            source: dir.into(),
             ..Proposal::default()
         }]));
         assert_eq!(config.checks[0].dir.as_deref(), Some(dir));

@@ -1,24 +1,32 @@
-//! Finds out which tools a project already uses.
+//! Finds out what a project already runs, and proposes the entries of a new `hooks.toml`.
+//!
+//! [`evidence`] gathers the project's command lines with their sources, [`commands`] follows each to
+//! the tools that it finally starts, and [`checks`] and [`formatters`] choose among them. Nothing of
+//! the project is run.
 
 mod checks;
+mod commands;
+mod environments;
+mod evidence;
 mod formatters;
+mod installed;
+mod packages;
+mod report;
+mod tree;
 
-use std::collections::BTreeSet;
-use std::path::{Path, PathBuf};
+use std::path::Path;
 
+use hook_project::config::{Config, Scope};
 use serde::Serialize;
 
-/// Folders that hold other people's packages or samples, whether or not git ignores them.
-const FOREIGN: &[&str] = &[
-    ".claude",
-    "bower_components",
-    "fixtures",
-    "site-packages",
-    "target",
-    "testdata",
-    "third_party",
-    "vendor",
-];
+use self::commands::Step;
+use self::evidence::Sighting;
+use self::packages::Packages;
+use self::tree::Tree;
+use super::template;
+
+/// The longest entry that is written, in bytes. It keeps the whole file far below what can load.
+const LONGEST_ENTRY: usize = 16 << 10;
 
 /// A table of `hooks.toml` that runs something.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize)]
@@ -49,92 +57,134 @@ pub struct Proposal {
     pub files: Vec<String>,
     pub dir: Option<String>,
     pub run: String,
+    /// Where it came from, for a person to read.
+    pub source: String,
 }
 
-/// The project's own files, by their paths from its root, with `/` between the parts.
-pub struct Tree {
-    root: PathBuf,
-    files: BTreeSet<String>,
+/// A command that was seen and is not proposed.
+#[derive(Debug, Serialize)]
+struct LeftOut {
+    run: String,
+    dir: Option<String>,
+    source: String,
+    reason: String,
 }
 
-impl Tree {
-    pub fn read(root: &Path) -> Self {
-        let walk = ignore::WalkBuilder::new(root)
-            .hidden(false)
-            .require_git(false)
-            .parents(false)
-            .filter_entry(|entry| {
-                let is_foreign = FOREIGN.iter().any(|name| entry.file_name() == *name);
-                !(is_foreign
-                    || entry.path().is_dir() && hook_project::generated::is_skipped(entry.path()))
-            })
-            .build();
-        let files = walk.flatten().filter(|entry| entry.path().is_file());
-        let relative = |entry: ignore::DirEntry| {
-            let path = entry.path().strip_prefix(root).ok()?;
-            Some(hook_project::paths::with_slashes(path))
+/// A program that a proposal needs, and this machine lacks.
+#[derive(Debug, Serialize)]
+struct NotInstalled {
+    program: String,
+    /// The proposal's `run`.
+    needed_by: String,
+}
+
+/// The default is for a project that was not looked at, because it is set up already.
+#[derive(Debug, Default, Serialize)]
+pub struct Detected {
+    #[serde(rename = "detected")]
+    pub proposals: Vec<Proposal>,
+    left_out: Vec<LeftOut>,
+    not_installed: Vec<NotInstalled>,
+    #[serde(skip)]
+    has_looked: bool,
+}
+
+/// All that is known of a project before anything is chosen.
+struct Survey {
+    tree: Tree,
+    packages: Packages,
+    sightings: Vec<Sighting>,
+}
+
+impl Survey {
+    fn of(root: &Path) -> Self {
+        let tree = Tree::read(root);
+        let mut survey = Self {
+            packages: Packages::find(&tree),
+            tree,
+            sightings: Vec::new(),
         };
-        Self {
-            root: root.to_owned(),
-            files: files.filter_map(relative).collect(),
+        survey.sightings = evidence::gather(&survey);
+        survey
+    }
+
+    /// The flag with which the project keeps `uv run` from changing its lock file, after a space.
+    fn uv_flags(&self) -> &'static str {
+        let steps = self.sightings.iter().flat_map(|it| &it.steps);
+        let mut words = steps.flat_map(|step| {
+            step.start
+                .iter()
+                .chain(step.args.iter().filter(|_| step.is_any("uv run")))
+        });
+        let flag = words.find_map(|word| {
+            [" --frozen", " --locked"]
+                .into_iter()
+                .find(|it| *word == it.trim())
+        });
+        flag.unwrap_or_default()
+    }
+}
+
+impl Detected {
+    pub fn in_project(root: &Path) -> Self {
+        let survey = Survey::of(root);
+        let mut detected = Self {
+            has_looked: true,
+            ..Self::default()
+        };
+        formatters::propose(&survey, &mut detected);
+        checks::propose(&survey, &mut detected);
+        detected
+    }
+
+    /// Adds an entry, unless the file would not load with it. `steps` are what it starts.
+    fn propose(&mut self, survey: &Survey, proposal: Proposal, steps: &[Step]) {
+        let text = template::render(std::slice::from_ref(&proposal));
+        let error = match text.len() > LONGEST_ENTRY {
+            true => Some("its entry would be too long".to_owned()),
+            false => (Config::parse(Scope::Project, "hooks.toml", &text)
+                .validate()
+                .first())
+            .map(|error| format!("its entry would not load: {error}")),
+        };
+        if let Some(reason) = error {
+            let dir = proposal.dir.as_deref().unwrap_or_default();
+            return self.leave_out(&proposal.run, dir, &proposal.source, &reason);
+        }
+        for program in installed::missing(survey, &proposal, steps) {
+            if self.not_installed.iter().all(|it| it.program != program) {
+                let needed_by = proposal.run.clone();
+                self.not_installed.push(NotInstalled { program, needed_by });
+            }
+        }
+        self.proposals.push(proposal);
+    }
+
+    fn leave_out(&mut self, run: &str, dir: &str, source: &str, reason: &str) {
+        let dir = (!dir.is_empty()).then(|| dir.to_owned());
+        if !self
+            .left_out
+            .iter()
+            .any(|it| it.run == run && it.dir == dir)
+        {
+            self.left_out.push(LeftOut {
+                run: run.to_owned(),
+                dir,
+                source: source.to_owned(),
+                reason: reason.to_owned(),
+            });
         }
     }
 
-    /// Every file that git does not ignore, in order.
-    pub fn files(&self) -> impl Iterator<Item = &str> {
-        self.files.iter().map(String::as_str)
-    }
-
-    /// The folders that hold a file of this name. The root is `""`.
-    pub fn dirs_with<'a>(&'a self, name: &'a str) -> impl Iterator<Item = &'a str> {
-        self.files().filter_map(move |path| {
-            let (dir, file) = path.rsplit_once('/').unwrap_or(("", path));
-            (file == name).then_some(dir)
-        })
-    }
-
-    /// Whether `dir` holds this path, ignored or not.
-    pub fn has(&self, dir: &str, path: &str) -> bool {
-        self.root.join(dir).join(path).exists()
-    }
-
-    /// The text of a file in `dir`, without a BOM. Empty if it cannot be read.
-    pub fn text(&self, dir: &str, path: &str) -> String {
-        let text =
-            hook_project::file::read_to_string(self.root.join(dir).join(path)).unwrap_or_default();
-        text.trim_start_matches('\u{feff}').to_owned()
-    }
-}
-
-#[cfg(test)]
-impl Tree {
-    /// What `propose` makes of a project with these files.
-    fn with(files: &[(&str, &str)], propose: fn(&Self) -> Vec<Proposal>) -> Vec<Proposal> {
+    /// What is made of a project with these files.
+    #[cfg(test)]
+    fn with(files: &[(&str, &str)]) -> Self {
         let root = tempfile::tempdir().unwrap();
         for (path, text) in files {
             let path = root.path().join(path);
             std::fs::create_dir_all(path.parent().unwrap()).unwrap();
             std::fs::write(path, text).unwrap();
         }
-        propose(&Self::read(root.path()))
+        Self::in_project(root.path())
     }
-}
-
-/// A glob that matches this path and no other.
-fn literal(path: &str) -> String {
-    let escaped = |c: char| {
-        "\\*?[]{}!"
-            .contains(c)
-            .then_some('\\')
-            .into_iter()
-            .chain([c])
-    };
-    path.chars().flat_map(escaped).collect()
-}
-
-pub fn proposals(root: &Path) -> Vec<Proposal> {
-    let tree = Tree::read(root);
-    let mut proposals = formatters::propose(&tree);
-    proposals.extend(checks::propose(&tree));
-    proposals
 }

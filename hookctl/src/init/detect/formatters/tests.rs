@@ -1,13 +1,14 @@
 use hook_core::Globs;
 
-use super::folder::first_name;
 use super::*;
+use crate::init::detect::environments::first_name;
 
 /// The tools that the proposals for a project of these files would run on `edited`.
 fn tools_for(files: &[(&str, &str)], edited: &str) -> String {
-    let proposals = Tree::with(files, propose);
+    let proposals = Detected::with(files).proposals;
     let running = proposals
         .iter()
+        .filter(|entry| entry.table != Table::Check)
         .filter(|entry| Globs::new(&entry.files).unwrap().is_match(edited));
     let names = running.map(|entry| {
         if entry.table == Table::Lint {
@@ -72,7 +73,7 @@ fn one_file_is_evidence_for_a_tool() {
             "pyproject.toml",
             "[tool.poetry.group.dev.dependencies]\nblack = '*'",
             "a.py",
-            "black",
+            "poetry",
         ),
         (
             "pyproject.toml",
@@ -88,7 +89,7 @@ fn one_file_is_evidence_for_a_tool() {
         ),
         (
             ".pre-commit-config.yaml",
-            "hooks:\n  - id: ruff-format",
+            "repos: [{hooks: [{id: ruff-format}]}]",
             "a.py",
             "ruff",
         ),
@@ -96,7 +97,7 @@ fn one_file_is_evidence_for_a_tool() {
         (".prettierignore", "", "a.ts", "prettier"),
         (
             ".pre-commit-config.yaml",
-            "- id: prettier",
+            "repos: [{hooks: [{id: prettier}]}]",
             "a.ts",
             "prettier",
         ),
@@ -136,4 +137,98 @@ fn each_file_gets_the_formatter_of_its_own_package() {
     ] {
         assert_eq!(tools_for(&files, edited), expected, "{edited}");
     }
+}
+
+#[test]
+fn a_formatter_keeps_to_the_files_that_the_project_gives_it() {
+    let hook = |filter| format!("repos: [{{hooks: [{{id: prettier, {filter}}}]}}]");
+    let script = |line| format!(r#"{{"scripts": {{"format": "{line}"}}}}"#);
+    let staged = r#"{"lint-staged": {"*.+(js|ts)": "prettier --write"}}"#;
+    let lefthook = "pre-commit: {jobs: [{glob: '*.css', run: 'npx prettier -w {staged_files}'}]}";
+    let pre_commit = ".pre-commit-config.yaml";
+    for (file, text, formatted, left_alone) in [
+        (
+            pre_commit,
+            &*hook("types_or: [yaml, json5]"),
+            "a/b.yml",
+            "a.md",
+        ),
+        (
+            pre_commit,
+            &hook(r"files: '\.(ya?ml|json)$'"),
+            "a/b.yaml",
+            "a.md",
+        ),
+        (
+            pre_commit,
+            &hook("files: ^web/, types: [ts]"),
+            "web/a/b.ts",
+            "b.ts",
+        ),
+        (
+            pre_commit,
+            &hook(r"files: '^web/.*\.ts$'"),
+            "web/a/b.ts",
+            "web/b.md",
+        ),
+        (
+            pre_commit,
+            &hook("exclude: '(?x)^( docs/.* | NEWS.md )$'"),
+            "a/NEWS.md",
+            "docs/a/b.md",
+        ),
+        (
+            "package.json",
+            &script("prettier -c 'src/**/*.{js,ts}'"),
+            "src/a.ts",
+            "a.ts",
+        ),
+        (
+            "package.json",
+            &script("prettier -w src"),
+            "src/a.md",
+            "src/a.py",
+        ),
+        ("package.json", staged, "src/a.ts", "a.md"),
+        ("lefthook.yml", lefthook, "src/a.css", "a.md"),
+    ] {
+        let files = [(".prettierrc", ""), ("src/a.ts", ""), (file, text)];
+        assert_eq!(tools_for(&files, formatted), "prettier", "{text}");
+        assert_eq!(tools_for(&files, left_alone), "", "{text}");
+    }
+}
+
+#[test]
+fn a_formatter_that_the_project_does_not_run_is_left_out() {
+    let only_lints = [("ruff.toml", ""), ("Makefile", "lint:\n\truff check .")];
+    assert_eq!(tools_for(&only_lints, "a.py"), "lint");
+    let changed = [
+        (".prettierrc", ""),
+        ("package.json", r#"{"scripts": {"fmt": "dprint fmt"}}"#),
+    ];
+    assert_eq!(tools_for(&changed, "a.ts"), "");
+    let look_ahead = "repos: [{hooks: [{id: prettier, files: '^(?!docs)'}]}]";
+    let found = Detected::with(&[(".pre-commit-config.yaml", look_ahead)]);
+    assert_eq!(found.proposals, []);
+    assert!(found.left_out[0].reason.contains("file filter"));
+}
+
+#[test]
+fn a_tool_outside_the_project_s_folders_is_started_by_its_runner() {
+    let package = (
+        "web/package.json",
+        r#"{"devDependencies": {"prettier": "3"}}"#,
+    );
+    let first = |files: &[(&str, &str)]| Detected::with(files).proposals.remove(0);
+    let plug_and_play = first(&[package, (".yarnrc.yml", "")]);
+    assert!(
+        plug_and_play
+            .run
+            .starts_with("yarn run --binaries-only prettier ")
+    );
+    assert_eq!(plug_and_play.dir.as_deref(), Some("web"));
+    let linked = first(&[package, (".yarnrc.yml", "nodeLinker: node-modules")]);
+    assert!(linked.run.starts_with("prettier "));
+    let poetry = first(&[("pyproject.toml", "[tool.black]"), ("poetry.lock", "")]);
+    assert_eq!(poetry.run, "poetry run black --quiet {file}");
 }

@@ -1,0 +1,275 @@
+//! Every command that could be a check, with how strongly the project speaks for it.
+
+use std::collections::BTreeSet;
+
+use crate::init::detect::Survey;
+use crate::init::detect::commands::purpose::{Objection, Role, has_word};
+use crate::init::detect::commands::spelling::{self, is_pytest_file};
+use crate::init::detect::commands::{Job, Step};
+
+use crate::init::detect::evidence::file_filter::UNREADABLE;
+use crate::init::detect::evidence::{Origin, Sighting, settings};
+use crate::init::detect::packages::Language;
+use crate::init::detect::tree::quoted;
+
+// A candidate's rank is the sum of what speaks for and against it. The project's main task comes
+// first, then what CI or a git hook runs, then a tool taken out of a task, then a tool's settings.
+const TASK: i32 = 25;
+const USUAL_NAME: i32 = 25;
+const STARTED_BY_CI: i32 = 20;
+const IN_CI: i32 = 40;
+const IN_GIT_HOOK: i32 = 30;
+const PART_OF_A_TASK: i32 = 20;
+const SETTINGS: i32 = 15;
+const EACH_OTHER_ROLE: i32 = -15;
+const BUILDS: i32 = -12;
+const MEASURES_COVERAGE: i32 = -21;
+const UNIT_TESTS_ALONE: i32 = 21;
+/// It needs `{files}`, which the programs of release 0.1.0 do not know.
+const TAKES_FILES: i32 = 14;
+const WHOLE: i32 = 1;
+const NARROW: i32 = -35;
+
+/// One kind of check on one package.
+#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub struct Duty {
+    pub role: Role,
+    pub language: Language,
+    pub dir: String,
+}
+
+#[derive(Debug)]
+pub struct Candidate {
+    pub run: String,
+    pub dir: String,
+    /// Where it came from, for a person to read.
+    pub source: String,
+    pub rank: i32,
+    pub duties: BTreeSet<Duty>,
+    pub objection: Option<Objection>,
+    pub origin: Origin,
+    /// Whether it is a whole task, and not a tool taken out of one.
+    pub is_task: bool,
+    /// The globs of a git hook that hands it the changed files.
+    pub filter: Vec<String>,
+    pub steps: Vec<Step>,
+}
+
+pub fn all(survey: &Survey) -> Vec<Candidate> {
+    let mut found = Vec::new();
+    for sighting in &survey.sightings {
+        if let Origin::Task(name) = &sighting.origin {
+            found.push(task(survey, sighting, name));
+        }
+        let checks = sighting.steps.iter().filter(|step| step.role().is_some());
+        found.extend(checks.filter_map(|step| tool(survey, sighting, step)));
+    }
+    for package in survey.packages.iter().filter(|it| !it.is_beside) {
+        let usual = settings::commands(survey, package).into_iter();
+        found.extend(usual.filter_map(|it| by_settings(survey, it.followed(survey))));
+    }
+    found
+}
+
+impl Candidate {
+    fn new(survey: &Survey, run: String, sighting: &Sighting, steps: Vec<Step>, rank: i32) -> Self {
+        let duty = |step: &Step| {
+            let package = survey.packages.at(&step.subject(), step.language)?;
+            Some(Duty {
+                role: step.role()?,
+                language: step.language,
+                dir: package.dir.clone(),
+            })
+        };
+        let duties: BTreeSet<_> = steps.iter().filter_map(duty).collect();
+        let roles: BTreeSet<_> = duties.iter().map(|duty| duty.role).collect();
+        let mut checks = steps.iter().filter(|step| step.role().is_some());
+        let measures = |step: &Step| step.has("--coverage --cov") || step.is_any("nyc, c8");
+        let rank = rank
+            + EACH_OTHER_ROLE * (roles.len().max(1) as i32 - 1)
+            + BUILDS * i32::from(steps.iter().any(|it| it.job == Job::Builds))
+            + MEASURES_COVERAGE * i32::from(steps.iter().any(measures))
+            + WHOLE * steps.iter().map(breadth).max().unwrap_or_default()
+            + NARROW * i32::from(checks.all(Step::is_narrow));
+        Self {
+            run,
+            dir: sighting.dir.clone(),
+            source: sighting.file.clone(),
+            rank,
+            duties,
+            objection: steps.iter().flat_map(Step::objections).min(),
+            origin: sighting.origin.clone(),
+            is_task: false,
+            filter: Vec::new(),
+            steps,
+        }
+    }
+
+    /// Makes a runner that would wait for changes run once, or objects to it.
+    fn end_by_itself(&mut self) {
+        let waiting: Vec<_> = self
+            .steps
+            .iter()
+            .filter(|it| it.flag_to_end().is_some())
+            .collect();
+        let last = self
+            .steps
+            .last()
+            .filter(|it| it.tasks.len() == 1 && it.dir == self.dir);
+        match (&waiting[..], last.and_then(Step::flag_to_end)) {
+            ([], _) => {}
+            // A flag reaches only the last command of a package's own script.
+            ([_], Some(flag)) if self.source.contains("package.json") && self.is_task => {
+                let dashes = if self.run.starts_with("npm") {
+                    " --"
+                } else {
+                    ""
+                };
+                self.run += &format!("{dashes} {flag}");
+            }
+            _ if waiting.iter().any(|it| it.is_any("ng, karma")) => {
+                self.objection.get_or_insert(Objection::Watches);
+            }
+            _ => self.run.insert_str(0, "CI=true "),
+        }
+    }
+}
+
+/// Of Cargo's many variants in one workflow, the one that builds the most needs the least setting up.
+fn breadth(step: &Step) -> i32 {
+    let count = |flags| i32::from(step.language == Language::Rust && step.has(flags));
+    2 * count("--workspace --all") + count("--all-features") - count("--features")
+}
+
+/// The file of CI, or else of a git hook, that starts a task.
+fn starter<'a>(survey: &'a Survey, name: &str, file: &str) -> Option<&'a str> {
+    let starts_it = |sighting: &&Sighting| {
+        let mut tasks = sighting.steps.iter().flat_map(|step| &step.tasks);
+        matches!(sighting.origin, Origin::Ci | Origin::GitHook)
+            && tasks.any(|task| task.name == name && task.file.ends_with(file))
+    };
+    Some(&survey.sightings.iter().find(starts_it)?.file)
+}
+
+fn task(survey: &Survey, sighting: &Sighting, name: &str) -> Candidate {
+    let mut found = Candidate::new(
+        survey,
+        sighting.line.clone(),
+        sighting,
+        sighting.steps.clone(),
+        TASK,
+    );
+    found.is_task = true;
+    if found
+        .duties
+        .iter()
+        .any(|duty| duty.role.is_usual_name(name))
+    {
+        found.rank += USUAL_NAME
+            + UNIT_TESTS_ALONE * i32::from(has_word(name, "unit") && has_word(name, "test"));
+    }
+    found.source = format!("`{name}` in {}", sighting.file);
+    if let Some(file) = starter(survey, name, &sighting.file) {
+        found.rank += STARTED_BY_CI;
+        found.source += &format!(", which {file} runs");
+    }
+    if has_word(name, "cov cover coverage") {
+        found.rank += MEASURES_COVERAGE;
+    }
+    found.objection = Objection::named(name).or(found.objection);
+    found.end_by_itself();
+    found
+}
+
+/// One tool by itself, without the flags with which it would change files.
+fn tool(survey: &Survey, sighting: &Sighting, step: &Step) -> Option<Candidate> {
+    let is_direct = step.tasks.is_empty();
+    let is_untouched = step.objection.is_none();
+    let mut step = step.clone();
+    step.objection = step.objection.filter(|it| *it != Objection::Rewrites);
+    step.tasks
+        .retain(|it| Objection::named(&it.name) != Some(Objection::Rewrites));
+    // Without the flag, the compiler may write its output.
+    if step.is_any("tsc, tsgo")
+        && !step.has("--noEmit")
+        && !is_direct
+        && step.tasks.iter().all(|it| Role::named(&it.name).is_none())
+    {
+        return None;
+    }
+    let takes_files =
+        sighting.takes_files && is_direct && !step.is_any("cargo, golangci-lint, tsc");
+    let mut run = match &sighting.hook_id {
+        Some(id) if is_untouched && takes_files && step.program != "ruff" => {
+            format!("pre-commit run {} --files", quoted(id))
+        }
+        Some(_) => return None,
+        None => spelling::alone(survey, &step)?,
+    };
+    let is_task_of_ci = step
+        .tasks
+        .iter()
+        .all(|it| it.file.ends_with(".sh") || !it.file.contains('.') && it.file.contains('/'));
+    let rank = match sighting.origin {
+        Origin::Ci if is_task_of_ci => IN_CI,
+        Origin::GitHook if is_direct && !takes_files => IN_GIT_HOOK,
+        Origin::GitHook if is_direct => TAKES_FILES,
+        _ if step
+            .tasks
+            .last()
+            .zip(step.role())
+            .is_some_and(|(task, role)| role.is_usual_name(&task.name)) =>
+        {
+            PART_OF_A_TASK + 2
+        }
+        _ => PART_OF_A_TASK,
+    };
+    let source = match step.tasks.last() {
+        Some(task) if !is_task_of_ci => format!("a part of `{}` in {}", task.name, task.file),
+        Some(script) => script.file.clone(),
+        None => sighting.file.clone(),
+    };
+    let mut filter = Vec::new();
+    if takes_files {
+        run += " {files}";
+        filter.clone_from(&sighting.filter);
+    }
+    let dir = step.dir.clone();
+    // Its line is without the flags for coverage, so they do not count against it.
+    step.args
+        .retain(|word| word != "--coverage" && word != "--cov");
+
+    let found = Candidate::new(survey, run, sighting, vec![step], rank);
+    (!filter.iter().any(|glob| glob.contains(UNREADABLE))).then_some(Candidate {
+        dir,
+        source,
+        filter,
+        ..found
+    })
+}
+
+fn by_settings(survey: &Survey, mut sighting: Sighting) -> Option<Candidate> {
+    let first = sighting.steps.first_mut()?;
+    // A solution without tests is at least compiled.
+    if first.is_any("dotnet build") {
+        first.job = Job::Checks(Role::Types);
+    }
+    if let [step] = &sighting.steps[..]
+        && step.tasks.is_empty()
+    {
+        let mut found = tool(survey, &sighting, step)?;
+        found.rank = SETTINGS;
+        // pytest exits with 5 while there is no test yet.
+        if step.program == "pytest" && !survey.tree.below(&step.dir).any(is_pytest_file) {
+            found.run += " || test $? = 5";
+        }
+        return Some(found);
+    }
+    let run = sighting.line.clone();
+    let mut found = Candidate::new(survey, run, &sighting, sighting.steps.clone(), SETTINGS);
+    if let Some(task) = sighting.steps[0].tasks.first() {
+        found.source = format!("`{}` in the members of the workspace", task.name);
+    }
+    found.end_by_itself();
+    Some(found)
+}

@@ -1,0 +1,191 @@
+//! Chooses a handful of checks: for each package its lint, its types and its unit tests.
+
+mod candidates;
+mod watched;
+
+use std::cmp::Reverse;
+use std::collections::BTreeSet;
+
+use self::candidates::{Candidate, Duty};
+use super::commands::purpose::Role;
+use super::evidence::Origin;
+use super::packages::{Language, Package};
+use super::tree::{is_within, split};
+use super::{Detected, Proposal, Survey, Table};
+
+/// Three kinds of check for each of three parts. More would make every stop slow.
+const MOST: usize = 9;
+
+struct Choice<'a> {
+    candidate: &'a Candidate,
+    package: &'a Package,
+}
+
+pub fn propose(survey: &Survey, detected: &mut Detected) {
+    let candidates = candidates::all(survey);
+    let mut chosen = choose(survey, &candidates);
+    let surplus = chosen.split_off(chosen.len().min(MOST));
+    chosen.sort_by_key(|it| it.roles().last().copied());
+    for choice in &chosen {
+        let Candidate { run, dir, .. } = choice.candidate;
+        let proposal = Proposal {
+            table: Table::Check,
+            name: Some(name(choice, &chosen)),
+            files: watched::globs(survey, choice, &chosen),
+            dir: (!dir.is_empty()).then(|| dir.clone()),
+            run: run.clone(),
+            source: choice.candidate.source.clone(),
+        };
+        detected.propose(survey, proposal, &choice.candidate.steps);
+    }
+    let mut leave_out =
+        |it: &Candidate, reason: &str| detected.leave_out(&it.run, &it.dir, &it.source, reason);
+    for choice in &surplus {
+        leave_out(
+            choice.candidate,
+            &format!("{MOST} checks are proposed at most"),
+        );
+    }
+    let is_taken = |it: &Candidate| {
+        chosen
+            .iter()
+            .chain(&surplus)
+            .any(|choice| (&choice.candidate.run, &choice.candidate.dir) == (&it.run, &it.dir))
+    };
+    let is_in_view = |it: &Candidate| {
+        it.dir.is_empty()
+            || survey
+                .packages
+                .iter()
+                .any(|package| package.dir == it.dir && package.workspace.is_none())
+    };
+    let mut rest: Vec<_> = candidates
+        .iter()
+        .filter(|it| !is_taken(it) && is_in_view(it))
+        .collect();
+    rest.sort_by_key(|it| (it.objection.is_none(), Reverse(it.rank)));
+    for candidate in rest {
+        let is_whole =
+            candidate.is_task || candidate.steps.iter().all(|step| step.tasks.is_empty());
+        match candidate.objection {
+            Some(objection) if is_whole => leave_out(candidate, objection.reason()),
+            None if candidate.is_task && candidate.duties.is_empty() => {
+                leave_out(
+                    candidate,
+                    "it starts no known linter, type checker or test runner",
+                );
+            }
+            None if is_whole && candidate.origin != Origin::Settings => {
+                leave_out(candidate, "another command was chosen for this job")
+            }
+            _ => {}
+        }
+    }
+}
+
+/// The best candidate for each duty that no earlier choice fulfils, outer packages first.
+fn choose<'a>(survey: &'a Survey, candidates: &'a [Candidate]) -> Vec<Choice<'a>> {
+    let mut chosen: Vec<Choice> = Vec::new();
+    for package in survey.packages.iter().filter(|it| !it.is_beside) {
+        // The modules of a compiled project are built and tested together.
+        let is_compiled = matches!(
+            package.language,
+            Language::Rust | Language::Jvm | Language::Dotnet
+        );
+        let is_served = |root: &String| {
+            chosen
+                .iter()
+                .any(|it| it.package.dir == *root && it.package.language == package.language)
+        };
+        if (package.language == Language::Other && !chosen.is_empty())
+            || (is_compiled && package.workspace.as_ref().is_some_and(is_served))
+        {
+            continue;
+        }
+        // Where the root has tasks, they show all that the project checks.
+        let is_led_by_root = chosen.iter().any(|it| {
+            it.candidate.is_task
+                && it.package.language == package.language
+                && package.workspace.as_ref() == Some(&it.package.dir)
+        });
+        for role in Role::ALL.into_iter().rev() {
+            if chosen.iter().any(|it| covers(survey, it, package, role)) {
+                continue;
+            }
+            let fits = |it: &&Candidate| {
+                it.objection.is_none()
+                    && it.rank > 0
+                    && !(is_led_by_root && it.origin == Origin::Settings)
+                    && is_within(&package.dir, &it.dir)
+                    && it
+                        .duties
+                        .iter()
+                        .any(|duty| is_for(survey, duty, package, role))
+            };
+            // Of equals, the first that was seen.
+            if let Some(candidate) = candidates
+                .iter()
+                .filter(fits)
+                .min_by_key(|it| Reverse(it.rank))
+            {
+                chosen.retain(|it| !it.candidate.duties.is_subset(&candidate.duties));
+                chosen.push(Choice { candidate, package });
+            }
+        }
+    }
+    chosen
+}
+
+/// A duty on a member counts for its workspace, whose command may start the members' scripts.
+fn is_for(survey: &Survey, duty: &Duty, package: &Package, role: Role) -> bool {
+    let is_member = || {
+        let subject = survey.packages.at(&duty.dir, duty.language);
+        subject.is_some_and(|it| it.workspace.as_ref() == Some(&package.dir))
+    };
+    duty.role == role
+        && duty.language == package.language
+        && (duty.dir == package.dir || is_member())
+}
+
+fn covers(survey: &Survey, choice: &Choice, package: &Package, role: Role) -> bool {
+    // A linter that starts in a folder reads all below it, except where a module or a crate begins.
+    let reads_below =
+        role == Role::Lint && matches!(package.language, Language::Python | Language::Ruby);
+    choice.candidate.duties.iter().any(|duty| {
+        let is_above = package
+            .workspace
+            .as_ref()
+            .is_some_and(|root| *root == duty.dir || *root == choice.package.dir)
+            || (reads_below && is_within(&package.dir, &duty.dir));
+        is_for(survey, duty, package, role)
+            || (duty.role == role && duty.language == package.language && is_above)
+    })
+}
+
+impl Choice<'_> {
+    fn roles(&self) -> BTreeSet<Role> {
+        self.candidate.duties.iter().map(|duty| duty.role).collect()
+    }
+}
+
+/// `lint`, or `web lint` where several packages have checks.
+fn name(choice: &Choice, all: &[Choice]) -> String {
+    let roles = Vec::from_iter(choice.roles().into_iter().map(Role::name)).join(" and ");
+    let Package { dir, language, .. } = choice.package;
+    let others = || {
+        all.iter()
+            .map(|it| it.package)
+            .filter(|it| !std::ptr::eq(*it, choice.package))
+    };
+    let shares_folder = others().any(|it| it.dir == *dir);
+    let shares_name = others().any(|it| it.dir != *dir && split(&it.dir).1 == split(dir).1);
+    let place = if shares_name { dir } else { split(dir).1 };
+    let language = if shares_folder { language.name() } else { "" };
+    let parts = [place, language, &roles]
+        .into_iter()
+        .filter(|it| !it.is_empty());
+    Vec::from_iter(parts).join(" ")
+}
+
+#[cfg(test)]
+mod tests;

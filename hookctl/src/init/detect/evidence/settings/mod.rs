@@ -1,0 +1,97 @@
+//! The usual command of each tool that a package is set up for. It counts where the project shows
+//! no command of its own.
+
+mod builds;
+mod node;
+mod python;
+
+use self::builds::{dotnet, jvm};
+use self::node::node;
+use self::python::python;
+use super::{Origin, Sighting};
+use crate::init::detect::Survey;
+use crate::init::detect::packages::{Language, Package};
+use crate::init::detect::tree::{Tree, join};
+
+/// A file that shows the tool, and the tool's command.
+type Usual = (String, String);
+
+/// For tools that need no more than a look at file names: the files, and the command.
+#[rustfmt::skip]
+const BY_FILE: [(Language, &str, &str); 16] = [
+    (Language::Rust, "clippy.toml .clippy.toml", "cargo clippy --workspace --all-targets"),
+    (Language::Go, ".golangci.yml .golangci.yaml .golangci.toml .golangci.json", "golangci-lint run"),
+    (Language::Go, "go.mod", "go vet ./..."),
+    (Language::Go, "go.mod", "go test ./..."),
+    (Language::Python, ".flake8", "flake8"),
+    (Language::Ruby, ".standard.yml", "standardrb"),
+    (Language::Ruby, ".rubocop.yml", "rubocop"),
+    (Language::Ruby, "sorbet/config", "srb tc"),
+    (Language::Ruby, ".rspec spec/spec_helper.rb", "rspec"),
+    (Language::Php, "phpstan.neon phpstan.neon.dist phpstan.dist.neon", "phpstan analyse"),
+    (Language::Php, "phpunit.xml phpunit.xml.dist", "phpunit"),
+    (Language::Elixir, "mix.exs", "mix test"),
+    (Language::Swift, "Tests", "swift test"),
+    (Language::Node, "biome.json biome.jsonc", "biome lint ."),
+    (Language::Node, "eslint.config.js eslint.config.mjs eslint.config.cjs eslint.config.ts", "eslint ."),
+    (Language::Node, "deno.json deno.jsonc", "deno lint"),
+];
+
+pub fn commands(survey: &Survey, package: &Package) -> Vec<Sighting> {
+    let (tree, dir) = (&survey.tree, package.dir.as_str());
+    let mut found = match package.language {
+        Language::Rust => rust(tree, dir),
+        Language::Node => node(survey, dir),
+        Language::Python => python(survey, dir),
+        Language::Ruby => ruby(tree, dir),
+        Language::Jvm => jvm(tree, dir),
+        Language::Dotnet => dotnet(tree, dir),
+        _ => Vec::new(),
+    };
+    let rows = BY_FILE.iter().filter(|row| row.0 == package.language);
+    found.extend(rows.filter_map(|(_, files, line)| Some(usual(tree.first_of(dir, files)?, line))));
+    let sighting =
+        |(file, line): Usual| Sighting::new(Origin::Settings, &join(dir, &file), dir, line);
+    found.into_iter().map(sighting).collect()
+}
+
+fn usual(file: &str, line: &str) -> Usual {
+    (file.to_owned(), line.to_owned())
+}
+
+fn rust(tree: &Tree, dir: &str) -> Vec<Usual> {
+    let manifest = tree.data(dir, "Cargo.toml");
+    let all = if manifest["workspace"].is_object() {
+        " --workspace"
+    } else {
+        ""
+    };
+    let mut found = Vec::new();
+    if manifest["package"].is_object() || !all.is_empty() {
+        found.push(usual("Cargo.toml", &format!("cargo test{all}")));
+    }
+    if [&manifest, &manifest["workspace"]]
+        .iter()
+        .any(|it| it["lints"]["clippy"].is_object())
+    {
+        found.push(usual(
+            "Cargo.toml",
+            &format!("cargo clippy{all} --all-targets"),
+        ));
+    }
+    found
+}
+
+fn ruby(tree: &Tree, dir: &str) -> Vec<Usual> {
+    let has_tests = tree
+        .below(&join(dir, "test"))
+        .any(|path| path.ends_with(".rb"));
+    match tree
+        .first_of(dir, "bin/rails Rakefile")
+        .filter(|_| has_tests)
+    {
+        Some("Rakefile") => vec![usual("Rakefile", "rake test")],
+        Some(rails) => vec![usual(rails, "bin/rails test")],
+        None => Vec::new(),
+    }
+}

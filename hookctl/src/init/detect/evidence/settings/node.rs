@@ -1,0 +1,104 @@
+//! A JavaScript workspace whose root has no scripts, and TypeScript without a script for it.
+
+use std::collections::BTreeSet;
+
+use super::{Usual, usual};
+use crate::init::detect::Survey;
+use crate::init::detect::environments::{depends_on, is_modern_yarn, node_manager, node_runner};
+use crate::init::detect::tree::{entries, quoted};
+
+/// The names that members give their main checks.
+const SCRIPTS: [&str; 6] = [
+    "lint",
+    "typecheck",
+    "type-check",
+    "check-types",
+    "test:unit",
+    "test",
+];
+
+/// The line that starts a script in each member of the workspace at `dir`, less its examples.
+fn in_each_member(survey: &Survey, dir: &str, script: &str) -> String {
+    let tree = &survey.tree;
+    let members = || survey.packages.node_members(dir);
+    let top_folder = |member: &str| {
+        Some(
+            member
+                .strip_prefix(dir)?
+                .trim_start_matches('/')
+                .split('/')
+                .next()?
+                .to_owned(),
+        )
+    };
+    let has_examples = members().any(|it| it.is_beside);
+    let products = members().filter(|it| has_examples && !it.is_beside);
+    let folders: BTreeSet<_> = products.filter_map(|it| top_folder(&it.dir)).collect();
+    let each = |flag: &str, start: &str, below: &str| {
+        let filter = |folder: &String| {
+            let is_member = tree.has(dir, &format!("{folder}/package.json"));
+            let pattern = format!("{start}{folder}{}", if is_member { "" } else { below });
+            format!(" {flag} {}", quoted(&pattern))
+        };
+        String::from_iter(folders.iter().map(filter))
+    };
+    let runner = node_runner(tree, dir);
+    match node_manager(tree, dir) {
+        _ if tree.data(dir, "turbo.json")["tasks"].get(script).is_some() => {
+            format!(
+                "{runner} turbo run {script}{}",
+                each("--filter", "./", "/**")
+            )
+        }
+        _ if tree.has(dir, "nx.json") && ["lint", "test"].contains(&script) => {
+            format!("{runner} nx run-many -t {script}")
+        }
+        "pnpm" => format!("pnpm -r{} run {script}", each("--filter", "./", "/**")),
+        "bun" if folders.is_empty() => format!("bun run --filter '*' {script}"),
+        "bun" => format!("bun run{} {script}", each("--filter", "./", "/**")),
+        "yarn" if is_modern_yarn(tree, dir) => format!(
+            "yarn workspaces foreach -A{} run {script}",
+            each("--include", "", "/**")
+        ),
+        // Yarn 1 would stop at the first member that lacks the script.
+        _ if folders.is_empty() => format!("npm run {script} --workspaces --if-present"),
+        _ => format!(
+            "npm run {script}{} --if-present",
+            each("--workspace", "", "")
+        ),
+    }
+}
+
+pub(super) fn node(survey: &Survey, dir: &str) -> Vec<Usual> {
+    let tree = &survey.tree;
+    if survey
+        .packages
+        .node_members(dir)
+        .any(|it| it.workspace.as_deref() == Some(dir))
+    {
+        let lines = SCRIPTS.map(|script| in_each_member(survey, dir, script));
+        return lines
+            .iter()
+            .map(|line| usual("package.json", line))
+            .collect();
+    }
+    let manifest = tree.data(dir, "package.json");
+    let mut found = Vec::new();
+    // A project whose build checks the types is known to pass that check.
+    let builds_with = |tools: &[&str]| {
+        let mut scripts = entries(&manifest["scripts"]).filter_map(|(_, it)| it.as_str());
+        scripts.any(|script| tools.iter().any(|tool| script.contains(tool)))
+    };
+    let compiler = if depends_on(&manifest, "vue-tsc") {
+        "vue-tsc"
+    } else {
+        "tsc"
+    };
+    let config = tree.data(dir, "tsconfig.json");
+    if config["references"].is_array() && builds_with(&["tsc -b", "tsc --build"]) {
+        found.push(usual("tsconfig.json", &format!("{compiler} -b")));
+    } else if config.is_object() && builds_with(&["tsc", "next build", "nest build"]) {
+        found.push(usual("tsconfig.json", &format!("{compiler} --noEmit")));
+    }
+    found
+}
