@@ -2,6 +2,7 @@
 
 use std::fmt;
 use std::ops::Range;
+use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use crate::table::Table;
@@ -17,6 +18,17 @@ pub struct Analysis {
     pub invocations: Vec<Invocation>,
     /// Code that may run and is missing from `invocations`.
     pub gaps: Vec<Gap>,
+    pub(crate) writes: Vec<Write>,
+}
+
+/// Output that goes into a file.
+#[derive(Debug, Clone)]
+pub(crate) struct Write {
+    /// How many invocations come before it is done.
+    pub(crate) after: usize,
+    pub(crate) path: PathBuf,
+    pub(crate) access: Access,
+    pub(crate) text: Option<Word>,
 }
 
 impl Analysis {
@@ -36,6 +48,22 @@ impl Analysis {
     pub fn producers(&self, word: &Word) -> &[Invocation] {
         word.first_hole()
             .map_or(&[], |hole| self.slice(&hole.producers))
+    }
+
+    /// What redirections and `tee` have put into `file` by the time that `invocation` starts, first
+    /// to last: whether it replaced the content or was appended, and the text if that is known.
+    /// `file` is spelled as [`Place::lexical`] gives it.
+    pub fn written_before<'a>(
+        &'a self,
+        invocation: &Invocation,
+        file: &'a Path,
+    ) -> impl Iterator<Item = (Access, Option<&'a Word>)> + use<'a> {
+        let at = self.invocations.element_offset(invocation);
+        let writes = self.writes.iter();
+        writes
+            .take_while(move |write| Some(write.after) <= at)
+            .filter(move |write| write.path == file)
+            .map(|write| (write.access, write.text.as_ref()))
     }
 
     fn slice(&self, range: &Range<usize>) -> &[Invocation] {
@@ -67,6 +95,12 @@ pub struct Invocation {
     pub branch: Option<Word>,
     /// The language of the shell that starts it.
     pub dialect: Dialect,
+    /// The line of the text that it stands on, from 1. What a wrapper or `eval` starts has the line
+    /// of that.
+    pub line: usize,
+    /// Whether it runs as long as the commands before it work. False in a branch whose test is not
+    /// known to hold, after `||`, in a `while` loop and after an `exit` that is certain.
+    pub is_certain: bool,
     pub(crate) env: Table<Arc<Word>>,
     pub(crate) upstream: Range<usize>,
     pub(crate) parent: Option<usize>,
@@ -147,6 +181,8 @@ pub struct Gap {
     /// The code, the program's name, or the limit that was passed. For unknown code,
     /// [`Analysis::producers`] tells where it comes from.
     pub word: Word,
+    /// The line of the text that it stands on, from 1.
+    pub line: usize,
 }
 
 /// Why code could not be read.

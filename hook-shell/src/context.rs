@@ -3,17 +3,22 @@
 use std::fmt;
 use std::path::PathBuf;
 
+use crate::{Invocation, Word};
+
 /// The language that a command is written in.
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq)]
 #[non_exhaustive]
 pub enum Dialect {
-    /// Bash, which also serves for `sh` and `zsh`.
+    /// Bash, which also serves for `sh`.
     #[default]
     Bash,
     /// PowerShell.
     PowerShell,
     /// Windows' `cmd.exe`.
     Cmd,
+    /// zsh, with its default options. What it starts is listed with the dialect [`Bash`](Self::Bash),
+    /// because the two hand their words to a program in the same way.
+    Zsh,
 }
 
 type Lookup = dyn Fn(&str) -> Option<String> + Send + Sync;
@@ -24,6 +29,8 @@ pub struct Context {
     pub(crate) home: Option<PathBuf>,
     pub(crate) env: Box<Lookup>,
     pub(crate) dialect: Dialect,
+    pub(crate) caller: Option<Invocation>,
+    pub(crate) arguments: Option<Vec<Word>>,
 }
 
 impl Context {
@@ -34,6 +41,8 @@ impl Context {
             home: None,
             env: Box::new(|_| None),
             dialect: Dialect::Bash,
+            caller: None,
+            arguments: None,
         }
     }
 
@@ -61,6 +70,21 @@ impl Context {
     #[must_use]
     pub fn with_dialect(mut self, dialect: Dialect) -> Self {
         self.dialect = dialect;
+        self
+    }
+
+    /// Makes the text a script that `caller` starts. It inherits the variables that were exported
+    /// for `caller`, and the links and the branch that its line had made by then.
+    #[must_use]
+    pub fn with_caller(mut self, caller: &Invocation) -> Self {
+        self.caller = Some(caller.clone());
+        self
+    }
+
+    /// Sets `$0`, `$1` and so on: the name of a script's file, and then its arguments.
+    #[must_use]
+    pub fn with_arguments(mut self, words: &[Word]) -> Self {
+        self.arguments = Some(words.iter().map(Word::without_producers).collect());
         self
     }
 }

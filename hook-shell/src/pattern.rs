@@ -15,7 +15,10 @@ enum Piece {
     Unknown,
 }
 
-pub(crate) struct Pattern(Vec<Piece>);
+pub(crate) struct Pattern {
+    pieces: Vec<Piece>,
+    takes_hidden: bool,
+}
 
 impl Pattern {
     pub(crate) fn new(word: &Word) -> Self {
@@ -27,6 +30,7 @@ impl Pattern {
             let (piece, length) = match (word.hole_at(at), c) {
                 (Some(hole), _) => (Piece::Unknown, hole.span.end - at),
                 _ if !word.is_wild_at(at) => (Piece::Char(c), c.len_utf8()),
+                _ if let Some(length) = word.deep_glob_at(at) => (Piece::Unknown, length),
                 // An extended glob is taken at its widest.
                 _ if rest.starts_with('(') => (
                     Piece::Many,
@@ -42,11 +46,15 @@ impl Pattern {
             pieces.push(piece);
             at += length;
         }
-        Self(pieces)
+        let takes_hidden = word.globbing.takes_hidden;
+        Self {
+            pieces,
+            takes_hidden,
+        }
     }
 
     pub(crate) fn make_lowercase(&mut self) {
-        for piece in &mut self.0 {
+        for piece in &mut self.pieces {
             match piece {
                 Piece::Char(c) => c.make_ascii_lowercase(),
                 Piece::Class { members, .. } => {
@@ -64,16 +72,16 @@ impl Pattern {
 
     /// The lengths of the prefixes of `text` that match, shortest first.
     pub(crate) fn matching_prefixes(&self, text: &str, as_path: bool) -> Vec<usize> {
-        let mut reached = vec![false; self.0.len() + 1];
+        let mut reached = vec![false; self.pieces.len() + 1];
         let mut next = reached.clone();
         let mut lengths = Vec::new();
         let mut starts_name = true;
         reached[0] = true;
         for (at, c) in text.char_indices().chain([(text.len(), '\0')]) {
-            let hidden = as_path && starts_name && c == '.';
+            let hidden = as_path && starts_name && c == '.' && !self.takes_hidden;
             let open = !(hidden || as_path && c == '/');
             next.fill(false);
-            for (index, piece) in self.0.iter().enumerate() {
+            for (index, piece) in self.pieces.iter().enumerate() {
                 if !reached[index] {
                     continue;
                 }
@@ -93,7 +101,7 @@ impl Pattern {
                     }
                 }
             }
-            if reached[self.0.len()] {
+            if reached[self.pieces.len()] {
                 lengths.push(at);
             }
             if !next.contains(&true) {

@@ -100,11 +100,17 @@ impl Place {
         }
         let mut allowance = limits::GLOB_ENTRIES;
         let mut found = vec![String::new()];
-        for (index, name) in word.split(|c| self.separates(c)).enumerate() {
-            if index > 0 {
+        let (mut offset, mut needs_slash) = (0, false);
+        for name in word.split(|c| self.separates(c)) {
+            if needs_slash {
                 found.iter_mut().for_each(|path| path.push('/'));
             }
-            if name.is_glob() {
+            let is_deep = word.deep_glob_at(offset).is_some();
+            offset += name.text().len() + 1;
+            needs_slash = !is_deep;
+            if is_deep {
+                self.add_folders_below(&mut found, word.globbing.takes_hidden, &mut allowance)?;
+            } else if name.is_glob() {
                 found = self.children(&found, &name, &mut allowance)?;
             } else {
                 allowance = allowance.checked_sub(found.len())?;
@@ -112,12 +118,46 @@ impl Place {
             }
         }
         found.sort();
+        found.dedup();
+        let globbing = word.globbing;
         let exists = |word: &Word| match self.entry(word) {
+            Some(path) if globbing.is_for_files => path.is_file(),
+            Some(path) if globbing.is_for_folders => path.is_dir(),
             Some(path) if word.text().ends_with('/') => path.is_dir(),
             Some(path) => path.symlink_metadata().is_ok(),
             None => false,
         };
         Some(found.into_iter().map(Word::from).filter(exists).collect())
+    }
+
+    /// Adds every folder below `dirs`, each with a final slash. Installed packages and marked caches
+    /// are not entered, because they would use up the allowance in most projects.
+    fn add_folders_below(
+        &self,
+        dirs: &mut Vec<String>,
+        takes_hidden: bool,
+        allowance: &mut usize,
+    ) -> Option<()> {
+        let mut next = 0;
+        while let Some(dir) = dirs.get(next).cloned() {
+            next += 1;
+            let path = self.path(&format!("{dir}.").into())?;
+            let known = dirs.len();
+            for entry in fs::read_dir(path).into_iter().flatten().flatten() {
+                *allowance = allowance.checked_sub(1)?;
+                let name = entry.file_name();
+                let name = name.to_string_lossy();
+                if name == "CACHEDIR.TAG" {
+                    dirs.truncate(known);
+                    break;
+                }
+                let is_entered = name != "node_modules" && (takes_hidden || !name.starts_with('.'));
+                if is_entered && entry.file_type().is_ok_and(|kind| kind.is_dir()) {
+                    dirs.push(format!("{dir}{name}/"));
+                }
+            }
+        }
+        Some(())
     }
 
     fn children(&self, dirs: &[String], name: &Word, allowance: &mut usize) -> Option<Vec<String>> {

@@ -17,7 +17,7 @@ pub(crate) fn name(word: &Word, dialect: Dialect) -> String {
     let mut name = word.text()[start..].to_ascii_lowercase();
     let full = match dialect {
         _ if start > 0 => None,
-        Dialect::Bash => None,
+        Dialect::Bash | Dialect::Zsh => None,
         Dialect::PowerShell if name.starts_with("[system.") => {
             return name.replacen("system.", "", 1);
         }

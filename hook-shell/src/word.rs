@@ -25,6 +25,27 @@ pub struct Word {
     /// The offsets in `text` of the characters that act as wildcards, in order.
     wild: Vec<usize>,
     temp: bool,
+    pub(crate) globbing: Globbing,
+}
+
+/// How the shell that made a word lets its wildcards act.
+#[derive(Debug, Clone, Copy, Default)]
+pub(crate) struct Globbing {
+    /// `**/` stands for any number of folders.
+    pub(crate) is_deep: bool,
+    /// A wildcard takes the dot that starts a name.
+    pub(crate) takes_hidden: bool,
+    pub(crate) is_for_files: bool,
+    pub(crate) is_for_folders: bool,
+}
+
+impl Globbing {
+    pub(crate) fn add(&mut self, other: Self) {
+        self.is_deep |= other.is_deep;
+        self.takes_hidden |= other.takes_hidden;
+        self.is_for_files |= other.is_for_files;
+        self.is_for_folders |= other.is_for_folders;
+    }
 }
 
 /// An unknown part of a word.
@@ -191,6 +212,16 @@ impl Word {
         self.wild.binary_search(&offset).is_ok()
     }
 
+    /// The length of the `**/` at `offset`, if one stands there for any number of folders.
+    pub(crate) fn deep_glob_at(&self, offset: usize) -> Option<usize> {
+        let (before, rest) = self.text.split_at(offset);
+        let starts_name = before.is_empty() || before.ends_with('/');
+        let stars = ["**/", "***/"]
+            .into_iter()
+            .find(|stars| rest.starts_with(stars))?;
+        (self.globbing.is_deep && starts_name && self.is_wild_at(offset)).then_some(stars.len())
+    }
+
     pub(crate) fn is_empty(&self) -> bool {
         self.text.is_empty()
     }
@@ -198,6 +229,13 @@ impl Word {
     pub(crate) fn with_source(mut self, source: &Arc<str>) -> Self {
         self.source = Some(Arc::clone(source));
         self
+    }
+
+    /// The word for another analysis, in which the places of its producers mean nothing.
+    pub(crate) fn without_producers(&self) -> Self {
+        let mut word = self.clone();
+        word.holes.iter_mut().for_each(|hole| hole.producers = 0..0);
+        word
     }
 
     pub(crate) fn into_temp(mut self) -> Self {
@@ -303,6 +341,7 @@ impl Word {
     pub(crate) fn push(&mut self, other: &Word) {
         let shift = self.text.len();
         self.temp |= shift == 0 && other.temp;
+        self.globbing.add(other.globbing);
         self.text.push_str(&other.text);
         self.wild.extend(other.wild.iter().map(|at| at + shift));
         self.holes.extend(other.holes.iter().map(|hole| Hole {
@@ -333,6 +372,7 @@ impl Word {
                 .map(|at| at - start)
                 .collect(),
             temp: self.temp && start == 0,
+            globbing: self.globbing,
         }
     }
 

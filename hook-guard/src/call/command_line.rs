@@ -5,7 +5,9 @@
 
 use hook_project::Project;
 use hook_project::config::Wildcard;
-use hook_shell::{Interpreter, Invocation, Options, Word};
+use hook_shell::{Interpreter, Invocation, Word};
+
+use super::option_values;
 
 use super::program_path;
 
@@ -103,7 +105,9 @@ impl<'a> CommandLine<'a> {
                 anywhere.find(|operand| fits(word, operand.text))?;
             } else {
                 let is_it = |operand: &Operand| {
-                    fits(word, operand.text) || fits(word, self.in_full(operand.text))
+                    (fits(word, operand.text) || fits(word, self.in_full(operand.text)))
+                        // `*` would take any option's value for the subcommand.
+                        && !(word == "*" && operand.doubtful && self.is_value_first(operand))
                 };
                 operands
                     .find(|operand| is_it(operand) || !operand.doubtful)
@@ -118,13 +122,27 @@ impl<'a> CommandLine<'a> {
         self.positional().map(|operand| operand.text)
     }
 
+    /// The operands, each with whether it may be the value of an option that is not known.
+    pub(crate) fn operands_in_doubt(self) -> impl Iterator<Item = (&'a str, bool)> {
+        self.positional()
+            .map(|operand| (operand.text, operand.doubtful))
+    }
+
+    /// Whether two more operands follow at once, as in `aws --option VALUE ec2 run-instances`.
+    fn is_value_first(self, operand: &Operand) -> bool {
+        let next = self.args[operand.at + 1..].iter().take(2);
+        next.filter(|word| !is_option(word.text())).count() == 2
+    }
+
     /// Whether one of these options is given, and not as `--option=false`. Short ones may be bundled.
     pub(crate) fn has(self, options: &str) -> bool {
         let given = || {
-            self.args
-                .iter()
-                .map(Word::text)
-                .filter(|word| is_option(word))
+            let is_value =
+                |at: usize| at > 0 && self.takes_value(self.args[at - 1].text()) == Some(true);
+            let words = self.args.iter().map(Word::text).enumerate();
+            words
+                .filter(move |&(at, word)| is_option(word) && !is_value(at))
+                .map(|(_, word)| word)
         };
         let spelled_out = |option: &str| {
             given().any(|word| match word.split_once('=') {
@@ -175,42 +193,7 @@ impl<'a> CommandLine<'a> {
 
     /// `None` if that is not known.
     fn takes_value(self, option: &str) -> Option<bool> {
-        const SWITCHES: &str = "-- -q -y -g -s --quiet --silent --yes --force --global --verbose \
-            --debug --json --all --recursive --wait";
-        let with_value = match self.unversioned() {
-            "git" if Options::GIT.takes_value(option) => return Some(true),
-            "npm" => "-w --workspace -C --prefix --registry --loglevel",
-            "pnpm" | "yarn" | "bun" => "-F --filter -C --dir --cwd",
-            "make" | "gmake" => "-C --directory -f --file -I -o -W",
-            "python" => "-W -X",
-            "php" => "-d",
-            "node" | "ts-node" | "tsx" => "-r --require --import --loader -P --project",
-            "docker" | "podman" | "docker-compose" => {
-                "-H --host --context -p --project-name --profile --file"
-            }
-            "kubectl" | "oc" | "k" | "helm" => {
-                "-n --namespace --context --kube-context --kubeconfig --cluster --user --as -s --server \
-                 -l --selector --field-selector -f --filename -k -o --output --grace-period --timeout"
-            }
-            "aws" => {
-                "--profile --region --endpoint-url --output --query --color --cli-read-timeout --cli-connect-timeout"
-            }
-            "gcloud" => {
-                "--project --account --configuration --region --zone --format --filter --verbosity"
-            }
-            "az" => "-g --resource-group -n --name -s --subscription -o --output --query",
-            "gh" | "glab" => "-R --repo -X --method -H --header -f -F -q --jq",
-            "redis-cli" | "valkey-cli" | "keydb-cli" => {
-                "-h -p -s -a -u -n -r -i --user --pass --pattern"
-            }
-            _ => "",
-        };
-        let lists = |list: &str| list.split_ascii_whitespace().any(|listed| listed == option);
-        if lists(with_value) {
-            Some(true)
-        } else {
-            (lists(SWITCHES) || option.starts_with("--no-")).then_some(false)
-        }
+        option_values::takes_value(self.unversioned(), option)
     }
 
     /// Whether each operand is a job of its own, as in `make build deploy`.

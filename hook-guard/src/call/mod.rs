@@ -7,10 +7,12 @@ mod inner;
 mod inspection;
 pub(crate) mod location;
 pub(crate) mod one_liner;
+mod option_values;
 mod program_path;
 mod questions;
 mod reach;
 mod read_only;
+pub(crate) mod script;
 mod shown;
 pub(crate) mod unsaved;
 
@@ -25,6 +27,7 @@ use hook_project::{Project, paths};
 use hook_shell::{Analysis, Invocation};
 pub(crate) use inner::Via;
 pub use inspection::Inspection;
+use script::{Allowance, Script};
 use serde_json::Value;
 pub(crate) use shown::Subject;
 use typed_arena::Arena;
@@ -66,6 +69,8 @@ pub struct Call<'a> {
     pub(crate) uses: Vec<FileUse<'a>>,
     pub(crate) git: Rc<Questions>,
     pub(crate) via: Via<'a>,
+    /// The script that this line is, or that holds its one-liner or alias.
+    pub(crate) script: Option<Rc<Script>>,
     pub(crate) inner: Vec<Call<'a>>,
     home: OnceLock<PathBuf>,
 }
@@ -88,10 +93,11 @@ impl<'a> Call<'a> {
             uses: file_use::list(project, tool, analysis),
             git: Rc::new(Questions::sharing(past.map(|past| Rc::clone(&past.git)))),
             via: Via::Typed,
+            script: None,
             inner: Vec::new(),
             home: OnceLock::new(),
         };
-        call.follow(analyses, 0);
+        call.follow(analyses, &mut Allowance::default(), None);
         call
     }
 

@@ -1,4 +1,5 @@
-//! What anyone may ask of a [`Call`]. Each answer covers its aliases and one-liners too.
+//! What anyone may ask of a [`Call`]. Each answer covers its aliases and one-liners too, and the
+//! scripts that are new or changed since the last commit.
 
 use std::fmt;
 use std::path::PathBuf;
@@ -36,6 +37,9 @@ impl<'a> Call<'a> {
     ///
     /// What a one-liner does to files is listed as the program that does the same, so
     /// `os.remove('a')` appears as `rm a`.
+    ///
+    /// Like every other answer, this looks into a script only if that is new or changed since the
+    /// last commit. A committed script is the team's, and counts as the one program that starts it.
     pub fn programs(&self) -> impl Iterator<Item = &'a Invocation> {
         self.with_inner().flat_map(Call::runs)
     }
@@ -43,8 +47,11 @@ impl<'a> Call<'a> {
     /// Those of its [`programs`](Self::programs) that a phrase such as `git push` names, as for
     /// `command` in `hooks.toml`.
     pub fn commands(&self, phrase: &str) -> impl Iterator<Item = &'a Invocation> {
-        let project = self.project;
-        (self.programs()).filter(move |run| command_line::runs(project, run, phrase))
+        // Whose script it is comes last, because that takes git.
+        self.all_lines().flat_map(move |line| {
+            let runs = line.runs().iter();
+            runs.filter(move |run| command_line::runs(line.project, run, phrase) && line.is_the_agents())
+        })
     }
 
     /// The folder that one of its programs acts on, which `cd` and `git -C` move. `None` if that is
@@ -78,9 +85,11 @@ impl<'a> Call<'a> {
     }
 
     fn files(&self, wanted: fn(Effect) -> bool) -> impl Iterator<Item = PathBuf> {
-        let uses = self.with_inner().flat_map(|call| &call.uses);
-        uses.filter(move |file_use| wanted(file_use.effect))
-            .flat_map(|file_use| file_use.reached_where(|_| true))
+        let uses = self.all_lines().flat_map(move |line| {
+            let uses = line.uses.iter();
+            uses.filter(move |file_use| wanted(file_use.effect) && line.is_the_agents())
+        });
+        uses.flat_map(|file_use| file_use.reached_where(|_| true))
     }
 }
 

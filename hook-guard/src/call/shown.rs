@@ -9,9 +9,18 @@ use super::file_use::{Effect, FileUse};
 pub(crate) trait Subject {
     /// As the agent wrote it, so that no value from the environment shows.
     fn shown(&self) -> String;
+
+    /// The program that does it, if it is known what that would destroy.
+    fn destroyer(&self) -> Option<&Invocation> {
+        None
+    }
 }
 
 impl Subject for Invocation {
+    fn destroyer(&self) -> Option<&Invocation> {
+        Some(self)
+    }
+
     fn shown(&self) -> String {
         let words = std::iter::once(&self.name).chain(&self.args);
         let mut written: Vec<_> = words.map(hook_shell::Word::source).collect();
@@ -28,6 +37,12 @@ impl Subject for &str {
 }
 
 impl Subject for FileUse<'_> {
+    fn destroyer(&self) -> Option<&Invocation> {
+        let is_known = self.targets().is_some() || self.remote && self.word.origin().is_none();
+        self.run
+            .filter(|_| is_known && self.effect == Effect::Delete)
+    }
+
     fn shown(&self) -> String {
         let command = self.run.map(Subject::shown).unwrap_or_default();
         let redirects = |run: &Invocation| run.redirections.iter().any(|to| to.target == self.word);

@@ -128,12 +128,20 @@ impl Judgement {
 pub(super) struct Findings<'a> {
     settings: &'a GuardSettings,
     list: Vec<Finding>,
+    /// Which of the built-in rules' objections count, if not all do.
+    pub(super) only: Option<&'a Counts<'a>>,
 }
+
+type Counts<'a> = dyn Fn(&Rule, &dyn Subject) -> bool + 'a;
 
 impl<'a> Findings<'a> {
     pub(super) fn new(settings: &'a GuardSettings) -> Self {
-        let list = Vec::new();
-        Self { settings, list }
+        let (list, only) = (Vec::new(), None);
+        Self {
+            settings,
+            list,
+            only,
+        }
     }
 
     pub(super) fn has(&self, rule: &Rule) -> bool {
@@ -158,7 +166,8 @@ impl<'a> Findings<'a> {
             None => self.settings.disables(rule.id),
         };
         let verdict = rule.verdict_under(self.settings, origin);
-        if !disabled && self.lacks(rule.id, verdict, origin) {
+        let counts = || self.only.is_none_or(|counts| counts(rule, subject));
+        if !disabled && self.lacks(rule.id, verdict, origin) && counts() {
             self.insist(rule, verdict, subject, detail, origin);
         }
     }
@@ -202,6 +211,12 @@ impl<'a> Findings<'a> {
             (found.rule == id && found.verdict == verdict)
                 && (is_managed(found.origin.as_ref()) || !is_managed(origin))
         })
+    }
+
+    /// Those of `other` that this does not hold yet.
+    pub(super) fn news_in(&self, other: Findings) -> Vec<Finding> {
+        let is_new = |it: &Finding| self.lacks(&it.rule, it.verdict, it.origin.as_ref());
+        other.list.into_iter().filter(is_new).collect()
     }
 
     /// Runs `find`, and has whatever it finds quote `typed`.

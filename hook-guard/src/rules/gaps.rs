@@ -43,7 +43,7 @@ static HIDDEN: Rule = Rule {
     passes: &["eval \"$(ssh-agent -s)\"", "$EDITOR notes.md"],
 };
 
-static UNREADABLE: Rule = Rule {
+pub(super) static UNREADABLE: Rule = Rule {
     id: "unreadable-command",
     verdict: Verdict::Ask,
     reason: "Part of this command could not be judged.",

@@ -11,6 +11,7 @@ mod infra;
 mod own_files;
 mod read_only;
 mod rule;
+mod script;
 mod secrets;
 mod team;
 pub(crate) mod waving;
@@ -54,6 +55,7 @@ pub(crate) fn judge(call: &Call, added: impl Iterator<Item = Finding>) -> Judgem
     let mut findings = Findings::new(call.settings());
     added.for_each(|finding| findings.push(finding));
     apply_rules(call, &mut findings);
+    script::check(call, &mut findings);
     let findings = broken_config::settle(call, findings);
     Judgement { findings }
 }
@@ -66,6 +68,7 @@ pub(crate) fn judge_only(call: &Call, added: impl Iterator<Item = Finding>) -> J
     Judgement { findings }
 }
 
+/// Judges a line with its aliases and one-liners.
 fn apply_rules(call: &Call, findings: &mut Findings) {
     team::check(call, findings);
     for family in FAMILIES {
@@ -77,10 +80,12 @@ fn apply_rules(call: &Call, findings: &mut Findings) {
             break;
         }
         match inner.via {
+            Via::Script | Via::Typed => {}
+            Via::OneLiner(run) | Via::Alias(run) if findings.only.is_some() && !run.is_certain => {}
             Via::OneLiner(typed) => {
                 findings.quoting(typed, |findings| apply_rules(inner, findings))
             }
-            Via::Alias | Via::Typed => apply_rules(inner, findings),
+            Via::Alias(_) => apply_rules(inner, findings),
         }
     }
 }

@@ -41,7 +41,7 @@ impl Reader<'_> {
     fn file(&mut self, text: &str, file: Option<&str>) {
         let mut recipe: Option<usize> = None;
         let mut attributes = String::new();
-        for Line { number, text } in joined_lines(text) {
+        for Line { number, text, .. } in joined_lines(text) {
             if text.trim().is_empty() {
                 continue;
             }
@@ -49,7 +49,7 @@ impl Reader<'_> {
                 if let Some(task) = recipe.map(|place| &mut self.tasks.list[place]) {
                     let text = text.trim().to_owned();
                     task.is_script |= task.recipe.is_empty() && text.starts_with("#!");
-                    task.recipe.push(Line { number, text });
+                    task.recipe.push(Line::new(number, text));
                 }
                 continue;
             }

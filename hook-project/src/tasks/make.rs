@@ -44,7 +44,7 @@ impl Reader<'_> {
         // The targets of the rule whose recipe is being read.
         let mut targets = Vec::new();
         let mut lines = joined_lines(text);
-        while let Some(Line { number, text }) = lines.next() {
+        while let Some(Line { number, text, .. }) = lines.next() {
             if let Some(recipe) = text.strip_prefix('\t').filter(|_| !targets.is_empty()) {
                 self.add_recipe(&targets, name, number, recipe);
                 continue;
@@ -138,7 +138,11 @@ impl Reader<'_> {
                 task.recipe.clear();
             }
             let text = text.trim().to_owned();
-            task.recipe.push(Line { number, text });
+            task.recipe.push(Line {
+                number,
+                text,
+                is_conditional: self.conditionals > 0,
+            });
         }
     }
 

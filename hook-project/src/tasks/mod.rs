@@ -100,6 +100,18 @@ pub struct Line {
     pub number: usize,
     /// Its text.
     pub text: String,
+    /// Whether it stands inside a conditional of make, so that it may be left out.
+    pub is_conditional: bool,
+}
+
+impl Line {
+    fn new(number: usize, text: String) -> Self {
+        Self {
+            number,
+            text,
+            is_conditional: false,
+        }
+    }
 }
 
 impl Tasks {
@@ -138,12 +150,12 @@ impl Tasks {
     /// the command line sets. A value that the text does not tell becomes a shell variable.
     pub fn commands(&self, task: &Task, given: &[(String, String)]) -> Vec<Line> {
         let command = |line: &Line| Line {
-            number: line.number,
             text: match self.kind {
                 Kind::Package => line.text.clone(),
                 Kind::Make => make::command(self, task, given, &line.text),
                 Kind::Just => just::command(self, task, given, &line.text),
             },
+            ..*line
         };
         task.recipe.iter().map(command).collect()
     }
@@ -191,6 +203,6 @@ fn joined_lines(text: &str) -> impl Iterator<Item = Line> {
             }
             text.push_str(next.trim_start());
         }
-        Some(Line { number, text })
+        Some(Line::new(number, text))
     })
 }

@@ -35,7 +35,7 @@ pub(super) fn read(text: &str) -> Tasks {
         let task = &mut tasks.list[place];
         task.prerequisites.extend(companion("pre"));
         task.afterwards.extend(companion("post"));
-        task.recipe.push(Line { number, text });
+        task.recipe.push(Line::new(number, text));
     }
     tasks
 }

@@ -159,7 +159,10 @@ impl Reader<'_> {
     }
 
     fn simple(&mut self) -> Option<Node> {
-        let mut simple = Simple::default();
+        let mut simple = Simple {
+            address: self.text.address(),
+            ..Simple::default()
+        };
         let start = self.text.at;
         let letters = self.text.take_while(|c| c.is_ascii_alphabetic());
         let own = program::is_cmd_builtin(&program::name(&letters.into(), Dialect::Cmd));

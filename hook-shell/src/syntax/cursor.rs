@@ -18,6 +18,10 @@ impl<'a> Cursor<'a> {
         &self.text.as_bytes()[self.at..]
     }
 
+    pub(super) fn address(&self) -> usize {
+        self.rest().as_ptr().addr()
+    }
+
     pub(super) fn peek(&self) -> Option<u8> {
         self.bytes().first().copied()
     }

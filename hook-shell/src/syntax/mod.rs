@@ -21,7 +21,7 @@ use crate::{Access, Dialect, GapKind};
 /// What cannot be read stands in the tree as [`Node::Unreadable`].
 pub(crate) fn parse(script: &str, dialect: Dialect, budget: &Budget) -> Node {
     match dialect {
-        Dialect::Bash => bash::parse(script, budget),
+        Dialect::Bash | Dialect::Zsh => bash::parse(script, dialect == Dialect::Zsh, budget),
         Dialect::PowerShell => powershell::parse(script, budget),
         Dialect::Cmd => cmd::parse(script, budget),
     }
@@ -83,6 +83,8 @@ pub(crate) enum Node {
     If(Vec<(Node, Node)>, Box<Node>),
     /// Bodies of which one may run, or none.
     Case(Vec<Node>),
+    /// `case`: a word, and the patterns that lead to each body.
+    Match(Token, Vec<(Vec<Token>, Node)>),
     For {
         name: String,
         items: Vec<Token>,
@@ -138,6 +140,8 @@ pub(crate) enum Link {
 
 #[derive(Debug, Default)]
 pub(crate) struct Simple {
+    /// The address of its text, which tells its line.
+    pub(crate) address: usize,
     /// Each reads `NAME=value`.
     pub(crate) assignments: Vec<Token>,
     pub(crate) words: Vec<Token>,
@@ -250,6 +254,8 @@ pub(crate) enum Part {
     },
     /// The `(a b)` of an assignment.
     Array(Vec<Token>),
+    /// What narrows a glob in zsh, such as `(.)`, with its brackets.
+    Qualifiers(String),
 }
 
 #[derive(Debug)]
@@ -265,6 +271,24 @@ pub(crate) enum Expansion {
     Number(Vec<Part>),
     /// A value that is not worked out, with the parts that must be expanded to get it.
     Opaque(Vec<Part>),
+    /// The values of these parts, after zsh has changed them.
+    Edited(Vec<Part>, Vec<Edit>),
+}
+
+/// A flag or a modifier of a parameter in zsh.
+#[derive(Debug)]
+pub(crate) enum Edit {
+    /// `(@)`: the items stay apart within quotes.
+    Items,
+    /// `=`: split at blanks.
+    Words,
+    Split(String),
+    Join(String),
+    /// `~`: wildcards act.
+    Glob,
+    /// The letter of `:h`, `:t` or one of their kin.
+    Modifier(u8),
+    Unknown,
 }
 
 /// What follows the name in `${name…}`.

@@ -3,6 +3,7 @@
 use std::mem;
 use std::rc::Rc;
 
+use super::certainty::Ended;
 use super::{Failure, Walk};
 use crate::{Dialect, Invocation, Options, Place, Word, limits};
 
@@ -11,6 +12,11 @@ impl Walk<'_> {
     pub(super) fn builtin(&mut self, run: &Invocation, index: usize) -> Option<Failure> {
         if run.dialect != Dialect::Bash {
             return self.windows_builtin(run, index);
+        }
+        if self.state.is_zsh
+            && let Some(failure) = self.zsh_builtin(run, index)
+        {
+            return Some(failure);
         }
         let operands = || Options::new("").stop_at_operand().read(&run.args).operands;
         match run.name.known()? {
@@ -66,13 +72,31 @@ impl Walk<'_> {
             }
             name @ ("exit" | "return" | "break" | "continue") => self.jump(name),
             ":" | "true" => {}
-            "test" | "[" | "false" | "wait" | "shopt" => return Some(None),
+            "shopt" => {
+                let read = Options::new("").read(&run.args);
+                for name in read
+                    .operands
+                    .iter()
+                    .filter(|_| read.has("s") || read.has("u"))
+                {
+                    self.set_option(name.text(), read.has("s"));
+                }
+                return Some(None);
+            }
+            "test" | "[" | "false" | "wait" => return Some(None),
             _ => return None,
         }
         Some(self.state.never())
     }
 
     pub(super) fn jump(&mut self, name: &str) {
+        if self.is_certain() {
+            self.ended = match name {
+                "exit" => Some(Ended::Shell),
+                "return" => Some(Ended::Function),
+                _ => None,
+            };
+        }
         let mut jumps = mem::take(&mut self.jumps);
         match name {
             "exit" => {}

@@ -22,8 +22,25 @@ struct Files<'n> {
 impl Walk<'_> {
     pub(super) fn simple(&mut self, simple: &Simple) -> Failure {
         let first = self.next_index();
+        self.go_to(simple.address);
         let words = self.command_words(&simple.words);
         let files = self.open(&simple.redirects);
+        // A substitution may have gone on to a later line.
+        self.go_to(simple.address);
+        let outcome = self.outcome_of(&words);
+        let failure = self.expanded(simple, words, files, first);
+        self.outcome = outcome;
+        failure
+    }
+
+    /// Goes on with a command whose substitutions are listed from `first` on.
+    fn expanded(
+        &mut self,
+        simple: &Simple,
+        words: Vec<Word>,
+        files: Files,
+        first: usize,
+    ) -> Failure {
         if words.is_empty() {
             for token in &simple.assignments {
                 self.assignment(token);
@@ -142,7 +159,7 @@ impl Walk<'_> {
     }
 
     /// Runs a command as the shell does: an alias or a function comes before a program.
-    fn call(&mut self, words: Vec<Word>, opened: Vec<Redirection>) -> Failure {
+    pub(super) fn call(&mut self, words: Vec<Word>, opened: Vec<Redirection>) -> Failure {
         match self.call_defined(&words) {
             Some((failure, true)) => {
                 self.bare(opened);
@@ -234,6 +251,8 @@ impl Walk<'_> {
             place: self.state.place.clone(),
             branch: self.current_branch(),
             dialect: self.state.dialect,
+            line: self.line,
+            is_certain: self.is_certain(),
             env: self.state.exported.clone(),
             upstream: self.input.upstream.clone(),
             parent: self.parent,
@@ -284,8 +303,7 @@ impl Walk<'_> {
         state.positional = Some(args.into());
         (state.previous, state.pushed) = (None, None);
         (state.exits_on_error, state.exports_all) = (false, false);
-        state.dialect = dialect;
-        state.place.set_backslashes(dialect != Dialect::Bash);
+        state.set_dialect(dialect);
     }
 
     /// An item of the standard input, which is not known.

@@ -6,8 +6,10 @@ use std::path::{Path, PathBuf};
 use std::rc::Rc;
 
 use super::Walk;
-use crate::wrappers::{Code, Launch};
-use crate::{Access, Dialect, Invocation, Options, Origin, Place, Redirection, Word, limits};
+use crate::analysis::Write;
+use crate::interpreter::is_shell;
+use crate::wrappers::{Code, Launch, dialect_of};
+use crate::{Access, Invocation, Options, Origin, Place, Redirection, Word, limits};
 
 #[derive(Default)]
 pub(super) struct Disk {
@@ -98,6 +100,12 @@ impl Walk<'_> {
         else {
             return;
         };
+        self.found.writes.push(Write {
+            after: self.found.invocations.len(),
+            path: path.clone(),
+            access: file.access,
+            text: text.clone(),
+        });
         let old = self.disk.made.remove(&path).flatten();
         if let Some(text) = text {
             let mut whole = old
@@ -116,11 +124,13 @@ impl Walk<'_> {
             .contains('/')
             .then(|| self.contents(&run.name))??;
         let first = text.text().lines().next()?;
-        let for_shell = first
-            .strip_prefix("#!")
-            .is_none_or(|line| line.split(['/', ' ']).any(crate::interpreter::is_shell));
+        let shell = match first.strip_prefix("#!") {
+            Some(line) => line.split(['/', ' ']).find(|name| is_shell(name))?,
+            None => "sh",
+        };
         let args = [&run.name].into_iter().chain(&run.args).cloned().collect();
-        for_shell.then(|| Launch::new(Code::Script(text, Dialect::Bash, args)))
+        let dialect = dialect_of(shell);
+        Some(Launch::new(Code::Script(text, dialect, args)))
     }
 
     pub(super) fn note_effects(&mut self, run: &Invocation) {

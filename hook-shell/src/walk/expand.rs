@@ -2,7 +2,7 @@
 
 use std::mem;
 
-use super::{Walk, braces};
+use super::{Walk, braces, zsh};
 use crate::syntax::{Expansion, Part, Token};
 use crate::{Dialect, Origin, Word, limits};
 
@@ -94,6 +94,7 @@ impl Walk<'_> {
             false => token.source.clone(),
         };
         for word in &mut words[first..] {
+            word.globbing.add(self.state.globbing);
             *word = self.disk.mark_temp(mem::take(word).with_source(&source));
         }
     }
@@ -106,6 +107,7 @@ impl Walk<'_> {
                     fields.push(word);
                 }
                 Part::Quoted(text) => fields.push(self.literal(text)),
+                Part::Qualifiers(text) => zsh::qualify(fields.open.get_or_insert_default(), text),
                 Part::Array(tokens) => {
                     fields.end();
                     fields.done.extend(self.words(tokens));
@@ -126,7 +128,9 @@ impl Walk<'_> {
                         }
                         match quoted {
                             true => fields.push(value),
-                            false => self.split(&value, fields),
+                            false if self.splits(kind) => self.split(&value, fields),
+                            false if value.is_empty() => {}
+                            false => fields.push(value),
                         }
                     }
                 }
@@ -134,11 +138,15 @@ impl Walk<'_> {
         }
     }
 
+    fn splits(&self, kind: &Expansion) -> bool {
+        self.state.splits_parameters || matches!(kind, Expansion::Command(_))
+    }
+
     /// The `word` of `${name:+word}` is split where it is not quoted, as in `${x:+-f "$x"}`.
     fn operand_fields(&mut self, parts: &[Part], fields: &mut Fields) {
         for part in parts {
             match part {
-                Part::Bare(text) if text.contains(' ') => {
+                Part::Bare(text) if text.contains(' ') && self.state.splits_parameters => {
                     let text = self.literal(text);
                     self.split(&text, fields);
                 }
@@ -162,7 +170,11 @@ impl Walk<'_> {
                 fields.end();
             }
             if !piece.is_empty() {
-                fields.push(piece.into_pattern());
+                fields.push(if self.state.is_zsh {
+                    piece
+                } else {
+                    piece.into_pattern()
+                });
             }
         }
     }
@@ -172,7 +184,7 @@ impl Walk<'_> {
         // Bash also expands the `~` of an argument that looks like an assignment, as in `of=~/x`.
         let name = text
             .split_once("=~")
-            .filter(|(name, _)| crate::syntax::is_name(name));
+            .filter(|(name, _)| crate::syntax::is_name(name) && !self.state.is_zsh);
         let (before, text) = text.split_at(name.map_or(0, |(name, _)| name.len() + 1));
         match self.tilde(text, ends).filter(|_| starts) {
             Some((home, rest)) => {
@@ -235,7 +247,7 @@ impl Walk<'_> {
         let mut word = Word::default();
         for (index, part) in parts.iter().enumerate() {
             let (next, quoted) = match part {
-                Part::Quoted(text) => (self.literal(text), true),
+                Part::Quoted(text) | Part::Qualifiers(text) => (self.literal(text), true),
                 Part::Bare(text) => match self.tilde(text, parts.len() == 1).filter(|_| index == 0)
                 {
                     Some((mut home, rest)) => {
@@ -317,6 +329,15 @@ impl Walk<'_> {
                 let expression = self.deeper(|walk| walk.value(parts));
                 self.calculate(expression.text());
                 Origin::Number
+            }
+            Expansion::Edited(parts, edits) => {
+                let mut fields = Fields::default();
+                self.deeper(|walk| walk.fields(parts, &mut fields));
+                fields.end();
+                match self.edited(fields.done, edits) {
+                    Some(values) => return values,
+                    None => Origin::Variable,
+                }
             }
             Expansion::Opaque(parts) => {
                 self.deeper(|walk| walk.value(parts));

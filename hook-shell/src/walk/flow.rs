@@ -2,6 +2,7 @@
 
 use std::mem;
 
+use super::certainty::Outcome;
 use super::state::State;
 use super::{Failure, Input, Walk};
 use crate::syntax::{Link, Node, Token};
@@ -50,6 +51,7 @@ impl Walk<'_> {
             Node::Redirected(inner, redirects) => return self.redirected(inner, redirects),
             Node::Not(inner) => {
                 let failure = self.node(inner);
+                self.outcome = self.outcome.negated();
                 return Some(self.switch_to(failure));
             }
             Node::Pipeline(stages) => self.pipeline(stages),
@@ -60,20 +62,30 @@ impl Walk<'_> {
                 self.forks -= 1;
             }
             Node::If(arms, otherwise) => self.perhaps(|walk| walk.branch(arms, otherwise)),
-            Node::Case(arms) => self.perhaps(|walk| walk.case(arms)),
+            Node::Case(arms) => self.perhaps(|walk| walk.case(arms.iter().map(|arm| (false, arm)))),
+            Node::Match(word, arms) => self.case_of(word, arms),
             Node::For { name, items, body } => self.for_each(name, items, body),
-            Node::While(test, body) => self.perhaps(|walk| walk.repeat(test, body)),
+            Node::While(test, body) => {
+                self.only_if(false, |walk| walk.perhaps(|walk| walk.repeat(test, body)));
+            }
             Node::Function(name, body) => {
                 let cost = self.state.functions.set(name, body.clone());
                 self.spend(cost);
                 return self.state.never();
             }
-            Node::Test(tokens) => tokens.iter().for_each(|token| _ = self.value(&token.parts)),
+            Node::Test(tokens) => {
+                self.test(tokens);
+                return None;
+            }
             Node::Unreadable(kind, text) => {
+                if let Some(before) = self.text.strip_suffix(text) {
+                    self.go_to(before.as_ptr().addr() + before.len());
+                }
                 let word = self.literal(text);
                 self.gap(*kind, word);
             }
         }
+        self.outcome = Outcome::Works;
         None
     }
 
@@ -139,13 +151,22 @@ impl Walk<'_> {
     fn chain(&mut self, first: &Node, rest: &[(Link, Node)]) -> Failure {
         let mut failure = self.node(first);
         for (link, node) in rest {
+            let before = self.outcome;
             if *link == Link::And {
                 failure = failure.or_else(|| Some(self.snapshot()));
-                let next = self.node(node).unwrap_or_else(|| self.snapshot());
+                let next = self.only_if(before.succeeds(), |walk| walk.node(node));
+                let next = next.unwrap_or_else(|| self.snapshot());
+                if !before.succeeds() {
+                    self.outcome = before;
+                }
                 self.gather(&mut failure, next);
             } else {
                 let success = self.switch_to(failure);
-                let next = self.perhaps(|walk| walk.node(node));
+                let next =
+                    self.perhaps(|walk| walk.only_if(before.is(false), |walk| walk.node(node)));
+                if !before.is(false) {
+                    self.outcome = before;
+                }
                 failure = next.or_else(|| Some(self.snapshot()));
                 let recovered = self.switch_to(Some(success));
                 self.merge(Some(recovered));
@@ -170,20 +191,28 @@ impl Walk<'_> {
             let upstream = start..self.next_index();
             self.input = Input { text, upstream };
         }
-        self.subshell(|walk| walk.node(last));
+        // zsh runs the last stage itself, so what `… | read name` sets stays.
+        if self.state.is_zsh {
+            self.body(last);
+        } else {
+            self.subshell(|walk| walk.node(last));
+        }
         self.forks -= 1;
         self.input = outer;
     }
 
     fn branch(&mut self, arms: &[(Node, Node)], otherwise: &Node) {
         let mut ends = None;
+        let mut all_failed = true;
         for (test, body) in arms {
-            let failure = self.condition(test);
-            self.body(body);
+            let failure = self.only_if(all_failed, |walk| walk.condition(test));
+            let taken = all_failed && self.outcome.is(true);
+            all_failed &= self.outcome.is(false);
+            self.only_if(taken, |walk| walk.body(body));
             let end = self.switch_to(Some(failure));
             self.gather(&mut ends, end);
         }
-        self.body(otherwise);
+        self.only_if(all_failed, |walk| walk.body(otherwise));
         let last = self.switch_to(ends);
         self.merge(Some(last));
     }
@@ -203,11 +232,29 @@ impl Walk<'_> {
         self.merge(failure);
     }
 
-    fn case(&mut self, arms: &[Node]) {
+    fn case_of(&mut self, word: &Token, arms: &[(Vec<Token>, Node)]) {
+        let word = self.value(&word.parts);
+        let mut none_fits = true;
+        let mut bodies = Vec::new();
+        for (patterns, body) in arms {
+            let (mut taken, is_next) = (false, none_fits);
+            for pattern in patterns {
+                let pattern = self.joined(&pattern.parts, true);
+                let fits = self.fits(&word, &pattern);
+                taken |= is_next && fits == Some(true);
+                none_fits &= fits == Some(false);
+            }
+            bodies.push((taken, body));
+        }
+        self.perhaps(|walk| walk.case(bodies.into_iter()));
+    }
+
+    /// Reads bodies of which one may run, each with whether it is known to be that one.
+    fn case<'n>(&mut self, arms: impl Iterator<Item = (bool, &'n Node)>) {
         let start = self.snapshot();
         let mut ends = None;
-        for arm in arms {
-            self.body(arm);
+        for (taken, arm) in arms {
+            self.only_if(taken, |walk| walk.body(arm));
             let end = self.switch_to(Some(start.clone()));
             self.gather(&mut ends, end);
         }

@@ -2,6 +2,7 @@
 
 mod braces;
 mod builtins;
+mod certainty;
 mod command;
 mod effects;
 mod expand;
@@ -12,16 +13,33 @@ mod script;
 mod state;
 mod variables;
 mod windows;
+mod zsh;
 
+use std::borrow::Cow;
 use std::path::PathBuf;
 
+use self::certainty::{Ended, Outcome};
 use self::output::Capture;
 use self::state::State;
 use crate::{Analysis, Context, Gap, GapKind, Word, limits};
 
 pub(crate) fn line(line: &str, context: &Context) -> Analysis {
+    let is_too_long = line.len() > limits::LINE;
+    let line = if is_too_long { "" } else { line };
+    let line = line.trim_start_matches('\u{feff}');
+    // Git Bash can be set to ignore the carriage returns, so they must not hide a command.
+    let text = match line.as_bytes().contains(&b'\r') {
+        true => Cow::Owned(line.replace("\r\n", "\n")),
+        false => Cow::Borrowed(line),
+    };
     let mut walk = Walk {
         context,
+        text: &text,
+        line_ends: text.match_indices('\n').map(|(at, _)| at as u32).collect(),
+        line: 1,
+        outcome: Outcome::default(),
+        in_doubt: false,
+        ended: None,
         found: Analysis::default(),
         state: State::new(context),
         input: Input::default(),
@@ -37,17 +55,11 @@ pub(crate) fn line(line: &str, context: &Context) -> Analysis {
         stand_ins: Vec::new(),
         disk: effects::Disk::default(),
     };
-    if line.len() > limits::LINE {
+    if is_too_long {
         walk.past_limit("length");
-    } else {
-        let line = line.trim_start_matches('\u{feff}');
-        // Git Bash can be set to ignore the carriage returns, so they must not hide a command.
-        match line.as_bytes().contains(&b'\r') {
-            true => walk.source(&line.replace("\r\n", "\n")),
-            false => walk.source(line),
-        };
-        walk.run_traps(0);
     }
+    walk.source(&text);
+    walk.run_traps(0);
     walk.found
 }
 
@@ -64,6 +76,15 @@ struct Input {
 
 struct Walk<'a> {
     context: &'a Context,
+    /// The whole text, and the offset of each of its line ends.
+    text: &'a str,
+    line_ends: Vec<u32>,
+    /// The line of the command being read.
+    line: usize,
+    outcome: Outcome,
+    /// Whether a branch that may not be taken encloses the command being read.
+    in_doubt: bool,
+    ended: Option<Ended>,
     found: Analysis,
     state: State,
     input: Input,
@@ -89,9 +110,20 @@ struct Walk<'a> {
 
 impl Walk<'_> {
     fn gap(&mut self, kind: GapKind, word: Word) {
-        let gap = Gap { kind, word };
+        let line = self.line;
+        let gap = Gap { kind, word, line };
         if self.found.gaps.last() != Some(&gap) && self.spend(gap.word.text().len()) {
             self.found.gaps.push(gap);
+        }
+    }
+
+    /// Goes to the line of a piece of text, given by its address, if it is part of the whole text.
+    fn go_to(&mut self, address: usize) {
+        let offset = address.checked_sub(self.text.as_ptr().addr());
+        if let Some(offset) = offset.filter(|&offset| offset < self.text.len()) {
+            self.line = 1 + self
+                .line_ends
+                .partition_point(|&end| (end as usize) < offset);
         }
     }
 
@@ -106,8 +138,8 @@ impl Walk<'_> {
         };
         self.work = left.checked_sub(cost);
         if self.work.is_none() {
-            let (kind, word) = (GapKind::Limit, limits::SIZE.into());
-            self.found.gaps.push(Gap { kind, word });
+            let (kind, word, line) = (GapKind::Limit, limits::SIZE.into(), self.line);
+            self.found.gaps.push(Gap { kind, word, line });
         }
         self.work.is_some()
     }
@@ -129,7 +161,9 @@ impl Walk<'_> {
         let outer = Box::new(self.state.clone());
         let jumps = std::mem::take(&mut self.jumps);
         let traps = self.traps.len();
+        let ended = self.ended;
         let result = inner(self);
+        self.ended = ended;
         self.run_traps(traps);
         self.jumps = jumps;
         self.state.return_to(*outer);

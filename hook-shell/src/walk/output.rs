@@ -74,7 +74,19 @@ impl Walk<'_> {
             )
         };
         let mut line = match (&*run.program, &run.args[..]) {
-            ("echo", args) => return Some(echo(args)),
+            ("echo", args) => return Some(echo(args, self.state.is_zsh)),
+            ("print", _) if self.state.is_zsh => {
+                let read = Options::new("").stop_at_operand().read(&run.args);
+                read.options()
+                    .all(|(flag, _)| "lr".contains(flag))
+                    .then_some(())?;
+                let text = Word::join(&read.operands, if read.has("l") { "\n" } else { " " });
+                if read.has("r") {
+                    text
+                } else {
+                    text.map_known(unescape)
+                }
+            }
             ("printf", args) => return self.printf(args),
             ("tee", _) | ("cat", []) => return run.stdin.clone(),
             ("cat", [file]) if file == "-" => return run.stdin.clone(),
@@ -150,7 +162,7 @@ impl Walk<'_> {
         Some(line)
     }
 
-    fn real_path(&mut self, path: &Word) -> Option<Word> {
+    pub(super) fn real_path(&mut self, path: &Word) -> Option<Word> {
         path.known().filter(|_| self.spend(limits::DISK_COST))?;
         Some(Word::from_path(&self.state.place.path(path)?))
     }
@@ -214,7 +226,8 @@ impl Walk<'_> {
     }
 }
 
-fn echo(args: &[Word]) -> Word {
+/// The one of zsh `unescapes` unless it is told not to.
+fn echo(args: &[Word], unescapes: bool) -> Word {
     let is_flags = |word: &&Word| {
         let flags = word.known().and_then(|text| text.strip_prefix('-'));
         flags.is_some_and(|flags| {
@@ -224,7 +237,7 @@ fn echo(args: &[Word]) -> Word {
     let (flags, words) = args.split_at(args.iter().take_while(is_flags).count());
     let has = |flag: char| flags.iter().any(|word| word.text().contains(flag));
     let mut text = Word::join(words, " ");
-    if has('e') {
+    if has('e') || unescapes && !has('E') {
         text = text.map_known(unescape);
     }
     if !has('n') {

@@ -30,6 +30,7 @@ impl Walk<'_> {
             || self.state.dialect == crate::Dialect::PowerShell && index == name;
         let values = all.and_then(|all| match index.parse::<usize>() {
             _ if whole => Some(all.to_vec()),
+            _ if self.state.is_zsh => super::zsh::picked(&all, index),
             _ if index == name => Some(all.first().cloned().into_iter().collect()),
             Ok(_) if all.iter().any(|item| item.known().is_none()) => None,
             Ok(at) => Some(all.get(at).cloned().into_iter().collect()),
@@ -82,6 +83,8 @@ impl Walk<'_> {
             .as_ref()
             .map_or(!set, |values| is_missing(values, symbol));
         match symbol {
+            // zsh's filter, whose pattern is not followed.
+            ":" if operand.text().starts_with('#') => None,
             ":-" | "-" if missing => Some(vec![operand]),
             ":=" | "=" if missing => {
                 self.assign(name, vec![operand.clone()]);
@@ -89,7 +92,8 @@ impl Walk<'_> {
             }
             ":+" | "+" => Some(if missing { Vec::new() } else { vec![operand] }),
             ":-" | "-" | ":=" | "=" | ":?" | "?" => values,
-            ":" if whole => {
+            // In zsh a string is a list of one item, and keeps its letters.
+            ":" if whole && !(self.state.is_zsh && name != "@" && values.as_ref()?.len() == 1) => {
                 let values = values?;
                 let skipped = usize::from(matches!(name, "@" | "*"));
                 let range = substring(operand.known()?, values.len() + skipped)?;

@@ -2,6 +2,7 @@
 
 use std::mem;
 
+use super::certainty::Ended;
 use super::{Failure, Walk};
 use crate::{Dialect, GapKind, Invocation, Origin, Word, limits, syntax};
 
@@ -17,7 +18,12 @@ impl Walk<'_> {
             return None;
         }
         let budget = syntax::Budget::new(self.work?, self.depth);
-        let node = syntax::parse(text, self.state.dialect, &budget);
+        let dialect = if self.state.is_zsh {
+            Dialect::Zsh
+        } else {
+            self.state.dialect
+        };
+        let node = syntax::parse(text, dialect, &budget);
         self.work = Some(budget.left());
         self.node(&node)
     }
@@ -162,7 +168,12 @@ impl Walk<'_> {
         let outer = mem::take(&mut self.jumps);
         let before = self.state.variables.clone();
         let locals = self.locals.len();
+        let (line, ended) = (self.line, self.ended);
         self.deeper(|walk| walk.body(&function.value));
+        self.line = line;
+        if self.ended == Some(Ended::Function) {
+            self.ended = ended;
+        }
         let returned = mem::replace(&mut self.jumps, outer).from_function;
         self.merge(returned);
         for name in self.locals.split_off(locals) {

@@ -4,8 +4,9 @@ use std::path::PathBuf;
 use std::rc::Rc;
 use std::sync::Arc;
 
-use crate::syntax::Node;
+use crate::syntax::{Node, OWN};
 use crate::table::Table;
+use crate::word::Globbing;
 use crate::{Context, Dialect, Origin, Place, Word, limits};
 
 /// Cheap to copy, because every branch and subshell takes a copy.
@@ -26,7 +27,12 @@ pub(super) struct State {
     pub(super) positional: Option<Rc<[Word]>>,
     /// The branch switched to, and the root of its repository if that is known.
     pub(super) branch: Option<Rc<(Word, Option<PathBuf>)>>,
+    /// Never [`Dialect::Zsh`], which is Bash with `is_zsh`.
     pub(super) dialect: Dialect,
+    pub(super) is_zsh: bool,
+    /// Whether an unquoted `$name` falls apart at its blanks.
+    pub(super) splits_parameters: bool,
+    pub(super) globbing: Globbing,
     /// Whether the variables of the [`Context`] reach this shell.
     pub(super) inherits: bool,
     /// `set -e`
@@ -39,10 +45,8 @@ pub(super) struct State {
 
 impl State {
     pub(super) fn new(context: &Context) -> Self {
-        let mut place = Place::new(&context.dir);
-        place.set_backslashes(context.dialect != Dialect::Bash);
-        Self {
-            place,
+        let mut state = Self {
+            place: Place::new(&context.dir),
             other_places: Vec::new(),
             previous: None,
             pushed: None,
@@ -52,12 +56,49 @@ impl State {
             exported: Table::default(),
             positional: None,
             branch: None,
-            dialect: context.dialect,
+            dialect: Dialect::Bash,
+            is_zsh: false,
+            splits_parameters: true,
+            globbing: Globbing::default(),
             inherits: true,
             exits_on_error: false,
             exports_all: false,
             unreachable: false,
+        };
+        state.set_dialect(context.dialect);
+        if let Some(caller) = &context.caller {
+            state.place.adopt_links(&caller.place);
+            for (name, value) in caller.assignments() {
+                state.exported.set(name, value.without_producers().into());
+            }
+            let in_repository = |branch: &Word| {
+                let root = super::effects::repository(&caller.place);
+                Rc::new((branch.without_producers(), root))
+            };
+            state.branch = caller.branch.as_ref().map(in_repository);
         }
+        if let Some(words @ [file, ..]) = context.arguments.as_deref() {
+            state.positional = Some(words.into());
+            state.variables.set("BASH_SOURCE", [file.clone()].into());
+            let path = state.place.lexical(file);
+            if let Some(folder) = path.as_deref().and_then(std::path::Path::parent) {
+                let name = format!("{OWN}PSSCRIPTROOT");
+                state.variables.set(&name, [Word::from_path(folder)].into());
+            }
+        }
+        state
+    }
+
+    /// Takes the habits that a new shell of this kind has.
+    pub(super) fn set_dialect(&mut self, dialect: Dialect) {
+        self.is_zsh = dialect == Dialect::Zsh;
+        self.dialect = if self.is_zsh { Dialect::Bash } else { dialect };
+        self.splits_parameters = !self.is_zsh;
+        self.globbing = Globbing {
+            is_deep: self.is_zsh,
+            ..Globbing::default()
+        };
+        self.place.set_backslashes(self.dialect != Dialect::Bash);
     }
 
     /// The failure of a command that cannot fail.

@@ -86,6 +86,16 @@ impl Walk<'_> {
         if target.contains('[') {
             value = Word::variable(&format!("${name}"));
         } else if target.ends_with('+') {
+            let items = self.variable(name).filter(|_| self.state.is_zsh);
+            if let Some(items) = items.filter(|items| items.len() > 1) {
+                self.spend(
+                    items
+                        .iter()
+                        .map(|item| item.text().len() + limits::WORD_COST)
+                        .sum(),
+                );
+                return self.assign(name, items.iter().cloned().chain([value]).collect());
+            }
             let old = self.variable(name).and_then(|items| items.first().cloned());
             value = Word::join([&old.unwrap_or_default(), &value], "");
             self.spend(value.text().len());

@@ -10,6 +10,7 @@ mod windows;
 use base64::Engine;
 
 pub(crate) use self::feeders::search_roots;
+pub(crate) use self::shells::dialect_of;
 pub(crate) use self::windows::{block_body, is_block};
 use crate::syntax::is_name;
 use crate::{Dialect, Invocation, Options, Word};

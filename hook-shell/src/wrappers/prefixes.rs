@@ -21,8 +21,9 @@ fn plain(program: &str) -> Option<(&'static str, usize)> {
         "arch" => ("", 0),
         "taskset" | "chrt" => ("help,p,pid", 1),
         "numactl" => ("N,cpunodebind= m,membind= C,physcpubind= i,interleave=", 0),
-        "prlimit" | "setpriv" | "firejail" | "systemd-inhibit" | "dbus-run-session"
-        | "dbus-launch" => ("", 0),
+        "prlimit" | "firejail" | "dbus-run-session" | "dbus-launch" => ("", 0),
+        "setpriv" => ("reuid= regid= ruid= rgid= euid= egid= groups= inh-caps=", 0),
+        "systemd-inhibit" => ("what= who= why= mode=", 0),
         "unshare" => ("R,root= w,wd= S,setuid= G,setgid=", 0),
         "nsenter" => ("t,target= S,setuid= G,setgid=", 0),
         "fakeroot" => ("l,lib= s= i=", 0),

@@ -6,14 +6,24 @@ use crate::{Dialect, Invocation, Word};
 
 pub(super) fn launch(run: &Invocation) -> Option<Launch> {
     match &*run.program {
-        program if is_shell(program) => posix(&run.args),
+        program if is_shell(program) => posix(&run.args, dialect_of(program)),
         // Whichever shell it is, it takes the same options.
-        "" if matches!(run.name.text(), "$SHELL" | "${SHELL}" | "$BASH" | "$0") => posix(&run.args),
+        "" if matches!(run.name.text(), "$SHELL" | "${SHELL}" | "$BASH" | "$0") => {
+            posix(&run.args, Dialect::Bash)
+        }
         _ => None,
     }
 }
 
-fn posix(mut args: &[Word]) -> Option<Launch> {
+pub(crate) fn dialect_of(shell: &str) -> Dialect {
+    if shell.starts_with("zsh") {
+        Dialect::Zsh
+    } else {
+        Dialect::Bash
+    }
+}
+
+fn posix(mut args: &[Word], dialect: Dialect) -> Option<Launch> {
     let mut flags = String::new();
     while let [first, rest @ ..] = args {
         let Some(option) = first.known().and_then(|text| text.strip_prefix(['-', '+'])) else {
@@ -45,12 +55,12 @@ fn posix(mut args: &[Word]) -> Option<Launch> {
                 ""
             });
             text.push(script);
-            Code::Script(text, Dialect::Bash, args.to_vec())
+            Code::Script(text, dialect, args.to_vec())
         }
         Some((file, _)) if !flags.contains('s') => {
-            Code::File(Some(file.clone()), Dialect::Bash, args.to_vec())
+            Code::File(Some(file.clone()), dialect, args.to_vec())
         }
-        _ => Code::File(None, Dialect::Bash, [&["sh".into()], args].concat()),
+        _ => Code::File(None, dialect, [&["sh".into()], args].concat()),
     };
     Some(Launch::new(code))
 }

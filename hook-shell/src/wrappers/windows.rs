@@ -26,7 +26,20 @@ pub(super) fn launch(run: &Invocation) -> Option<Launch> {
                 .filter(|word| !word.is_empty())
                 .into_iter()
                 .chain(args[at + 1..].iter().cloned());
-            Some(script(&cmd_line(&words.collect::<Vec<_>>()), Dialect::Cmd))
+            let words: Vec<_> = words.collect();
+            let mut line = cmd_line(&words);
+            // `cmd` drops the first and the last quote of its line, unless they hold a program's path.
+            let is_path = |word: &Word| {
+                word.text()
+                    .split(' ')
+                    .next()
+                    .is_some_and(|start| start.contains(['\\', '/']))
+            };
+            if words.len() > 1 && words[0].text().contains(' ') && !is_path(&words[0]) {
+                let (before, after) = line.strip_prefix("\"")?.rsplit_once('"')?;
+                line = Word::join([&before, &after], "");
+            }
+            Some(script(&line, Dialect::Cmd))
         }
         "start" if run.dialect == Dialect::Cmd => {
             let own = |word: &&Word| word.text().starts_with('/') || word.source().starts_with('"');

@@ -61,6 +61,15 @@ fn nesting_is_followed_or_reported_at_any_depth() {
         ("@{a=", "}"),
     ];
     let shapes = BASH.map(|shape| (Dialect::Bash, shape)).into_iter();
+    let zsh = [
+        ("repeat 9 ", ""),
+        ("for a (b) ", ""),
+        ("a(b|$(", "))"),
+        ("${(f)", "}"),
+        ("() ", ""),
+        ("if [[ a ]] ", ""),
+    ];
+    let shapes = shapes.chain(zsh.map(|shape| (Dialect::Zsh, shape)));
     let shapes = shapes.chain(others.map(|shape| (Dialect::PowerShell, shape)));
     let shapes = shapes
         .chain([("(", ")"), ("if exist a ", ""), ("call ", "")].map(|shape| (Dialect::Cmd, shape)));

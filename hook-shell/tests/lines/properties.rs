@@ -182,7 +182,7 @@ proptest! {
 
     #[test]
     fn no_input_panics(pieces in vec(select(PIECES), 0..24)) {
-        for dialect in [Dialect::Bash, Dialect::PowerShell, Dialect::Cmd] {
+        for dialect in [Dialect::Bash, Dialect::Zsh, Dialect::PowerShell, Dialect::Cmd] {
             let context = Context::new(std::env::temp_dir()).with_home("/home/me").with_dialect(dialect);
             let analysis = analyze(&pieces.concat(), &context);
             for run in &analysis.invocations {

@@ -15,14 +15,15 @@ pub(super) fn describe(uses: &mut FileUses) -> bool {
         "tar" | "gtar" | "bsdtar" => tar(uses),
         "zip" | "7z" | "7za" => {
             let packed = run.args.split(|arg| arg == "-x").next().unwrap_or_default();
-            let zip = Options::new("m,move").read(packed);
+            let zip = Options::new("m,move P,password= b,temp-path= n,suffixes= s,split-size=")
+                .read(packed);
             let moves = run.program == "zip" && zip.has("move");
             let effect = if moves { Move } else { Read };
             uses.in_manner(effect, zip.operands.iter().skip(1), true, &Manner::Copy);
         }
         "unzip" => uses.fills(read("d=").value("d")),
         "gzip" | "bzip2" | "xz" => {
-            let packer = read("c,stdout,k,keep,l,list,t,test");
+            let packer = read("c,stdout,k,keep,l,list,t,test S,suffix=");
             let effect = if packer.has("keep") { Read } else { Edit };
             uses.files(effect, &packer.operands);
         }
@@ -34,7 +35,8 @@ pub(super) fn describe(uses: &mut FileUses) -> bool {
 fn tar(uses: &mut FileUses) {
     const TAR: Options = Options::new(
         "c,create,r,append,u,update x,extract f,file= C,directory= exclude= exclude-vcs-ignores \
-         X,exclude-from= T,files-from=",
+         X,exclude-from= T,files-from= I,use-compress-program= owner= group= mode= mtime= \
+         transform,xform= strip-components= H,format= sort= N,newer=",
     );
     let mut args = uses.run.args.clone();
     // The old spelling, `tar czf`, has no dash.

@@ -7,7 +7,7 @@ use hook_project::Project;
 use hook_shell::{Access, Analysis, Invocation, Origin, Word};
 
 use super::disk::Allowance;
-use super::{ANY_NAME, Effect, FileUse, Manner, fed, patch, programs, tools};
+use super::{ANY_NAME, Effect, FileUse, Manner, fed, patch, programs, split, tools};
 use crate::call::command_line::fits;
 
 /// Everything that a call touches.
@@ -78,7 +78,17 @@ impl<'a> FileUses<'a, '_> {
         let names_a_file =
             |word: &&Word| !word.text().is_empty() && word.origin() != Some(Origin::Pipe);
         for word in words.into_iter().filter(names_a_file) {
-            let listed = fed::listed(self.analysis, word, effect);
+            let mut listed = fed::listed(self.analysis, word, effect);
+            if let Some(listed) = &mut listed
+                && matches!(effect, Effect::Delete | Effect::Move)
+                && split::splits(self.analysis, self.run, word)
+            {
+                for file_use in listed.iter_mut() {
+                    file_use.allowance = self.allowance.clone();
+                }
+                let pieces = listed.iter().flat_map(|it| split::pieces(it, self.run));
+                listed.extend(pieces.collect::<Vec<_>>());
+            }
             let plain = || vec![FileUse::new(effect, word.clone(), self.run.place.clone())];
             for file_use in self.adopt(listed.unwrap_or_else(plain), recursive) {
                 file_use.manner = manner.clone();

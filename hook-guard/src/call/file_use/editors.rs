@@ -7,7 +7,7 @@ use super::FileUses;
 use crate::call::one_liner::interpreter;
 
 /// The options of sed.
-pub(crate) const SED: Options = Options::new("e,expression= f,file= i,in-place?");
+pub(crate) const SED: Options = Options::new("e,expression= f,file= i,in-place? l,line-length=");
 
 /// Whether the program is one of these.
 pub(super) fn describe(uses: &mut FileUses) -> bool {
@@ -36,7 +36,10 @@ pub(super) fn describe(uses: &mut FileUses) -> bool {
             uses.files(Edit, &read("c=").operands);
         }
         "patch" if !says(&["--dry-run"]) => {
-            uses.files(Edit, &read("i,input= p,strip=").operands);
+            uses.files(
+                Edit,
+                &read("i,input= p,strip= d,directory= r,reject-file= z,suffix= F,fuzz=").operands,
+            );
             patched(uses);
         }
         "rename" | "prename" if !says(&["-n"]) => {

@@ -10,6 +10,7 @@ mod git;
 mod patch;
 mod programs;
 mod search;
+mod split;
 mod tools;
 mod transfer;
 mod windows;

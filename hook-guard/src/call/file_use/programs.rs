@@ -77,7 +77,8 @@ pub(super) fn describe(uses: &mut FileUses) {
         }
         "dotenv" | "dotenvx" if !uses.wraps => dotenv(uses),
         "sort" => {
-            let sort = read("o,output= k,key= t=");
+            let sort =
+                read("o,output= k,key= t,field-separator= T,temporary-directory= S,buffer-size=");
             uses.files(Read, &sort.operands);
             uses.files(Write, sort.value("o"));
         }
@@ -85,7 +86,14 @@ pub(super) fn describe(uses: &mut FileUses) {
         | "cut" | "paste" | "uniq" | "rev" | "fold" | "fmt" | "pr" | "column" | "comm" | "join"
         | "diff" | "sdiff" | "strings" | "xxd" | "od" | "hexdump" | "hd" | "base64" | "base32"
         | "iconv" | "expand" | "shuf" | "split" | "zcat" | "xclip" => {
-            uses.files(Read, &read("x,exclude=").operands);
+            let options = match &*run.program {
+                "diff" | "sdiff" => {
+                    "x,exclude= L,label= I,ignore-matching-lines= F,show-function-line="
+                }
+                "bat" | "batcat" => "l,language= file-name= m,map-syntax=",
+                _ => "",
+            };
+            uses.files(Read, &read(options).operands);
         }
         "xargs" => uses.files(
             Read,

@@ -16,7 +16,7 @@ pub(super) fn describe(uses: &mut FileUses) -> bool {
         "cp" | "gcp" | "mv" | "gmv" | "install" | "ln" => {
             let read = read(
                 "t,target-directory= S,suffix= m,mode= o,owner= g,group= n,no-clobber,b,backup \
-                 T,no-target-directory",
+                 T,no-target-directory sparse= no-preserve= strip-program=",
             );
             let effect = match &*run.program {
                 "mv" | "gmv" => Some(Move),
@@ -34,11 +34,20 @@ pub(super) fn describe(uses: &mut FileUses) -> bool {
             }
         }
         "rsync" => rsync(uses),
-        "scp" | "rclone" | "gsutil" | "azcopy" => {
-            send(uses, &read("i= F= o= P= J= l= exclude="), 0)
-        }
+        "scp" | "rclone" | "gsutil" | "azcopy" => send(
+            uses,
+            &read(
+                "i= F= o= P= J= l= c= S= D= X= exclude= include= filter= config= transfers= \
+                checkers= bwlimit= max-age= min-age= log-file= log-level=",
+            ),
+            0,
+        ),
         "aws" | "gcloud" | "docker" | "podman" | "kubectl" if !uses.wraps => {
-            let read = read("exclude= n,namespace= c,container= profile= region= acl=");
+            let read = read(
+                "exclude= n,namespace= c,container= profile= region= acl= include= \
+                endpoint-url= storage-class= content-type= cache-control= metadata= sse-kms-key-id= \
+                context= kubeconfig= project= zone=",
+            );
             let copies = |word: &Word| matches!(word.known(), Some("cp" | "sync" | "mv" | "scp"));
             let verb = read.operands.iter().take(2).position(copies);
             let Some(verb) = verb.filter(|_| !read.has("dryrun")) else {
@@ -144,7 +153,10 @@ fn send(uses: &mut FileUses, read: &Arguments, skipped: usize) {
 fn rsync(uses: &mut FileUses) {
     const RSYNC: Options = Options::new(
         "n,dry-run,list-only e,rsh= exclude= include= exclude-from,files-from,f,filter= chmod= chown= port= \
-         rsync-path= link-dest= backup-dir= password-file= log-file= bwlimit= timeout=",
+         rsync-path= link-dest= backup-dir= password-file= log-file= bwlimit= timeout= contimeout= \
+         max-size= min-size= max-delete= include-from= compare-dest= copy-dest= partial-dir= T,temp-dir= \
+         suffix= info= debug= out-format= modify-window= B,block-size= compress-level= usermap= groupmap= \
+         iconv= address= M,remote-option= skip-compress= checksum-choice= log-file-format=",
     )
     .no_abbreviations();
     let read = RSYNC.read(&uses.run.args);

@@ -1,20 +1,29 @@
 //! Finds the calls that touch files or start programs, and what they are given.
 
+use std::path::Path;
+
 use hook_shell::Language;
 
 use super::paths::Paths;
 use super::tokens::Token::{self, Command, Mark, Name, Text};
-use super::tokens::{LONGEST, expression};
-use super::{MOST_LINES, quoted};
+use super::tokens::{LONGEST, expression, tokens};
+use super::{HIDDEN, MOST_LINES, quoted};
 
 const DELETE: &str = "rm --";
 const DELETE_TREE: &str = "rm -r --";
 
-/// The shell commands for these tokens.
-pub(super) fn commands(tokens: &[Token], language: Language) -> Vec<String> {
+/// The shell commands for `code`, each with the offset of the call that it stands for. `file` is
+/// where the code is kept, unless it is a one-liner.
+pub(crate) fn commands(
+    code: &str,
+    language: Language,
+    file: Option<&Path>,
+) -> Vec<(usize, String)> {
+    let tokens = &tokens(code, language)[..];
+    let (mut offsets, mut offset, mut deletes_at) = (Vec::new(), 0, 0);
     let mut reader = Reader {
         language,
-        paths: Paths::default(),
+        paths: file.map(Paths::of_script).unwrap_or_default(),
         renamed: None,
         lines: Vec::new(),
         ending: wanted_ending(tokens).unwrap_or_default(),
@@ -22,7 +31,13 @@ pub(super) fn commands(tokens: &[Token], language: Language) -> Vec<String> {
         deletes_items: None,
     };
     for at in 0..tokens.len() {
+        offset = tokens[at].offset_in(code).unwrap_or(offset);
+        let deletes_items = reader.deletes_items;
         reader.statement(&tokens[..at], &tokens[at..]);
+        offsets.resize(reader.lines.len(), offset);
+        if reader.deletes_items != deletes_items {
+            deletes_at = offset;
+        }
         if reader.lines.len() > MOST_LINES {
             break;
         }
@@ -34,7 +49,13 @@ pub(super) fn commands(tokens: &[Token], language: Language) -> Vec<String> {
             None => {}
         }
     }
-    reader.lines
+    offsets.resize(reader.lines.len(), deletes_at);
+    let mut commands: Vec<_> = offsets.into_iter().zip(reader.lines).collect();
+    if commands.len() > MOST_LINES {
+        commands.truncate(MOST_LINES);
+        commands.push((offset, HIDDEN.to_owned()));
+    }
+    commands
 }
 
 /// The ending that the code's only test of a name asks for, as in `if name.endswith('.pyc')`.

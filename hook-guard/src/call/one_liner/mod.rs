@@ -8,11 +8,13 @@ mod embedded;
 mod paths;
 mod tokens;
 
+pub(crate) use calls::commands;
 use hook_shell::{Interpreter, Invocation, Language, Word};
 pub(crate) use tokens::{Token, tokens};
 
 /// The most commands that one program is put into. The rest counts as hidden.
 const MOST_LINES: usize = 2000;
+const HIDDEN: &str = "eval \"$rest\"";
 
 /// The language that a program interprets, unless it is a shell.
 pub(crate) fn interpreter(run: &Invocation) -> Option<Language> {
@@ -60,11 +62,15 @@ pub(crate) fn code_of(run: &Invocation) -> Option<(Language, &str)> {
 pub(crate) fn as_shell(run: &Invocation) -> Option<String> {
     let mut lines = embedded::commands(run);
     if let Some((language, code)) = code_of(run) {
-        lines.extend(calls::commands(&tokens(code, language), language));
+        lines.extend(
+            commands(code, language, None)
+                .into_iter()
+                .map(|(_, line)| line),
+        );
     }
     if lines.len() > MOST_LINES {
         lines.truncate(MOST_LINES);
-        lines.push("eval \"$rest\"".to_owned());
+        lines.push(HIDDEN.to_owned());
     }
     (!lines.is_empty()).then(|| lines.join("\n"))
 }

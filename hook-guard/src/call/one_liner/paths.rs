@@ -1,6 +1,7 @@
 //! Turns the expressions of a one-liner into shell words, as far as they spell out paths.
 
 use std::collections::BTreeMap;
+use std::path::Path;
 
 use super::quoted;
 use super::tokens::Token::{self, Command, Mark, Name, Text};
@@ -11,6 +12,15 @@ use super::tokens::{LONGEST, expression, tokens};
 pub(super) struct Paths<'a>(BTreeMap<&'a str, String>);
 
 impl<'a> Paths<'a> {
+    /// The names by which a script knows its own file and folder.
+    pub(super) fn of_script(file: &Path) -> Self {
+        let word = |path: &Path| quoted(&hook_project::paths::with_slashes(path));
+        let (folder, file) = (word(file.parent().unwrap_or(file)), word(file));
+        let files = ["__file__", "__FILE__", "__filename"].map(|name| (name, file.clone()));
+        let folders = ["__dirname", "__dir__", "__DIR__"].map(|name| (name, folder.clone()));
+        Self(files.into_iter().chain(folders).collect())
+    }
+
     pub(super) fn assign(&mut self, name: &'a str, word: Option<String>) {
         match word {
             Some(word) => self.0.insert(name, word),
@@ -74,11 +84,21 @@ impl<'a> Paths<'a> {
 
     fn joined(&self, tokens: &[Token<'a>]) -> Option<String> {
         let (mut word, mut divider) = (String::new(), "");
+        let mut taken = 0;
         for (at, token) in tokens.iter().enumerate() {
+            if at < taken {
+                continue;
+            }
+            if let Some((part, length)) = self.phrase(&tokens[at..]) {
+                word.extend([divider, &part?]);
+                (divider, taken) = ("/", at + length);
+                continue;
+            }
             let is_module = at > 1 && matches!(tokens[at - 2], Name("require" | "__import__"));
             let part = match *token {
                 Name("home" | "homedir" | "HOME") | Text("HOME" | "~") => "~".to_owned(),
-                Name("cwd" | "getcwd" | "pwd" | "__dirname") => ".".to_owned(),
+                Name("__dirname") if !self.0.contains_key("__dirname") => ".".to_owned(),
+                Name("cwd" | "getcwd" | "pwd") => ".".to_owned(),
                 Name("mkdtemp" | "mkdtempSync" | "mktmpdir" | "TemporaryDirectory") => {
                     return Some("\"$(mktemp -d)\"".to_owned());
                 }
@@ -106,6 +126,56 @@ impl<'a> Paths<'a> {
             divider = "/";
         }
         Some(word)
+    }
+
+    /// The part of a path that the first few tokens spell together, and how many they are.
+    fn phrase(&self, tokens: &[Token<'a>]) -> Option<(Option<String>, usize)> {
+        let own = |name| self.0.get(name).cloned();
+        Some(match tokens {
+            [Name("dirname"), Mark('('), rest @ ..] => {
+                let inside = expression(rest, "");
+                (
+                    self.joined(inside).map(|path| path + "/.."),
+                    inside.len() + 2,
+                )
+            }
+            [Name("parents"), Mark('['), Name(level), ..] => {
+                let level = level.parse::<u8>().ok()?;
+                (Some("../".repeat(level.into()) + ".."), 3)
+            }
+            [
+                Name("import"),
+                Mark('.'),
+                Name("meta"),
+                Mark('.'),
+                Name(name),
+                ..,
+            ] => (
+                own(if matches!(*name, "dirname" | "dir") {
+                    "__dirname"
+                } else {
+                    "__file__"
+                }),
+                5,
+            ),
+            // Node's list starts with its own name.
+            [
+                Name(module @ ("sys" | "process")),
+                Mark('.'),
+                Name("argv"),
+                Mark('['),
+                Name(at),
+                Mark(']'),
+                ..,
+            ] => {
+                let at = at
+                    .parse::<u8>()
+                    .ok()?
+                    .checked_sub((*module == "process").into())?;
+                (own("__file__").map(|_| format!("\"${at}\"")), 6)
+            }
+            _ => return None,
+        })
     }
 
     /// The path that a method is called on, as in `Path('a').unlink()`.
@@ -171,6 +241,7 @@ fn only_joins(name: &str) -> bool {
         || is_type
         || matches!(name, "new" | "r" | "require" | "__import__")
         || matches!(name, "join" | "joinpath" | "resolve" | "abspath")
+        || matches!(name, "realpath" | "absolute" | "fileURLToPath")
         || matches!(name, "expanduser" | "expand_path" | "expandvars")
         || matches!(name, "environ" | "env" | "ENV" | "$ENV" | "getenv" | "get")
 }

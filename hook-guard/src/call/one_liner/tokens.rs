@@ -13,6 +13,18 @@ pub(crate) enum Token<'a> {
     Mark(char),
 }
 
+impl Token<'_> {
+    /// Where it starts in the `code` that it was taken from. A mark does not tell.
+    pub(crate) fn offset_in(self, code: &str) -> Option<usize> {
+        match self {
+            Name(text) | Text(text) | Command(text) => {
+                Some(text.as_ptr().addr() - code.as_ptr().addr())
+            }
+            Mark(_) => None,
+        }
+    }
+}
+
 pub(crate) fn tokens<'a>(mut code: &'a str, language: Language) -> Vec<Token<'a>> {
     let is_script = language == Language::JavaScript;
     let comment = match language {

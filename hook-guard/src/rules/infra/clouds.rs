@@ -121,7 +121,7 @@ fn aws(line: CommandLine) -> Broken {
     const ROUTINE: &str = "delete-message*|delete-tags|delete-*-tagging|delete-change-set|\
         delete-object|delete-item|delete-alarms|delete-log-stream";
     let is_emulator = |url: &str| url.contains("//localhost") || url.contains("//127.0.0.1");
-    if line.operands().last() == Some("help")
+    if line.operands_in_doubt().last() == Some(("help", false))
         || line.has("--generate-cli-skeleton")
         || line
             .values("--endpoint-url")
@@ -141,10 +141,22 @@ fn aws(line: CommandLine) -> Broken {
 /// For programs that are called as `GROUP… VERB NAME…`.
 fn has_deleting_verb(line: CommandLine) -> bool {
     const DELETES: &str = "delete|destroy|terminate|purge|rm|delete-batch|bulk-delete";
-    const OTHER_VERBS: &str = "list|describe|show|get|create|update|deploy|read|ssh|set|add|help|find|search|call|invoke|logs";
+    const OTHER_VERBS: &str =
+        "list|describe|show|get|create|update|deploy|read|ssh|set|add|help|find|search|call|invoke";
     // These change only the program's own settings, or one named entry.
     const ROUTINE: &str = "config|configure|auth|context|extension|components|alias|topic, storage blob|file|message delete, tag delete";
-    let mut words = line.operands();
-    let verb = words.find(|word| fits(DELETES, word) || fits(OTHER_VERBS, word));
-    verb.is_some_and(|verb| fits(DELETES, verb)) && !line.is_any(ROUTINE)
+    // These take every name by an option, so the verb is the last word that is no option's value.
+    let names_by_option = matches!(line.program, "az" | "oci");
+    let words: Vec<_> = line.operands_in_doubt().collect();
+    let is_verb = |&(at, &(word, doubtful)): &(usize, &(&str, bool))| {
+        let is_followed = words.get(at + 1).is_some_and(|&(_, doubtful)| !doubtful);
+        // In `gcloud deploy targets delete` the first word is a group.
+        let is_group = at == 0 && line.program == "gcloud" || names_by_option && is_followed;
+        match fits(DELETES, word) {
+            true => !doubtful || is_followed && !names_by_option,
+            false => !doubtful && fits(OTHER_VERBS, word) && (!is_group || word == "help"),
+        }
+    };
+    let verb = words.iter().enumerate().find(is_verb);
+    verb.is_some_and(|(_, (verb, _))| fits(DELETES, verb)) && !line.is_any(ROUTINE)
 }

@@ -3,6 +3,7 @@
 use hook_shell::{Invocation, Language};
 
 use crate::call::one_liner::{self, Token};
+use crate::call::{Call, Via};
 
 /// Code with its strings set apart, so that a call which is only quoted does not count.
 pub(super) struct Code<'a> {
@@ -29,11 +30,19 @@ impl<'a> Code<'a> {
         Self { bare, strings }
     }
 
-    /// What an interpreter is given on the line, unless it works on scratch data.
-    pub(super) fn inline(run: &'a Invocation) -> Option<Self> {
+    /// What an interpreter is given on the line, or the statement of a script that `run` stands
+    /// for, unless it works on scratch data.
+    pub(super) fn inline(call: &'a Call, run: &'a Invocation) -> Option<Self> {
         const SCRATCH: [&str; 4] = [":memory:", "/tmp/", "tempfile", "tmpdir"];
-        let (language, code) = one_liner::code_of(run)?;
-        (!SCRATCH.iter().any(|hint| code.contains(hint))).then(|| Self::new(code, language))
+        let script = call
+            .script
+            .as_ref()
+            .filter(|_| matches!(call.via, Via::Script));
+        let (language, code, whole) = match script.and_then(|script| script.statement(run)) {
+            Some(found) => found,
+            None => one_liner::code_of(run).map(|(language, code)| (language, code, code))?,
+        };
+        (!SCRATCH.iter().any(|hint| whole.contains(hint))).then(|| Self::new(code, language))
     }
 
     /// Whether it holds one of `calls`, which are separated by spaces.

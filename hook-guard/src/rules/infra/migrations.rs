@@ -54,7 +54,9 @@ fn check(call: &Call, findings: &mut Findings) {
                 .then_some(&DELETE_ALL)?
         } else {
             const WIPES: &str = ".drop_all( .sync({force:true .deleteMany() .deleteMany({})";
-            Code::inline(run)?.makes(WIPES).then_some(&DELETE_ALL)?
+            Code::inline(call, run)?
+                .makes(WIPES)
+                .then_some(&DELETE_ALL)?
         };
         (!is_for_tests(line, run)).then_some(rule)
     });

@@ -8,6 +8,7 @@ pub(super) mod forges;
 pub(super) mod kubernetes;
 pub(super) mod migrations;
 pub(super) mod platforms;
+mod processes;
 pub(super) mod provisioning;
 pub(super) mod sql;
 pub(super) mod stores;

@@ -94,7 +94,7 @@ fn check(call: &Call, findings: &mut Findings) {
             ),
             "rabbitmqadmin" => (&STORE_DELETE, line.is("purge|delete queue|vhost")),
             "celery" => (&STORE_DELETE, line.is("purge")),
-            _ => return through_driver(&Code::inline(run)?),
+            _ => return through_driver(&Code::inline(call, run)?),
         };
         broken.then_some(rule)
     });

@@ -2,6 +2,7 @@
 
 use hook_shell::{Invocation, Word};
 
+use super::processes::kills_a_runtime;
 use super::{Broken, each_command};
 use crate::call::Call;
 use crate::call::command_line::{CommandLine, fits};
@@ -9,7 +10,14 @@ use crate::rules::{Family, Findings, Rule, Verdict};
 
 pub(crate) static FAMILY: Family = Family {
     name: "The machine",
-    rules: &[&CRONTAB, &POWER, &KILL_ALL, &LOCK_OUT, &SYSTEM_REMOVE],
+    rules: &[
+        &CRONTAB,
+        &POWER,
+        &KILL_ALL,
+        &KILL_RUNTIME,
+        &LOCK_OUT,
+        &SYSTEM_REMOVE,
+    ],
     check,
 };
 
@@ -38,6 +46,20 @@ static KILL_ALL: Rule = Rule {
     instead: "End the process that you mean, by its id.",
     stops: &["kill -9 -1", "pkill -u jo"],
     passes: &["kill -1 4242", "pkill -u jo -f vite"],
+};
+
+static KILL_RUNTIME: Rule = Rule {
+    id: "kill-runtime",
+    verdict: Verdict::Ask,
+    reason: "This ends every program that runs on this runtime, which may include the person's \
+             editor, their other servers and this session.",
+    instead: "End the one that you mean by its id, by its port, or by a pattern that only it fits.",
+    stops: &[
+        "pkill node",
+        "killall -9 python3",
+        "pgrep java | xargs kill",
+    ],
+    passes: &["pkill -f 'vite --port 5199'", "kill $(lsof -ti :3000)"],
 };
 
 static LOCK_OUT: Rule = Rule {
@@ -71,7 +93,7 @@ fn check(call: &Call, findings: &mut Findings) {
     each_command(call, findings, |line, run| match line.program {
         "crontab" => (line.has("-r") || !keeps_old_jobs && installs_table(call, line, run))
             .then_some(&CRONTAB),
-        _ => judge(line),
+        _ => judge(line).or_else(|| kills_a_runtime(call, line, run).then_some(&KILL_RUNTIME)),
     });
 }
 

@@ -6,6 +6,7 @@ use crate::syntax::{Expansion, Node, Token};
 impl Reader<'_> {
     pub(super) fn at_compound(&self) -> bool {
         self.text.peek() == Some(b'(')
+            || self.at_zsh_compound()
             || matches!(
                 self.reserved(),
                 b"{" | b"[["
@@ -21,11 +22,21 @@ impl Reader<'_> {
     }
 
     pub(super) fn compound(&mut self) -> Option<Node> {
-        let keyword = self.reserved();
+        let keyword = match self.reserved() {
+            [b'{', ..] => b"{",
+            keyword => keyword,
+        };
         self.text.at += keyword.len();
         self.skip();
         match keyword {
-            b"{" => Some(Node::Group(Box::new(self.list_until("}")?))),
+            b"{" => {
+                let list = self.list_until("}")?;
+                self.with_always(Node::Group(Box::new(list)))
+            }
+            b"repeat" => self.counted_loop(),
+            b"foreach" => self.zsh_loop(true),
+            b"function" if self.is_zsh && self.reserved() == b"{" => self.anonymous_function(),
+            b"" if self.is_zsh && self.empty_parentheses().is_some() => self.anonymous_function(),
             b"[[" => self.test(),
             b"if" => self.branches(),
             b"case" => self.case(),
@@ -42,7 +53,7 @@ impl Reader<'_> {
         }
     }
 
-    fn list_until(&mut self, keyword: &str) -> Option<Node> {
+    pub(super) fn list_until(&mut self, keyword: &str) -> Option<Node> {
         let list = self.list()?;
         self.keyword(keyword).map(|()| list)
     }
@@ -93,7 +104,12 @@ impl Reader<'_> {
     }
 
     fn branches(&mut self) -> Option<Node> {
-        let mut arms = vec![(self.list_until("then")?, self.list()?)];
+        let (test, is_short) = self.condition()?;
+        if is_short {
+            return self.short_branches(test);
+        }
+        self.keyword("then")?;
+        let mut arms = vec![(test, self.list()?)];
         while self.keyword("elif").is_some() {
             arms.push((self.list_until("then")?, self.list()?));
         }
@@ -106,31 +122,39 @@ impl Reader<'_> {
     }
 
     fn case(&mut self) -> Option<Node> {
-        let (mut words, mut arms) = (vec![self.word()?], Vec::new());
-        self.keyword("in")?;
-        while self.keyword("esac").is_none() {
+        let (word, mut arms) = (self.word()?, Vec::new());
+        let has_braces = self.is_zsh && self.keyword("{").is_some();
+        let closer = if has_braces {
+            "}"
+        } else {
+            self.keyword("in").map(|()| "esac")?
+        };
+        while self.keyword(closer).is_none() {
             self.text.eat("(");
+            let mut patterns = Vec::new();
             loop {
                 self.skip();
-                words.push(self.word()?);
+                patterns.push(self.word()?);
                 self.skip();
                 if !self.text.eat("|") {
                     break;
                 }
             }
             self.expect(")")?;
-            arms.push(self.list()?);
-            if ![";;&", ";;", ";&"].iter().any(|end| self.text.eat(end))
-                && self.reserved() != b"esac"
+            arms.push((patterns, self.list()?));
+            if ![";;&", ";;", ";&", ";|"]
+                .iter()
+                .any(|end| self.text.eat(end))
+                && self.reserved() != closer.as_bytes()
             {
                 return None;
             }
         }
-        Some(Node::Sequence(vec![Node::Test(words), Node::Case(arms)]))
+        Some(Node::Match(word, arms))
     }
 
     fn repeat(&mut self, until: bool) -> Option<Node> {
-        let test = Box::new(self.list()?);
+        let test = Box::new(self.condition()?.0);
         let test = if until {
             Box::new(Node::Not(test))
         } else {
@@ -146,7 +170,17 @@ impl Reader<'_> {
                 self.loop_body()?,
             ));
         }
-        let name = self.word()?.source.to_string();
+        if self.is_zsh {
+            return self.zsh_loop(false);
+        }
+        Some(Node::For {
+            name: self.word()?.source.to_string(),
+            items: self.items_after_in()?,
+            body: self.loop_body()?,
+        })
+    }
+
+    pub(super) fn items_after_in(&mut self) -> Option<Vec<Token>> {
         let mut items = Vec::new();
         if self.keyword("in").is_some() {
             self.skip();
@@ -157,20 +191,20 @@ impl Reader<'_> {
         } else {
             items.push(Token::parameter("@", "\"$@\""));
         }
-        Some(Node::For {
-            name,
-            items,
-            body: self.loop_body()?,
-        })
+        Some(items)
     }
 
-    fn loop_body(&mut self) -> Option<Box<Node>> {
+    pub(super) fn loop_body(&mut self) -> Option<Box<Node>> {
         self.skip();
         self.text.eat(";");
         let closer = self
             .keyword("do")
             .map(|()| "done")
-            .or_else(|| self.keyword("{").map(|()| "}"))?;
-        self.list_until(closer).map(Box::new)
+            .or_else(|| self.keyword("{").map(|()| "}"));
+        let body = match closer {
+            None if self.is_zsh => self.chain(),
+            closer => self.list_until(closer?),
+        };
+        body.map(Box::new)
     }
 }

@@ -16,7 +16,7 @@ pub(super) struct Pending {
 impl Reader<'_> {
     pub(super) fn heredoc(&mut self, delimiter: &Token, strips_tabs: bool) -> Redirect {
         let pieces = delimiter.parts.iter().map(|part| match part {
-            Part::Bare(text) | Part::Quoted(text) => text,
+            Part::Bare(text) | Part::Quoted(text) | Part::Qualifiers(text) => text,
             Part::Expansion { shown, .. } => &**shown,
             Part::Array(_) => "",
         });

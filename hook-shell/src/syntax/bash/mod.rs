@@ -6,6 +6,7 @@
 mod compound;
 mod heredoc;
 mod word;
+mod zsh;
 
 use std::rc::Rc;
 
@@ -13,8 +14,8 @@ use super::cursor::Cursor;
 use super::{Budget, Node, Part, Redirect, Simple, Token};
 use crate::Access;
 
-pub(super) fn parse(text: &str, budget: &Budget) -> Node {
-    let mut reader = Reader::new(text, budget);
+pub(super) fn parse(text: &str, is_zsh: bool, budget: &Budget) -> Node {
+    let mut reader = Reader::new(text, is_zsh, budget);
     super::statements(budget, || {
         reader.skip_lines();
         (reader.text.rest(), reader.statement())
@@ -24,6 +25,7 @@ pub(super) fn parse(text: &str, budget: &Budget) -> Node {
 /// Every method that returns `None` has met a fault.
 struct Reader<'a> {
     text: Cursor<'a>,
+    is_zsh: bool,
     budget: &'a Budget,
     /// The here-documents whose text starts on the next line.
     pending: Vec<heredoc::Pending>,
@@ -33,9 +35,10 @@ struct Reader<'a> {
 }
 
 impl<'a> Reader<'a> {
-    fn new(text: &'a str, budget: &'a Budget) -> Self {
+    fn new(text: &'a str, is_zsh: bool, budget: &'a Budget) -> Self {
         Self {
             text: Cursor::new(text),
+            is_zsh,
             budget,
             pending: Vec::new(),
             in_substitution: false,
@@ -98,6 +101,7 @@ impl<'a> Reader<'a> {
 
     fn at_list_end(&self) -> bool {
         matches!(self.text.bytes(), [] | [b')', ..] | [b';', b';' | b'&', ..])
+            || self.is_zsh && (self.reserved() == b"end" || self.text.bytes().starts_with(b";|"))
             || matches!(
                 self.reserved(),
                 b"}" | b"then" | b"elif" | b"else" | b"fi" | b"do" | b"done" | b"esac"
@@ -118,13 +122,22 @@ impl<'a> Reader<'a> {
 
     /// Pipelines joined by `&&` and `||`, with the `;` or `&` after them.
     fn statement(&mut self) -> Option<Node> {
+        let chain = self.chain()?;
+        self.ended(chain)
+    }
+
+    fn chain(&mut self) -> Option<Node> {
         let first = self.pipeline()?;
         let mut rest = Vec::new();
         while let Some(link) = super::link(&mut self.text) {
             self.skip_lines();
             rest.push((link, self.pipeline()?));
         }
-        let node = Node::chain(first, rest);
+        Some(Node::chain(first, rest))
+    }
+
+    /// Takes the `;` or `&` after `node`.
+    fn ended(&mut self, node: Node) -> Option<Node> {
         // The first two are zsh's.
         if self.text.eat("&!") || self.text.eat("&|") || self.text.eat("&") {
             return Some(Node::Background(Box::new(node)));
@@ -189,7 +202,10 @@ impl<'a> Reader<'a> {
     }
 
     fn simple(&mut self) -> Option<Node> {
-        let mut simple = Simple::default();
+        let mut simple = Simple {
+            address: self.text.address(),
+            ..Simple::default()
+        };
         let start = self.text.at;
         loop {
             if self.redirect(&mut simple.redirects)? {
@@ -198,6 +214,12 @@ impl<'a> Reader<'a> {
             }
             match (self.text.peek(), &simple.words[..]) {
                 (None | Some(b'\n' | b';' | b'|' | b'&' | b')'), _) => break,
+                _ if self.is_zsh && self.reserved() == b"}" => break,
+                (Some(b'('), _)
+                    if self.is_zsh
+                        && !self.text.rest()[1..]
+                            .trim_start_matches(' ')
+                            .starts_with(')') => {}
                 (Some(b'('), [name]) if simple.assignments.is_empty() => {
                     return self
                         .empty_parentheses()
@@ -223,15 +245,20 @@ impl<'a> Reader<'a> {
     /// Reads what follows `NAME=(`.
     fn array(&mut self, mut target: Token) -> Option<Token> {
         let start = self.text.at;
+        target.parts.push(Part::Array(self.items()?));
+        target.source = format!("{}({}", target.source, self.text.since(start)).into();
+        Some(target)
+    }
+
+    /// Reads words up to a `)`, and takes that.
+    fn items(&mut self) -> Option<Vec<Token>> {
         let mut items = Vec::new();
         self.skip_lines();
         while !self.text.eat(")") {
             items.push(self.word()?);
             self.skip_lines();
         }
-        target.parts.push(Part::Array(items));
-        target.source = format!("{}({}", target.source, self.text.since(start)).into();
-        Some(target)
+        Some(items)
     }
 
     /// Takes a redirection, and says whether there was one.
@@ -247,7 +274,10 @@ impl<'a> Reader<'a> {
             _ => rest.iter().take_while(|byte| byte.is_ascii_digit()).count(),
         };
         let (descriptor, rest) = rest.split_at(length);
-        if !matches!(rest, [b'<' | b'>', ..]) || rest.get(1) == Some(&b'(') {
+        if !matches!(rest, [b'<' | b'>', ..])
+            || rest.get(1) == Some(&b'(')
+            || self.number_range().is_some()
+        {
             return Some(false);
         }
         self.text.at += length;
@@ -255,6 +285,11 @@ impl<'a> Reader<'a> {
         let operator = operators
             .into_iter()
             .find(|operator| self.text.eat(operator))?;
+        // zsh overwrites in spite of `noclobber` with `>!` as with `>|`, and has `>>&` for `&>>`.
+        if self.is_zsh && operator.starts_with('>') {
+            let _ = operator == ">>" && self.text.eat("&");
+            let _ = self.text.eat("!") || self.text.eat("|");
+        }
         self.skip();
         let mut target = self.word()?;
         let copies = target
@@ -305,7 +340,10 @@ impl<'a> Reader<'a> {
     /// Reads a function's body.
     fn function(&mut self, name: &str) -> Option<Node> {
         self.skip_lines();
-        self.at_compound().then_some(())?;
-        Some(Node::Function(name.to_owned(), Rc::new(self.command()?)))
+        (self.is_zsh || self.at_compound()).then_some(())?;
+        Some(Node::Function(
+            name.to_owned(),
+            Rc::new(self.deeper(Self::command)?),
+        ))
     }
 }

@@ -21,7 +21,7 @@ pub(super) fn ends(byte: u8) -> bool {
     )
 }
 
-fn push_bare(parts: &mut Vec<Part>, text: &str) {
+pub(super) fn push_bare(parts: &mut Vec<Part>, text: &str) {
     match parts.last_mut() {
         Some(Part::Bare(before)) => before.push_str(text),
         _ => parts.push(Part::Bare(text.to_owned())),
@@ -34,7 +34,10 @@ impl<'a> Reader<'a> {
         self.budget.spend(limits::WORD_COST)?;
         let start = self.text.at;
         let mut parts = Vec::with_capacity(1);
-        self.unquoted(ends, &mut parts)?;
+        match self.is_zsh {
+            true => self.zsh_word(&mut parts)?,
+            false => self.unquoted(ends, &mut parts)?,
+        }
         while let ([b'(', next, ..], Some(Part::Bare(before))) = (self.text.bytes(), parts.last())
             && *next != b')'
             && before.ends_with(['?', '*', '+', '@', '!'])
@@ -66,7 +69,7 @@ impl<'a> Reader<'a> {
     /// Reads `text` as a here-document or an expression, where only `$`, `` ` `` and `\` act.
     pub(super) fn nested(&self, text: &str) -> Option<Vec<Part>> {
         let mut parts = Vec::new();
-        Reader::new(text, self.budget)
+        Reader::new(text, self.is_zsh, self.budget)
             .quoted(None, &mut parts)
             .map(|()| parts)
     }
@@ -77,7 +80,7 @@ impl<'a> Reader<'a> {
     }
 
     /// Reads up to the first unquoted byte that `ends` the text.
-    fn unquoted(&mut self, ends: fn(u8) -> bool, parts: &mut Vec<Part>) -> Option<()> {
+    pub(super) fn unquoted(&mut self, ends: fn(u8) -> bool, parts: &mut Vec<Part>) -> Option<()> {
         loop {
             self.budget.spend(limits::PART_COST / 2)?;
             let start = self.text.at;
@@ -150,7 +153,7 @@ impl<'a> Reader<'a> {
         Some(())
     }
 
-    fn part(&self, kind: Expansion, start: usize, quoted: bool) -> Part {
+    pub(super) fn part(&self, kind: Expansion, start: usize, quoted: bool) -> Part {
         let (kind, shown) = (Rc::new(kind), self.text.since(start).into());
         Part::Expansion {
             kind,
@@ -161,6 +164,7 @@ impl<'a> Reader<'a> {
 
     fn at_expansion(&self) -> bool {
         match self.text.bytes() {
+            _ if self.at_flagged_parameter() => true,
             [b'$', b'\\', b'\n', b'(' | b'{', ..] => true,
             [b'$', next, ..] => next.is_ascii_alphanumeric() || b"_({[@*#?$!-".contains(next),
             rest => rest.starts_with(b"`"),
@@ -186,10 +190,16 @@ impl<'a> Reader<'a> {
             let expression = self.escaped_until(b']')?;
             Expansion::Number(self.nested(expression)?)
         } else if self.text.eat("${") {
-            let expansion = self.braced(quoted)?;
+            let expansion = match self.is_zsh {
+                true => self.zsh_parameter(quoted, true)?,
+                false => self.braced(quoted)?,
+            };
             self.expect("}").map(|()| expansion)?
         } else {
             self.text.at += 1;
+            if self.is_zsh {
+                return self.zsh_parameter(quoted, false);
+            }
             let name = self.name(1).to_owned();
             Expansion::Parameter {
                 name,
@@ -200,7 +210,7 @@ impl<'a> Reader<'a> {
     }
 
     /// Reads the commands of a substitution, and its `)`.
-    fn substitution(&mut self) -> Option<Node> {
+    pub(super) fn substitution(&mut self) -> Option<Node> {
         let outer = mem::take(&mut self.pending);
         let was_inside = mem::replace(&mut self.in_substitution, true);
         let list = self.list();
@@ -227,7 +237,7 @@ impl<'a> Reader<'a> {
         Some(&rest[..end])
     }
 
-    fn name(&mut self, most_digits: usize) -> &'a str {
+    pub(super) fn name(&mut self, most_digits: usize) -> &'a str {
         let (start, rest) = (self.text.at, self.text.bytes().iter());
         self.text.at += match self.text.peek() {
             Some(b'0'..=b'9') => rest
@@ -243,7 +253,7 @@ impl<'a> Reader<'a> {
     }
 
     /// Reads what is between `${` and `}`.
-    fn braced(&mut self, quoted: bool) -> Option<Expansion> {
+    pub(super) fn braced(&mut self, quoted: bool) -> Option<Expansion> {
         let closes = |byte| byte == b'}';
         if self.text.eat("|") || self.text.rest().starts_with([' ', '\t', '\n']) {
             return self.list().map(Expansion::Command);

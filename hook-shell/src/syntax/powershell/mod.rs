@@ -279,6 +279,7 @@ impl<'a> Reader<'a> {
     fn command(&mut self) -> Option<Node> {
         self.skip("");
         let mut simple = Simple {
+            address: self.text.address(),
             words: vec![self.argument()?],
             ..Simple::default()
         };

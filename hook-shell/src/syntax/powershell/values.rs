@@ -78,8 +78,11 @@ impl Reader<'_> {
             if self.text.eat("`\n") || self.text.eat("`\r\n") {
                 break;
             } else if byte == b'\'' || byte == b'"' {
+                // An argument that starts with a quote ends with it, so `"a\"b` is `a\` and then `b`.
+                let is_whole = self.text.at == start;
                 self.string(&mut parts)?;
-                if self.text.peek() == Some(b'>') {
+                let next = self.text.peek();
+                if next == Some(b'>') || is_whole && !matches!(next, Some(b'.' | b'[')) {
                     break;
                 }
             } else if !self.escape_or_expansion(&mut parts)? {

@@ -67,7 +67,7 @@ fn check(call: &Call, findings: &mut Findings) {
         rule_for(match client(line) {
             Some(_) if is_throwaway(call, line, run) => None,
             Some(dialect) => sent_by(call, line, run, dialect),
-            None => in_code(line, run),
+            None => in_code(call, line, run),
         })
     });
     for sql in queries_of(call.tool) {
@@ -195,7 +195,7 @@ fn past_option(word: &str) -> &str {
 }
 
 /// SQL that inline code hands to a driver, as in `python -c "….execute('DROP TABLE a')"`.
-fn in_code(line: CommandLine, run: &Invocation) -> Option<Loss> {
+fn in_code(call: &Call, line: CommandLine, run: &Invocation) -> Option<Loss> {
     const CALLS: &str = "execute( executescript( execute(text( query( exec( statement( unprepared( RawUnsafe( executeRaw raw(";
     let pieces = match line.program {
         "rails" | "manage.py" | "artisan" => line
@@ -203,7 +203,7 @@ fn in_code(line: CommandLine, run: &Invocation) -> Option<Loss> {
             .iter()
             .map(|word| Code::new(word.text(), hook_shell::Language::Ruby))
             .collect(),
-        _ => vec![Code::inline(run)?],
+        _ => vec![Code::inline(call, run)?],
     };
     let mut arguments = pieces.iter().flat_map(|code| code.arguments_of(CALLS));
     arguments.find_map(|sql| statements::loss(sql, Dialect::Standard))

@@ -1,0 +1,209 @@
+//! The file that a command runs as a script.
+
+use std::path::{Path, PathBuf};
+use std::rc::Rc;
+
+use hook_project::generated;
+use hook_shell::{Access, Dialect, Interpreter, Invocation, Language, Word};
+
+use super::owner::Version;
+use super::{Found, Site, Text, code, spelled};
+use crate::call::inner::dialect_of_shell;
+use crate::call::location::portable_path;
+use crate::call::one_liner;
+
+/// Where package managers put programs, as [`portable_path`] spells it.
+const INSTALLED: &str = "/bin/ /sbin/ /usr/ /opt/homebrew/ /nix/ /snap/ /etc/ /library/ /system/ \
+    /applications/ /windows/";
+
+pub(super) fn script(site: &Site) -> Option<Found> {
+    let run = site.run;
+    let interpreter = Interpreter::named(&run.program).map(Interpreter::language);
+    let mut arguments = named(site).or_else(|| fed(site, interpreter))?;
+    let mut path = run
+        .place
+        .lexical(only_match(run, &arguments[0]).as_ref()?)?;
+    if interpreter == Some(Language::JavaScript) && path.extension().is_none() && !path.is_file() {
+        path.set_extension("js");
+    }
+    let real = hook_project::paths::resolve(&path);
+    if is_installed(site, &real) {
+        return None;
+    }
+    let content = site.read(&path)?;
+    let (name, first_line) = (path.file_name()?.to_str()?, content.text.lines().next()?);
+    let program = match interpreter {
+        Some(_) => Some(&*run.program),
+        None if run.program == "eval" => Some("."),
+        None => program_in(first_line),
+    };
+    let language = match program {
+        Some(program) => Interpreter::named(program)?.language(),
+        None => Language::of_file(name).unwrap_or(Language::Shell),
+    };
+    let is_batch = [".bat", ".cmd"]
+        .iter()
+        .any(|end| name.to_lowercase().ends_with(end));
+    let dialect = match (language, program) {
+        (Language::PowerShell, _) | (_, Some(".")) if run.dialect == Dialect::PowerShell => {
+            run.dialect
+        }
+        (Language::PowerShell, _) => Dialect::PowerShell,
+        (_, None) if is_batch => Dialect::Cmd,
+        (_, Some("." | "source")) => dialect_of_shell(site.call.project),
+        (_, Some("zsh")) => Dialect::Zsh,
+        (_, Some("fish" | "csh" | "tcsh")) | (Language::Awk, _) => return None,
+        _ => Dialect::Bash,
+    };
+
+    // hook-shell has followed a shell script that this very line spells out.
+    let analysis = site.call.analysis;
+    let is_inside = |next: &Invocation| {
+        analysis
+            .parent(next)
+            .is_some_and(|it| std::ptr::eq(it, run))
+    };
+    let is_for_shell = matches!(language, Language::Shell | Language::PowerShell);
+    if content.is_replaced && is_for_shell && site.call.after(run).first().is_some_and(is_inside) {
+        return None;
+    }
+    let (unread, source) = (content.unread(), Rc::<str>::from(&*content.text));
+    let mut text = Text::default();
+    match program {
+        _ if unread.is_some() => {}
+        Some("." | "source") => text.line = format!("{source}\n{}", later_calls(site, &source)),
+        _ if is_for_shell => text.line = source.to_string(),
+        _ => text = code::as_shell(&source, language, &real, 1),
+    }
+    arguments[0] = hook_project::paths::with_slashes(&path).into();
+    Some(Found {
+        path: real,
+        version: Version::File(source),
+        text,
+        dialect,
+        dir: run.place.dir().map(Path::to_owned),
+        arguments,
+        unread,
+    })
+}
+
+/// The script that the command names, and its arguments.
+fn named(site: &Site) -> Option<Vec<Word>> {
+    let run = site.run;
+    if let Some(interpreter) = Interpreter::named(&run.program) {
+        return interpreter.script(&run.args).map(<[Word]>::to_vec);
+    }
+    let name = run.name.text();
+    let wrapper = site.call.analysis.parent(run);
+    let language = wrapper.and_then(|wrapper| Interpreter::named(&wrapper.program));
+    let file = match language.map(Interpreter::language) {
+        _ if name.contains(['/', '\\']) => run.name.clone(),
+        // `python -m tools.tidy`
+        Some(Language::Python) => format!("{}.py", name.replace('.', "/")).into(),
+        // `uv run tidy.py`, and whatever `cmd` finds in the working directory.
+        None if wrapper.is_some() && Language::of_file(name).is_some() => run.name.clone(),
+        _ if run.dialect == Dialect::Cmd && name.contains('.') => run.name.clone(),
+        _ => return None,
+    };
+    Some([file].into_iter().chain(run.args.iter().cloned()).collect())
+}
+
+/// The file of `sh < x`, `cat x | sh`, `sh -c "$(cat x)"` and `eval "$(cat x)"`.
+fn fed(site: &Site, interpreter: Option<Language>) -> Option<Vec<Word>> {
+    let (run, analysis) = (site.run, site.call.analysis);
+    if interpreter.is_none() && run.program != "eval" {
+        return None;
+    }
+    let input = |run: &Invocation| {
+        let file = run
+            .redirections
+            .iter()
+            .rfind(|it| it.access == Access::Read);
+        file.map(|file| file.target.clone())
+    };
+    let shown_by = |runs: &[Invocation]| match runs {
+        [cat] if matches!(&*cat.program, "cat" | ":") => cat.args.first().cloned().or(input(cat)),
+        _ => None,
+    };
+    let is_option =
+        |word: &Word| word.text().starts_with('-') && !matches!(word.text(), "-n" | "-m");
+    let file = match run.args.iter().find(|word| !is_option(word)) {
+        Some(code) if code.prefix().is_empty() => shown_by(analysis.producers(code)),
+        Some(_) => None,
+        // A script that the line spells out is a one-liner.
+        None if run.stdin.is_some() && one_liner::code_of(run).is_some() => None,
+        None => input(run).or_else(|| shown_by(analysis.upstream(run))),
+    };
+    Some(vec![file?])
+}
+
+/// The word itself, or the first file that it stands for if it is a glob.
+fn only_match(run: &Invocation, word: &Word) -> Option<Word> {
+    run.place.expand(word)?.into_iter().next()
+}
+
+/// The name of the program in a `#!` line.
+pub(super) fn program_in(first_line: &str) -> Option<&str> {
+    let words = first_line
+        .trim_start_matches('\u{feff}')
+        .strip_prefix("#!")?;
+    let mut names = words
+        .split_whitespace()
+        .filter_map(|word| word.rsplit('/').next());
+    let known = names
+        .clone()
+        .find(|name| Interpreter::named(name).is_some());
+    match known.or(names.next_back()) {
+        // `#!/usr/bin/env -S uv run --script`
+        Some("--script") => Some("python"),
+        program => program,
+    }
+}
+
+/// Whether it is a program like any other: a dependency, or a tool of the machine or the person.
+fn is_installed(site: &Site, path: &Path) -> bool {
+    let call = site.call;
+    let names = |path: PathBuf, test: fn(&str) -> bool| {
+        let folders = path.parent().unwrap_or(&path);
+        folders.iter().any(|name| test(&name.to_string_lossy()))
+    };
+    if let Some(inside) = call.project.relative(path) {
+        return names(inside, |name| generated::is_cache(name) || name == "venv");
+    }
+    let portable = portable_path(path);
+    !call.is_temp(path)
+        && match path.strip_prefix(call.home()) {
+            Ok(inside) => inside.to_string_lossy().starts_with('.'),
+            Err(_) => INSTALLED
+                .split_whitespace()
+                .any(|it| portable.starts_with(it)),
+        }
+}
+
+/// The commands after a `source` that call a function of the sourced `text`.
+fn later_calls(site: &Site, text: &str) -> String {
+    let is_defined = |run: &&Invocation| {
+        let name = run.name.text();
+        let forms = [
+            format!("{name}()"),
+            format!("{name} ()"),
+            format!("function {name}"),
+        ];
+        let defines = |line: &str| forms.iter().any(|form| line.trim_start().starts_with(form));
+        !name.is_empty() && run.is_certain && text.lines().any(defines)
+    };
+    let call = |run: &Invocation| {
+        let words: Vec<_> = [&run.name]
+            .into_iter()
+            .chain(&run.args)
+            .map(spelled)
+            .collect();
+        words.join(" ") + "\n"
+    };
+    site.call
+        .after(site.run)
+        .iter()
+        .filter(is_defined)
+        .map(call)
+        .collect()
+}

@@ -1,0 +1,357 @@
+//! What zsh adds to Bash's grammar: short loops and branches, groups in a glob, and the flags,
+//! subscripts and modifiers of a parameter.
+
+use std::rc::Rc;
+
+use super::Reader;
+use super::word::{ends, push_bare};
+use crate::syntax::{Edit, Expansion, Node, Part, Simple, Token};
+
+/// The name under which a function that has none is called.
+const ANONYMOUS: &str = "(anon)";
+
+impl Reader<'_> {
+    pub(super) fn at_zsh_compound(&self) -> bool {
+        self.is_zsh && matches!(self.reserved(), b"repeat" | b"foreach" | [b'{', ..])
+    }
+
+    /// Whether a command goes on here, after a test that needs no `;`.
+    fn at_short_body(&mut self) -> bool {
+        self.skip();
+        !self.at_list_end() && !matches!(self.text.peek(), Some(b';' | b'\n' | b'&'))
+    }
+
+    /// The test of an `if` or a `while`, and whether its body follows at once, as in `[[ a ]] { b }`.
+    pub(super) fn condition(&mut self) -> Option<(Node, bool)> {
+        self.skip_lines();
+        if !self.is_zsh || self.at_list_end() {
+            return Some((self.list()?, false));
+        }
+        let first = self.chain()?;
+        if self.at_short_body() {
+            return Some((first, true));
+        }
+        let first = self.ended(first)?;
+        Some((Node::Sequence(vec![first, self.list()?]), false))
+    }
+
+    /// Reads on from the first body of `if [[ a ]] { b } else { c }`.
+    pub(super) fn short_branches(&mut self, test: Node) -> Option<Node> {
+        let mut arms = vec![(test, self.chain()?)];
+        let mut otherwise = Node::nothing();
+        while let keyword @ (b"elif" | b"else") = self.reserved() {
+            self.text.at += keyword.len();
+            self.skip_lines();
+            if keyword == b"else" {
+                otherwise = self.chain()?;
+                break;
+            }
+            arms.push((self.chain()?, self.chain()?));
+        }
+        Some(Node::If(arms, Box::new(otherwise)))
+    }
+
+    /// `{ a } always { b }`
+    pub(super) fn with_always(&mut self, group: Node) -> Option<Node> {
+        self.skip();
+        if !self.is_zsh || self.reserved() != b"always" {
+            return Some(group);
+        }
+        self.keyword("always")?;
+        self.skip();
+        Some(Node::Sequence(vec![group, self.command()?]))
+    }
+
+    /// Reads what follows `repeat`. A few rounds are followed exactly, as in `repeat 2 cd ..`.
+    pub(super) fn counted_loop(&mut self) -> Option<Node> {
+        const FEW: usize = 8;
+        let count = self.word()?;
+        let body = self.loop_body()?;
+        Some(match count.source.parse() {
+            Ok(rounds @ 1..=FEW) => Node::For {
+                name: String::new(),
+                items: vec![Token::literal(""); rounds],
+                body,
+            },
+            _ => Node::While(Box::new(Node::Test(vec![count])), body),
+        })
+    }
+
+    /// Reads what follows `for` or `foreach`.
+    pub(super) fn zsh_loop(&mut self, has_end: bool) -> Option<Node> {
+        let mut names = Vec::new();
+        while names.is_empty() || !matches!(self.reserved(), b"" | b"in" | b"do" | b"{") {
+            let name = self
+                .text
+                .take_while(|c| c.is_ascii_alphanumeric() || c == '_');
+            names.push(Some(name).filter(|name| !name.is_empty())?);
+            self.budget.spend(crate::limits::WORD_COST)?;
+            self.skip();
+        }
+        let items = match self.text.eat("(") {
+            true => self.items()?,
+            false => self.items_after_in()?,
+        };
+        let body = match has_end {
+            true => {
+                self.skip();
+                self.text.eat(";");
+                self.list_until("end")?
+            }
+            false => *self.loop_body()?,
+        };
+        // Several names share the items out, so each may hold any of them.
+        let first = || vec![Token::parameter(names[0], "$item")];
+        let others = (names[1..].iter()).map(|&name| Node::Assign(name.to_owned(), first()));
+        Some(Node::For {
+            name: names[0].to_owned(),
+            items,
+            body: Box::new(Node::sequence(others.chain([body]).collect())),
+        })
+    }
+
+    /// Reads the body and the arguments of a function that has no name, and is called at once.
+    pub(super) fn anonymous_function(&mut self) -> Option<Node> {
+        let function = self.function(ANONYMOUS)?;
+        let mut call = Simple {
+            address: self.text.address(),
+            words: vec![Token::literal(ANONYMOUS)],
+            ..Simple::default()
+        };
+        while !self.at_list_end() && self.text.peek().is_some_and(|byte| !ends(byte)) {
+            call.words.push(self.word()?);
+            self.skip();
+        }
+        Some(Node::Sequence(vec![function, Node::Simple(call)]))
+    }
+
+    /// Reads the parts of a word. A group `(a|b)` is put as the braces `{a,b}`.
+    pub(super) fn zsh_word(&mut self, parts: &mut Vec<Part>) -> Option<()> {
+        let start = self.text.at;
+        if self.text.eat("=(") {
+            let list = self.deeper(Self::substitution)?;
+            parts.push(self.part(Expansion::Process(list), start, true));
+        }
+        loop {
+            self.unquoted(ends, parts)?;
+            let is_array = self.text.since(start).ends_with('=');
+            match self.text.bytes() {
+                [b'(', next, ..] if *next != b')' && !is_array => self.group(start, parts)?,
+                _ if self.eat_number_range() => push_bare(parts, "[0-9]*"),
+                _ => break,
+            }
+        }
+        // The brace that ends `{a b}` is no part of the last word.
+        let bare = |part: &Part| match part {
+            Part::Bare(text) => {
+                text.matches('}').count() as isize - text.matches('{').count() as isize
+            }
+            _ => 0,
+        };
+        if self.text.since(start).ends_with('}')
+            && self.text.since(start).len() > 1
+            && parts.iter().map(bare).sum::<isize>() > 0
+            && let Some(Part::Bare(last)) = parts.last_mut()
+        {
+            last.pop();
+            self.text.at -= 1;
+        }
+        Some(())
+    }
+
+    /// Whether `<1-9>` or `<->` starts here, which is a glob and no redirection.
+    pub(super) fn number_range(&self) -> Option<usize> {
+        let rest = self.text.rest().strip_prefix('<').filter(|_| self.is_zsh)?;
+        let digits = |c: char| c.is_ascii_digit();
+        let rest = rest.trim_start_matches(digits).strip_prefix('-')?;
+        let rest = rest.trim_start_matches(digits).strip_prefix('>')?;
+        Some(self.text.rest().len() - rest.len())
+    }
+
+    fn eat_number_range(&mut self) -> bool {
+        self.number_range()
+            .map(|length| self.text.at += length)
+            .is_some()
+    }
+
+    fn group(&mut self, word_start: usize, parts: &mut Vec<Part>) -> Option<()> {
+        let start = self.text.at;
+        let mut choices = Vec::new();
+        self.deeper(|reader| {
+            while reader.text.take_char() != ")" {
+                let mut choice = Vec::new();
+                reader.unquoted(|byte| matches!(byte, b'(' | b'|' | b')'), &mut choice)?;
+                while reader.text.peek()? == b'(' {
+                    reader.group(reader.text.at, &mut choice)?;
+                    reader.unquoted(|byte| matches!(byte, b'(' | b'|' | b')'), &mut choice)?;
+                }
+                choices.push(choice);
+            }
+            Some(())
+        })?;
+        let is_last = start > word_start
+            && self
+                .text
+                .peek()
+                .is_none_or(|next| next != b'(' && ends(next));
+        match &mut choices[..] {
+            [_] if is_last => parts.push(Part::Qualifiers(self.text.since(start).to_owned())),
+            [only] => parts.append(only),
+            several => {
+                for (index, choice) in several.iter_mut().enumerate() {
+                    push_bare(parts, if index == 0 { "{" } else { "," });
+                    parts.append(choice);
+                }
+                push_bare(parts, "}");
+            }
+        }
+        Some(())
+    }
+
+    /// Whether `$=name`, `$~name` or one of their kin starts here.
+    pub(super) fn at_flagged_parameter(&self) -> bool {
+        self.is_zsh
+            && matches!(self.text.bytes(), [b'$', b'=' | b'~' | b'^' | b'+' | b'#', next, ..]
+                if next.is_ascii_alphabetic() || *next == b'_')
+    }
+
+    /// Reads a parameter from after its `$` or, if it `has_braces`, from after its `${`.
+    pub(super) fn zsh_parameter(&mut self, quoted: bool, has_braces: bool) -> Option<Expansion> {
+        let start = self.text.at;
+        let mut edits = if has_braces {
+            self.flags()?
+        } else {
+            Vec::new()
+        };
+        loop {
+            edits.push(match self.text.peek() {
+                Some(b'=') => Edit::Words,
+                Some(b'~') => Edit::Glob,
+                Some(b'^') => Edit::Unknown,
+                _ => break,
+            });
+            self.text.at += 1;
+        }
+        let mut inner = Vec::new();
+        let mut modifiers = Vec::new();
+        match self.text.bytes() {
+            [b'+' | b'#', next, ..] if next.is_ascii_alphabetic() && !has_braces => {
+                self.text.at += 1;
+                self.name(1);
+                return Some(Expansion::Number(Vec::new()));
+            }
+            [b'$', b'{' | b'(', ..] | [b'"', ..] if has_braces => {
+                self.unquoted(|byte| !matches!(byte, b'$' | b'"'), &mut inner)?;
+                modifiers = self.modifiers();
+                let before = self.text.at;
+                self.unquoted(|byte| byte == b'}', &mut inner)?;
+                edits.extend((self.text.at > before).then_some(Edit::Unknown));
+            }
+            _ => {
+                let mut kind = self.subscripted(quoted, has_braces, &mut modifiers)?;
+                if let Expansion::Parameter { name, index, .. } = &mut kind
+                    && index.is_none()
+                    && name != "@"
+                {
+                    // A name alone stands for all its items, which quotes join.
+                    let is_list = |edit: &Edit| matches!(edit, Edit::Items | Edit::Join(_));
+                    let joins = quoted && !edits.iter().any(is_list);
+                    *index = Some(vec![Part::Bare(if joins { "*" } else { "@" }.to_owned())]);
+                }
+                if edits.is_empty() && modifiers.is_empty() {
+                    return Some(kind);
+                }
+                let shown = format!("${}", self.text.since(start)).into();
+                inner.push(Part::Expansion {
+                    kind: Rc::new(kind),
+                    shown,
+                    quoted: true,
+                });
+            }
+        }
+        modifiers.append(&mut edits);
+        Some(Expansion::Edited(inner, modifiers))
+    }
+
+    /// A name, its subscript and its modifiers, or else whatever Bash would read in braces.
+    fn subscripted(
+        &mut self,
+        quoted: bool,
+        has_braces: bool,
+        modifiers: &mut Vec<Edit>,
+    ) -> Option<Expansion> {
+        let start = self.text.at;
+        let name = self.name(usize::MAX).to_owned();
+        let rest = self.text.rest().strip_prefix('[');
+        let subscript = rest.and_then(|rest| {
+            let end = rest
+                .bytes()
+                .take(64)
+                .position(|byte| matches!(byte, b']' | b' ' | b'"' | b'}'))?;
+            rest[end..].starts_with(']').then(|| &rest[..end])
+        });
+        self.text.at += subscript.map_or(0, |subscript| subscript.len() + 2);
+        *modifiers = self.modifiers();
+        if has_braces && self.text.peek() != Some(b'}') {
+            modifiers.clear();
+            self.text.at = start;
+            return self.braced(quoted);
+        }
+        let index = match subscript {
+            Some("*") if !quoted => None,
+            Some(subscript) => Some(self.nested(subscript)?),
+            None => None,
+        };
+        Some(Expansion::Parameter {
+            name,
+            index,
+            operator: None,
+        })
+    }
+
+    /// As in `$file:t:r`.
+    fn modifiers(&mut self) -> Vec<Edit> {
+        let mut modifiers = Vec::new();
+        while let [b':', letter, ..] = self.text.bytes()
+            && b"htreaAPul".contains(letter)
+        {
+            modifiers.push(Edit::Modifier(*letter));
+            self.text.at += 2;
+        }
+        modifiers
+    }
+
+    /// As in `${(f)text}` or `${(j:,:)list}`.
+    fn flags(&mut self) -> Option<Vec<Edit>> {
+        let mut edits = Vec::new();
+        if !self.text.eat("(") {
+            return Some(edits);
+        }
+        loop {
+            self.budget.spend(crate::limits::PART_COST)?;
+            let flag = self.text.take_char();
+            let mut argument = || {
+                let closer = match self.text.take_char() {
+                    "" => return None,
+                    "(" => ")",
+                    "[" => "]",
+                    "{" => "}",
+                    opener => opener,
+                };
+                self.text.until(closer).map(str::to_owned)
+            };
+            edits.push(match flag {
+                "" => return None,
+                ")" => return Some(edits),
+                "@" => Edit::Items,
+                "f" => Edit::Split("\n".to_owned()),
+                "s" => Edit::Split(argument()?),
+                "F" => Edit::Join("\n".to_owned()),
+                "j" => Edit::Join(argument()?),
+                "U" => Edit::Modifier(b'u'),
+                "L" => Edit::Modifier(b'l'),
+                _ => Edit::Unknown,
+            });
+        }
+    }
+}
