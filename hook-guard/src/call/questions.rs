@@ -66,28 +66,39 @@ impl<'a> Call<'a> {
     /// links. A folder that is taken whole is followed by its first few thousand files. A path that
     /// is only known when the command runs is left out.
     pub fn changes(&self) -> impl Iterator<Item = PathBuf> {
-        self.files(Effect::changes)
+        self.files(Effect::changes, Self::is_the_agents)
     }
 
     /// The files that it would create, replace or edit.
     pub fn writes(&self) -> impl Iterator<Item = PathBuf> {
-        self.files(|effect| matches!(effect, Effect::Write | Effect::Edit))
+        self.files(
+            |effect| matches!(effect, Effect::Write | Effect::Edit),
+            Self::is_the_agents,
+        )
     }
 
     /// The files and folders that it would delete or move away.
     pub fn deletes(&self) -> impl Iterator<Item = PathBuf> {
-        self.files(|effect| matches!(effect, Effect::Delete | Effect::Move))
+        self.files(
+            |effect| matches!(effect, Effect::Delete | Effect::Move),
+            Self::is_the_agents,
+        )
     }
 
     /// The files whose content it would show, copy or send.
     pub fn reads(&self) -> impl Iterator<Item = PathBuf> {
-        self.files(|effect| effect == Effect::Read)
+        self.files(|effect| effect == Effect::Read, Self::is_the_agents)
     }
 
-    fn files(&self, wanted: fn(Effect) -> bool) -> impl Iterator<Item = PathBuf> {
+    /// The files with a `wanted` effect, in the lines that count.
+    pub(super) fn files(
+        &self,
+        wanted: fn(Effect) -> bool,
+        counts: fn(&Self) -> bool,
+    ) -> impl Iterator<Item = PathBuf> {
         let uses = self.all_lines().flat_map(move |line| {
             let uses = line.uses.iter();
-            uses.filter(move |file_use| wanted(file_use.effect) && line.is_the_agents())
+            uses.filter(move |file_use| wanted(file_use.effect) && counts(line))
         });
         uses.flat_map(|file_use| file_use.reached_where(|_| true))
     }

@@ -5,6 +5,7 @@ use hook_project::journal::{GitUse, Reach};
 use hook_shell::Invocation;
 
 use super::Call;
+use super::file_use::Effect;
 use super::git::Git;
 use super::read_only::{is_reader, lists, writes_by_redirection};
 
@@ -32,10 +33,9 @@ impl Call<'_> {
                 return Reach::Files(files);
             }
         }
-        let runs = self.programs().filter(|run| !is_reader(run));
-        let named = self
-            .changes()
-            .filter_map(|file| Some(file.parent()?.into()));
+        let runs = self.all_programs().filter(|run| !is_reader(run));
+        let changes = self.files(Effect::changes, |_| true);
+        let named = changes.filter_map(|file| Some(file.parent()?.into()));
         let mut folders: Vec<_> =
             (runs.filter_map(|run| self.folder_of(run)).chain(named)).collect();
         folders.sort();
@@ -47,6 +47,11 @@ impl Call<'_> {
         }
     }
 
+    /// Those of the team's scripts too, because whose script it is does not matter here.
+    fn all_programs(&self) -> impl Iterator<Item = &Invocation> {
+        self.all_lines().flat_map(Call::runs)
+    }
+
     fn git_use(&self) -> GitUse {
         let runs_git = |run: &Invocation, verbs| {
             Git::read(run).is_some_and(|git| git.verb.known().is_some_and(|it| lists(verbs, it)))
@@ -55,9 +60,9 @@ impl Call<'_> {
             let is_git = runs_git(run, PLACING) || runs_git(run, RECORDING);
             is_reader(run) || is_git && !writes_by_redirection(run)
         };
-        if !self.programs().any(|run| runs_git(run, PLACING)) {
+        if !self.all_programs().any(|run| runs_git(run, PLACING)) {
             GitUse::Unknown
-        } else if self.analysis.gaps.is_empty() && self.programs().all(is_git_or_reader) {
+        } else if self.analysis.gaps.is_empty() && self.all_programs().all(is_git_or_reader) {
             GitUse::Alone
         } else {
             GitUse::AmongOthers
@@ -77,7 +82,9 @@ impl Call<'_> {
             Tool::Bash(shell) | Tool::PowerShell(shell) => {
                 shell.run_in_background()
                     || has_ampersand(shell.command())
-                    || self.programs().any(|run| lists(DETACHING, &run.program))
+                    || self
+                        .all_programs()
+                        .any(|run| lists(DETACHING, &run.program))
             }
             _ => false,
         }

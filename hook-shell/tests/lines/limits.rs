@@ -65,7 +65,7 @@ fn nesting_is_followed_or_reported_at_any_depth() {
         ("repeat 9 ", ""),
         ("for a (b) ", ""),
         ("a(b|$(", "))"),
-        ("${(f)", "}"),
+        ("${(f)$(", ")}"),
         ("() ", ""),
         ("if [[ a ]] ", ""),
     ];
