@@ -50,7 +50,9 @@ impl<'a> Call<'a> {
         // Whose script it is comes last, because that takes git.
         self.all_lines().flat_map(move |line| {
             let runs = line.runs().iter();
-            runs.filter(move |run| command_line::runs(line.project, run, phrase) && line.is_the_agents())
+            runs.filter(move |run| {
+                command_line::runs(line.project, run, phrase) && line.is_the_agents()
+            })
         })
     }
 
