@@ -27,6 +27,7 @@ mod call;
 mod guard;
 mod replay;
 mod rules;
+pub mod weakening;
 
 pub use call::{Call, Inspection};
 pub use guard::Guard;

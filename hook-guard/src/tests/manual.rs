@@ -20,6 +20,9 @@ A test judges every example in the sample project of `fixtures/guard`, which is 
 and has uncommitted work. An example is a Bash line unless it starts with another tool's name.
 ";
 
+const WEAKENING: &str = "These look at what the agent changed, when it stops. \
+[Weakened tests and checks](weakened-checks.md) says what happens then.";
+
 fn write(page: &mut String) -> fmt::Result {
     for family in FAMILIES {
         writeln!(page, "\n## {}", family.name)?;
@@ -43,6 +46,10 @@ fn write(page: &mut String) -> fmt::Result {
             }
             writeln!(page, "```")?;
         }
+    }
+    writeln!(page, "\n## Weakened tests and checks\n\n{WEAKENING}")?;
+    for rule in crate::weakening::RULES {
+        writeln!(page, "\n### `{}`\n\n{}", rule.id, rule.notices)?;
     }
     Ok(())
 }

@@ -89,7 +89,8 @@ pub fn errors(config: &Config) -> Vec<Diagnosis> {
         let finding = Diagnosis::fault("hooks-toml", (&error.origin).into(), &error.cause);
         findings.push(finding.effect(effect).fix("Correct that line."));
     }
-    let ids = || hook_guard::rules().map(|rule| rule.id);
+    let on_changes = || hook_guard::weakening::RULES.iter().map(|rule| rule.id);
+    let ids = || hook_guard::rules().map(|rule| rule.id).chain(on_changes());
     for table in &config.guard.tables {
         for id in (table.disable.iter().chain(&table.ask))
             .filter(|id| !ids().any(|known| known.eq_ignore_ascii_case(id)))

@@ -1,0 +1,198 @@
+//! Whether a check's new commands ask for less than its old ones.
+
+use super::tasks::is_checking;
+use crate::weakening::{file_name, lists, quote};
+
+/// Programs that test, lint or check types.
+const CHECKERS: &str = "pytest unittest tox nox mypy pyright ruff flake8 pylint jest vitest mocha ava playwright \
+    eslint oxlint biome tsc vue-tsc nextest golangci-lint staticcheck rspec rubocop standardrb detekt";
+/// Programs that cannot find a fault.
+const IDLE: &str = "echo printf true : exit cd set export return fi done then else if for do } {";
+
+/// Options that leave something out or forgive it.
+const LOOSENING: &str = "-k --deselect --ignore --ignore-glob --ignore-pattern --extend-ignore --exclude* --skip* -skip \
+    -run -short -Dskip* -Dmaven.test.* --passWithNoTests --testPathIgnorePatterns --testNamePattern --grep \
+    --filter --tests --tag --exit-zero --issues-exit-code -A --allow --cap-lints --disable* --no-strict* \
+    --ignore-missing-imports --no-cov --collect-only --co --no-run --dry-run --noCheck --lib";
+/// Options that ask for more.
+const TIGHTENING: &str = "-D -Dwarnings --deny -Werror --strict* --max-warnings --cov-fail-under --fail-under -race \
+    --all-targets --all-features --workspace --all -warnaserror --warnaserror --error-on-warnings";
+
+/// How the commands were weakened, as the end of a sentence.
+pub(super) fn weakening(old: &[String], new: &[String]) -> Option<String> {
+    if escapes(new) > escapes(old) {
+        return Some("no longer fails when one of its commands does".into());
+    }
+    let (before, after) = (commands(old), commands(new));
+    let (checked, checks) = (checkers(&before), checkers(&after));
+    // A step that was swapped for another, or for a script, may well do the same.
+    let lost = checked
+        .iter()
+        .find(|it| !checks.iter().any(|now| now.0 == it.0));
+    let has_fewer = after.len() < before.len()
+        && after
+            .iter()
+            .all(|it| before.contains(it) || checker(it).is_some());
+    match lost {
+        Some((name, _)) if has_fewer && checks.len() < checked.len() => {
+            return Some(format!("no longer runs {}", quote(name)));
+        }
+        _ if after.is_empty() && !before.is_empty() => return Some("now runs nothing".into()),
+        _ => {}
+    }
+    checks.iter().find_map(|(name, now)| {
+        let same: Vec<_> = checked.iter().filter(|it| it.0 == *name).collect();
+        let is_only_one = checks.iter().filter(|it| it.0 == *name).count() <= same.len();
+        let changed = same
+            .iter()
+            .find(|it| !checks.contains(it))
+            .filter(|_| is_only_one)?;
+        let is_unchanged = same.iter().any(|it| it.1 == *now);
+        (!is_unchanged).then(|| looser(changed.1, now).or_else(|| narrower(changed.1, now)))?
+    })
+}
+
+/// As [`weakening`], for options that a settings file gives to a runner.
+pub(super) fn looser_options(old: &[String], new: &[String]) -> Option<String> {
+    fn words(lines: &[String]) -> Vec<&str> {
+        lines
+            .iter()
+            .flat_map(|line| line.split_whitespace())
+            .collect()
+    }
+    looser(&words(old), &words(new))
+}
+
+/// How many places let the commands succeed whatever happens.
+fn escapes(lines: &[String]) -> isize {
+    let mut count = 0;
+    for (at, line) in lines
+        .iter()
+        .enumerate()
+        .filter(|(_, line)| !line.starts_with('#'))
+    {
+        let checks = !checkers(&commands(std::slice::from_ref(line))).is_empty();
+        let endings = [
+            "|| true",
+            "||true",
+            "|| :",
+            "|| exit 0",
+            "|| echo",
+            "; true",
+            "; exit 0",
+        ];
+        let is_forgiven = line.starts_with('-') || endings.iter().any(|it| line.contains(it));
+        let ends_early = line.starts_with("exit 0")
+            && lines
+                .get(at + 1)
+                .is_some_and(|next| !lists("fi ;; else } done", next));
+        count += isize::from((checks && is_forgiven) || ends_early || line.starts_with("set +e"));
+        count -= isize::from(
+            line.starts_with("set -")
+                && line
+                    .split(' ')
+                    .any(|it| it == "errexit" || (it.starts_with('-') && it.contains('e'))),
+        );
+    }
+    count
+}
+
+/// The words of each command that does something.
+fn commands(lines: &[String]) -> Vec<Vec<&str>> {
+    let code = lines.iter().filter(|line| !line.starts_with('#'));
+    let mut commands: Vec<Vec<&str>> = Vec::new();
+    let mut continues = false;
+    for line in code {
+        for part in line.trim_end_matches('\\').split(['&', '|', ';']) {
+            let words = part.split_whitespace().take_while(|word| *word != "#");
+            match commands
+                .last_mut()
+                .filter(|_| std::mem::take(&mut continues))
+            {
+                Some(last) => last.extend(words),
+                None => commands.push(words.collect()),
+            }
+        }
+        continues = line.ends_with('\\');
+    }
+    commands.retain(|words| words.first().is_some_and(|first| !lists(IDLE, first)));
+    commands
+}
+
+/// The word that makes this command a check, with the words after it.
+fn checker<'c, 'a>(words: &'c [&'a str]) -> Option<(&'a str, &'c [&'a str])> {
+    if words
+        .iter()
+        .any(|word| lists("install add rm mkdir cp", word))
+    {
+        return None;
+    }
+    let is_task =
+        |word: &&str| !word.starts_with('-') && !word.contains(['/', '=']) && is_checking(word);
+    let program = words
+        .iter()
+        .position(|word| lists(CHECKERS, file_name(word.trim_start_matches('-'))));
+    let at = program.or_else(|| Some(1 + words[1..].iter().position(is_task)?))?;
+    Some((
+        file_name(words[at].trim_start_matches('-')),
+        &words[at + 1..],
+    ))
+}
+
+fn checkers<'c, 'a>(commands: &'c [Vec<&'a str>]) -> Vec<(&'a str, &'c [&'a str])> {
+    commands.iter().filter_map(|words| checker(words)).collect()
+}
+
+fn looser(old: &[&str], new: &[&str]) -> Option<String> {
+    let name = |word: &'_ str| word.split('=').next().unwrap_or_default().to_owned();
+    let count =
+        |words: &[&str], option: &str| words.iter().filter(|it| name(it) == name(option)).count();
+    let deselects = |words: &[&str]| {
+        words
+            .windows(2)
+            .filter(|it| it[0] == "-m" && it[1].contains("not"))
+            .count()
+    };
+    let gained = new
+        .iter()
+        .find(|it| lists(LOOSENING, &name(it)) && count(new, it) > count(old, it));
+    let lost = old.iter().find(|it| {
+        lists(TIGHTENING, &name(it))
+            && !new
+                .iter()
+                .any(|now| lists(TIGHTENING, &name(now)) && !old.contains(now))
+            && count(new, it) < count(old, it)
+    });
+    match (gained, lost) {
+        (Some(option), _) => Some(format!("now has {}", quote(option))),
+        (_, Some(option)) => Some(format!("no longer has {}", quote(option))),
+        _ => (deselects(new) > deselects(old)).then(|| "now leaves out marked tests".to_owned()),
+    }
+}
+
+/// Whether it is now given a part of the files that it had.
+fn narrower(old: &[&str], new: &[&str]) -> Option<String> {
+    fn paths<'a>(words: &[&'a str]) -> Vec<&'a str> {
+        let operands = (0..words.len()).filter(|at| {
+            *at == 0 || !words[at - 1].starts_with("--") && !lists("-c -p -r", words[at - 1])
+        });
+        let operands = operands
+            .map(|at| words[at])
+            .filter(|word| !word.starts_with(['-', '$', '>']) && !word.contains('='));
+        let paths = operands.filter(|word| {
+            word.contains('/') || lists("test tests spec src . *.py *.js *.ts *.rb", word)
+        });
+        paths
+            .map(|path| path.trim_start_matches("./").trim_end_matches(['.', '/']))
+            .collect()
+    }
+    let (before, after) = (paths(old), paths(new));
+    let is_part = |path: &&str| {
+        before.is_empty() && !path.is_empty()
+            || before.iter().any(|it| {
+                path.len() > it.len() && (it.is_empty() || path.starts_with(&format!("{it}/")))
+            })
+    };
+    let first = after.first().filter(|_| after.iter().all(is_part))?;
+    Some(format!("now covers only {}", quote(first)))
+}

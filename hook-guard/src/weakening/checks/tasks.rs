@@ -1,0 +1,155 @@
+//! The scripts and tasks that run a check.
+
+use std::collections::BTreeMap;
+
+use super::{commands, entries};
+use crate::weakening::rule::CHECK_WEAKENED;
+use crate::weakening::{Notice, Revision, file_name, lists, quote};
+
+const RECIPE_FILES: &str = "Makefile makefile GNUmakefile *.mk justfile Justfile .justfile";
+/// Files in which a value is a command line.
+const TASK_FILES: &str =
+    "package.json deno.json* Taskfile.y*ml mise.toml .mise.toml hooks.toml pyproject.toml tox.ini";
+/// Files that hold options for a runner's command line.
+const OPTION_FILES: &str =
+    ".rspec pytest.ini .pytest.ini pytest.toml pyproject.toml setup.cfg tox.ini";
+const SCRIPTS: &str = "*.sh *.bash *.ps1";
+
+/// Words in the name of a task or a script that checks, and of one that only looks so.
+const CHECKING: &str =
+    "test tests check checks lint typecheck types tsc verify validate ci spec clippy vet mypy unit";
+const NOT_CHECKING: &str =
+    "fix watch update clean install setup release publish deploy debug bench";
+
+#[derive(Default)]
+struct Task {
+    line: usize,
+    lines: Vec<String>,
+}
+
+pub(super) fn reads(path: &str, check_lines: &[&str]) -> bool {
+    let name = file_name(path);
+    [RECIPE_FILES, TASK_FILES, OPTION_FILES]
+        .iter()
+        .any(|files| lists(files, name))
+        || is_script(path, check_lines)
+}
+
+fn is_script(path: &str, check_lines: &[&str]) -> bool {
+    let name = file_name(path);
+    let is_shell = lists(SCRIPTS, name) || !name.contains('.');
+    is_shell && (is_named(name, check_lines) || is_checking(name))
+}
+
+fn is_named(name: &str, check_lines: &[&str]) -> bool {
+    let mut words = check_lines
+        .iter()
+        .flat_map(|line| line.split([' ', '"', '\'', ';']));
+    words.any(|word| file_name(word) == name)
+}
+
+pub(super) fn is_checking(name: &str) -> bool {
+    let name = name.to_lowercase();
+    let has = |names| {
+        name.split([':', '-', '_', '.'])
+            .any(|word| lists(names, word))
+    };
+    has(CHECKING) && !has(NOT_CHECKING)
+}
+
+pub(super) fn find(file: &Revision, check_lines: &[&str]) -> Vec<Notice> {
+    let read = |text: Option<&str>| tasks(file.path, text.unwrap_or_default(), check_lines);
+    let (old, mut new) = (read(file.old), read(file.new));
+    let mut notices = Vec::new();
+    let mut note = |name: &str, line, how: String| {
+        let what = format!("changed {}, which {how}", quote(name));
+        notices.push(Notice::new(&CHECK_WEAKENED, file.path, line, what));
+    };
+    // A runner's options count from the first, since it ran without any before.
+    if let Some(options) = new.remove(OPTIONS) {
+        let before = old.get(OPTIONS).map_or(&[][..], |task| &task.lines);
+        if let Some(how) = commands::looser_options(before, &options.lines) {
+            note(OPTIONS, options.line, how);
+        }
+    }
+    for (name, task) in &new {
+        let counts = is_checking(name) || is_named(name, check_lines);
+        let Some(before) = old.get(name).filter(|it| counts && it.lines != task.lines) else {
+            continue;
+        };
+        if let Some(how) = commands::weakening(&before.lines, &task.lines) {
+            note(name, task.line, how);
+        }
+    }
+    notices
+}
+
+/// The name under which a runner's options are kept among the tasks.
+const OPTIONS: &str = "the runner's options";
+
+fn tasks(path: &str, text: &str, check_lines: &[&str]) -> BTreeMap<String, Task> {
+    let mut tasks: BTreeMap<String, Task> = BTreeMap::new();
+    let mut add = |name: &str, line, command: &str| {
+        let first = || Task {
+            line,
+            ..Task::default()
+        };
+        let task = tasks.entry(name.to_owned()).or_insert_with(first);
+        task.lines.push(command.trim().to_owned());
+    };
+    let name = file_name(path);
+    let lines = || text.lines().zip(1..);
+    if lists(RECIPE_FILES, name) {
+        let mut target = None;
+        for (text, line) in lines().filter(|(text, _)| !text.trim().is_empty()) {
+            if text.starts_with([' ', '\t']) {
+                target.inspect(|name: &&str| {
+                    add(name, line, text.trim_start().trim_start_matches('@'))
+                });
+            } else if let Some((head, needs)) =
+                text.split_once(':').filter(|(_, it)| !it.starts_with('='))
+            {
+                target = head.trim_start_matches('@').split_whitespace().next();
+                let needs = needs
+                    .split('#')
+                    .next()
+                    .unwrap_or_default()
+                    .split_whitespace();
+                for command in needs
+                    .map(|need| format!("make {need}"))
+                    .chain([String::new()])
+                {
+                    target.inspect(|name| add(name, line, &command));
+                }
+            }
+        }
+    } else if name == ".rspec" {
+        lines().for_each(|(text, line)| add(OPTIONS, line, text));
+    } else if is_script(path, check_lines) {
+        lines().for_each(|(text, line)| add(name, line, text));
+    } else if lists(TASK_FILES, name) || lists(OPTION_FILES, name) {
+        let all_lines: Vec<_> = text.lines().collect();
+        for entry in entries::read(path, text) {
+            // Where a value needs no quotes, the whole of its line is the command.
+            let line = all_lines.get(entry.line - 1).copied().unwrap_or_default();
+            let is_quoted = lists("*.json *.jsonc *.toml", name);
+            let command = if is_quoted {
+                entry.value.replace("\\\"", "\"")
+            } else {
+                line.to_owned()
+            };
+            let holder = entry
+                .keys
+                .iter()
+                .position(|key| lists("scripts tasks", key));
+            if entry.is_under("addopts") {
+                add(OPTIONS, entry.line, &command);
+            } else if entry.keys == ["check", "run"] || entry.keys == ["testenv", "commands"] {
+                add("check", entry.line, &command);
+            } else if let Some(holder) = holder.filter(|_| !entry.is_under("desc description")) {
+                add(&entry.keys[holder + 1..].join(":"), entry.line, &command);
+            }
+        }
+    }
+    tasks
+}

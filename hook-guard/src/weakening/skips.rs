@@ -1,0 +1,131 @@
+//! Tests that no longer run, because they or others were marked.
+
+use super::pairing::{Pairing, Place};
+use super::rule::{Rule, TEST_FOCUSED, TEST_SKIPPED};
+use super::source::Source;
+use super::{Notice, quote, take};
+
+/// A skip or a focus.
+struct Mark<'a> {
+    rule: &'static Rule,
+    file: usize,
+    line: usize,
+    /// The test that it is in. A mark on a class, a group or a file has none.
+    test: Option<Place>,
+    words: Vec<&'a str>,
+    is_conditional: bool,
+}
+
+pub(super) fn find(pairing: &Pairing) -> Vec<Notice> {
+    let (mut old, mut new) = (marks(pairing.old), marks(pairing.new));
+    // A test that had a mark may have it in other words now.
+    new.retain(|mark| {
+        let was = mark.test.and_then(|place| pairing.was.get(&place));
+        !take(&mut old, |it| {
+            it.rule == mark.rule && was.is_some() && it.test.as_ref() == was
+        })
+    });
+    // What is left of a test that is still there was taken off it, and excuses no other mark.
+    old.retain(|mark| {
+        mark.test
+            .is_none_or(|place| !pairing.became.contains_key(&place))
+    });
+    new.retain(|mark| {
+        !take(&mut old, |it| {
+            it.file == mark.file && it.words == mark.words
+        })
+    });
+    new.retain(|mark| !take(&mut old, |it| it.words == mark.words));
+    new.retain(|mark| !mark.is_conditional || concerns_an_old_test(pairing, mark));
+    let notice = |mark: Mark| {
+        let source = &pairing.new[mark.file];
+        let verb = match mark.rule == &TEST_FOCUSED {
+            true => "focused on",
+            false => "skipped",
+        };
+        let what = match mark.test {
+            Some(place) => format!("{verb} the test {}", quote(pairing.new_test(place).name)),
+            None => format!("{verb} tests with {}", quote(source.line(mark.line))),
+        };
+        Notice::new(mark.rule, source.path, mark.line, what)
+    };
+    new.into_iter().map(notice).collect()
+}
+
+/// A mark outside any test is taken to concern the next one.
+fn concerns_an_old_test(pairing: &Pairing, mark: &Mark) -> bool {
+    let source = &pairing.new[mark.file];
+    let mut tests = source.tests.iter();
+    let next = tests.position(|test| source.tokens[test.name_at].line >= mark.line);
+    let place = mark.test.or(next.map(|test| (mark.file, test)));
+    place.is_some_and(|place| pairing.was.contains_key(&place))
+}
+
+fn marks<'a>(sources: &[Source<'a>]) -> Vec<Mark<'a>> {
+    let mut marks = Vec::new();
+    for (file, source) in sources.iter().enumerate() {
+        if source.tests.is_empty() {
+            continue;
+        }
+        let language = source.language;
+        let conditional = source.find(language.conditional_skips);
+        let mut plain = source.find(language.skips);
+        plain.retain(|it| {
+            !conditional
+                .iter()
+                .any(|other| other.start < it.end && it.start < other.end)
+        });
+        plain.extend(early_returns(source).map(|at| at..at + 1));
+        let kinds = [
+            (&TEST_SKIPPED, plain, false),
+            (&TEST_SKIPPED, conditional, true),
+            (&TEST_FOCUSED, source.find(language.focuses), false),
+        ];
+        for (rule, found, is_conditional) in kinds {
+            marks.extend(found.into_iter().map(|tokens| Mark {
+                rule,
+                file,
+                line: source.tokens[tokens.start].line,
+                test: source.test_at(tokens.start).map(|test| (file, test)),
+                is_conditional: is_conditional || is_under_a_condition(source, tokens.start),
+                words: source.words(tokens),
+            }));
+        }
+        let constraints = source
+            .comments
+            .iter()
+            .filter(|it| it.text.starts_with("//go:build"));
+        marks.extend(constraints.map(|comment| Mark {
+            rule: &TEST_SKIPPED,
+            file,
+            line: comment.line,
+            test: None,
+            words: vec![comment.text],
+            is_conditional: true,
+        }));
+    }
+    marks
+}
+
+fn is_under_a_condition(source: &Source, at: usize) -> bool {
+    let line = source.tokens[at].line;
+    let rest = source.tokens[source.statement_start(at)..].iter();
+    let above = source.parent(at).map(|parent| &source.tokens[parent]);
+    let mut words = rest.take_while(|token| token.line <= line).chain(above);
+    words.any(|token| token.says("if elif else unless except rescue case"))
+}
+
+/// Each bare `return` in a test that has more statements after it in the same block.
+fn early_returns(source: &Source) -> impl Iterator<Item = usize> {
+    let is_early = |at: &usize| {
+        let mut rest = source.tokens[at + 1..]
+            .iter()
+            .skip_while(|token| token.is(";"));
+        source.test_at(*at).is_some()
+            && rest.next().is_some_and(|next| {
+                next.starts_line && next.indent == source.tokens[*at].indent && !next.is("}#")
+            })
+    };
+    let returns = source.find("^ return").into_iter();
+    returns.map(|tokens| tokens.start).filter(is_early)
+}

@@ -1,0 +1,82 @@
+//! The assertions of a file that can fail.
+
+use std::ops::Range;
+
+use super::{Kind, Source, Token};
+
+const TRUTHS: &str = "True true";
+
+pub(super) fn find(source: &Source) -> Vec<Range<usize>> {
+    let swallowed = swallowed(source);
+    let mut found: Vec<Range<usize>> = Vec::new();
+    for head in source.find(source.language.assertions) {
+        let start = source.statement_start(head.start);
+        let end = source.block_end(start, head.start);
+        // `expect(a).to.not.throw()` and its like may fit several patterns.
+        let is_new = found.last().is_none_or(|last| last.start != start);
+        let is_definition = source.tokens[start..head.start]
+            .last()
+            .is_some_and(|word| word.says("def fn func fun function void"))
+            || source.tokens[start].says("import");
+        // `try { call(); fail(); } catch` is how an error is expected without a library's help.
+        let is_heard = source.tokens[head.start].says("fail")
+            || !swallowed.iter().any(|block| block.contains(&start));
+        let can_fail = !cannot_fail(&source.tokens[start..end]);
+        if is_new && !is_definition && is_heard && can_fail {
+            found.push(with_condition(source, start)..end);
+        }
+    }
+    found
+}
+
+/// In `if got != want { t.Fatal() }` the condition is what is asserted.
+fn with_condition(source: &Source, start: usize) -> usize {
+    let above = source.follows(start, "{").then(|| source.parent(start));
+    let condition = above.flatten().filter(|at| source.tokens[*at].says("if"));
+    condition.unwrap_or(start)
+}
+
+/// As `assert True`, `expect(1).toBe(1)` and `assert anything or True`.
+fn cannot_fail(statement: &[Token]) -> bool {
+    let is_or_true =
+        |pair: &[Token]| (pair[0].says("or") || pair[0].is("|")) && pair[1].says(TRUTHS);
+    let is_verb =
+        |token: &&Token| token.says("self t assert* Assert* expect to* eq be is* Equal equal ok");
+    let is_value = |at: &usize| {
+        let is_called = statement.get(at + 1).is_some_and(|next| next.is("("));
+        statement[*at].kind != Kind::Symbol && !(is_called && statement[*at].says("True IsTrue"))
+    };
+    let values = (0..statement.len())
+        .filter(is_value)
+        .map(|at| &statement[at]);
+    let values: Vec<_> = values.filter(|token| !is_verb(token)).collect();
+    let is_constant = |token: &Token| token.says(TRUTHS) || token.text.parse::<u32>().is_ok();
+    statement.windows(2).any(is_or_true)
+        || match values[..] {
+            [only] => only.says(TRUTHS) && !statement.iter().any(|token| token.says("*False")),
+            [one, message] if message.kind == Kind::Text => one.says(TRUTHS),
+            [one, other] => one.text == other.text && is_constant(one),
+            _ => false,
+        }
+}
+
+/// The blocks of `try` whose handler takes a failed assertion and does nothing about it.
+fn swallowed(source: &Source) -> Vec<Range<usize>> {
+    let handlers = source.find(
+        "except :
+        except|catch AssertionError|Exception|BaseException|{
+        catch ( AssertionError|Throwable|Exception
+        catch ( _ )",
+    );
+    let block = |handler: Range<usize>| {
+        let indent = source.tokens[handler.start].indent;
+        let is_try = |token: &Token| token.says("try") && token.indent <= indent;
+        let start = source.tokens[..handler.start].iter().rposition(is_try)?;
+        let body = &source.tokens[handler.end..source.block_end(handler.start, handler.end - 1)];
+        let reacts =
+            |token: &Token| token.says("raise throw fail assert* Assert expect done reject");
+        let is_statement = !source.follows(handler.start, ".");
+        (is_statement && !body.iter().any(reacts)).then_some(start..handler.start)
+    };
+    handlers.into_iter().filter_map(block).collect()
+}

@@ -1,0 +1,78 @@
+//! Where each test of a file begins and ends.
+
+use std::collections::BTreeSet;
+use std::ops::Range;
+
+use super::{Kind, Source};
+
+pub(in crate::weakening) struct Test<'a> {
+    pub(in crate::weakening) name: &'a str,
+    /// The token that holds its name.
+    pub(in crate::weakening) name_at: usize,
+    /// All of it, from its first attribute or decorator.
+    pub(in crate::weakening) tokens: Range<usize>,
+    /// What it is about, its name aside.
+    pub(in crate::weakening) terms: BTreeSet<&'a str>,
+    /// The cases of its table.
+    pub(in crate::weakening) rows: Vec<Range<usize>>,
+}
+
+pub(super) fn find<'a>(source: &Source<'a>) -> Vec<Test<'a>> {
+    let rows = rows(source);
+    let mut tests: Vec<Test> = Vec::new();
+    for head in source.find(source.language.tests) {
+        let is_name = |at: &usize| source.tokens[*at].kind != Kind::Symbol;
+        let name_at = head.clone().rfind(is_name).unwrap_or(head.start);
+        let earliest = tests.last().map_or(0, |last| last.tokens.end);
+        let start = with_attributes(source, head.start, earliest);
+        let end = source.block_end(head.start, name_at);
+        let mut terms = source.terms(name_at + 1..end);
+        let rows: Vec<_> = rows
+            .iter()
+            .filter(|row| (start..end).contains(&row.start))
+            .cloned()
+            .collect();
+        terms.extend(rows.iter().flat_map(|row| source.terms(row.clone())));
+        tests.push(Test {
+            name: source.tokens[name_at].text,
+            name_at,
+            tokens: start..end,
+            terms,
+            rows,
+        });
+    }
+    tests
+}
+
+/// Goes up over the attributes and decorators above a test, but not into the test before it.
+fn with_attributes(source: &Source, head: usize, earliest: usize) -> usize {
+    let mut start = source.statement_start(head).max(earliest.min(head));
+    while start > earliest && !source.follows(start, "{;") {
+        let above = source.statement_start(start - 1);
+        if above < earliest || !source.tokens[above].is("@#[") {
+            break;
+        }
+        start = above;
+    }
+    start
+}
+
+fn rows(source: &Source) -> Vec<Range<usize>> {
+    let alone = source.find(source.language.rows).into_iter();
+    let mut rows: Vec<_> = alone
+        .map(|row| row.start..source.after(row.end - 1))
+        .collect();
+    for table in source.find(source.language.tables) {
+        let close = source.after(table.end - 1) - 1;
+        let (mut start, mut at) = (table.end, table.end);
+        while at < close {
+            let is_comma = source.tokens[at].is(",");
+            at = source.after(at);
+            if is_comma || at >= close {
+                rows.push(start..at);
+                start = at;
+            }
+        }
+    }
+    rows
+}
