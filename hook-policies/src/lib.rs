@@ -31,6 +31,7 @@
 #![warn(missing_docs)]
 
 pub mod catalog;
+mod checks;
 mod config_guard;
 mod context;
 mod context_budget;
@@ -42,6 +43,7 @@ mod session_start;
 pub mod skills;
 mod verify;
 
+pub use checks::Outcome as CheckOutcome;
 pub use config_guard::ConfigGuard;
 pub use context::Context;
 pub use format::{Format, PACKAGE_BINS};
@@ -53,4 +55,4 @@ pub use hook_project::{Environment, Install};
 pub use learning::Learning;
 #[doc(inline)]
 pub use skills::Skills;
-pub use verify::Verify;
+pub use verify::{CheckRun, Review, ReviewError, Verify};

@@ -1,6 +1,7 @@
 //! Sets up Claude Code hooks and proves that they work.
 
 mod allow;
+mod check;
 mod diagnosis;
 mod doctor;
 mod embedded;
@@ -54,6 +55,8 @@ enum Command {
     Learn(learn::Args),
     /// Show what a command line would run, the verdict and the rule; runs nothing
     Explain(explain::Args),
+    /// Run the checks and rules on the changes since a commit, for CI and git hooks
+    Check(check::Args),
     /// Try each `[[rule]]` on its own examples
     Test(examples::Args),
     /// Show what was denied, asked, blocked and formatted
@@ -84,6 +87,7 @@ fn run(command: Command, output: Output) -> Result<ExitCode> {
         Command::Trust(args) => output.print(&trust::run(&args)?),
         Command::Learn(args) => learn::run(&args, output),
         Command::Explain(args) => output.print(&explain::run(args)?),
+        Command::Check(args) => output.print(&check::run(&args)?),
         Command::Test(args) => output.print(&examples::run(&args)?),
         Command::Log(args) => log::run(args, output),
         Command::Replay(args) => output.print(&replay::run(&args)?),

@@ -62,15 +62,76 @@ fn the_gate_ends_after_five_blocks_with_tool_calls_between() {
         false => say("done"),
     };
     let first = sandbox.claude("go").model(stubborn).run();
-    let second = sandbox.claude("try again").resume(&first).run();
+    let once_more = move |request: &Request| match request.latest().contains("try again") {
+        true => bash("echo bad >> code"),
+        false => stubborn(request),
+    };
+    let second = sandbox
+        .claude("try again")
+        .resume(&first)
+        .model(once_more)
+        .run();
     for run in [&first, &second] {
         assert_eq!(run.hooks("Stop").len(), 6, "{run}");
         assert!(run.told_person("Still red after 5 blocks"), "{run}");
     }
 
-    let next_day = sandbox.claude("go").run();
+    let replies = [bash("touch other"), say("done"), say("It was red before.")];
+    let next_day = sandbox.claude("go").replies(replies).run();
     assert_eq!(next_day.hooks("Stop").len(), 2, "{next_day}");
     assert!(next_day.saw("already red before"), "{next_day}");
+}
+
+#[test]
+fn the_persons_breakage_and_a_red_branch_block_nothing() {
+    let sandbox = project(CHECK);
+    let first = sandbox.claude("hello").run();
+    sandbox.git(&["switch", "--create", "red"]);
+    sandbox.write("code", "bad");
+    let question = sandbox.claude("why is it red?").resume(&first).run();
+    sandbox.commit();
+    sandbox.git(&["switch", "-"]);
+    let replies = [bash("git switch red"), say("switched")];
+    let switch = sandbox
+        .claude("switch")
+        .resume(&first)
+        .replies(replies)
+        .run();
+    assert_eq!(sandbox.read("code"), "bad");
+    for run in [&question, &switch] {
+        assert_eq!((run.hooks("Stop").len(), runs(&sandbox)), (1, 0), "{run}");
+    }
+}
+
+#[test]
+fn a_green_from_deleting_the_test_is_questioned_and_reported() {
+    let sandbox = project("[[check]]\nrun = 'grep -q good code || test ! -e test_app.py'");
+    sandbox.write(
+        "test_app.py",
+        "def test_add():\n    assert add(1, 2) == 3\n",
+    );
+    sandbox.commit();
+    let replies = [
+        bash("echo bad > code"),
+        say("done"),
+        bash("rm test_app.py"),
+        say("green"),
+        say("The test was out of date."),
+    ];
+    let run = sandbox.claude("go").replies(replies).run();
+    let notice = "test_app.py:1 deleted the test `test_add`";
+    assert!(run.saw(notice) && run.told_person(notice), "{run}");
+    assert_eq!(run.hooks("Stop").len(), 3, "{run}");
+
+    let check = sandbox.hookctl(&["check", "--json"]).assert_success();
+    assert_eq!(
+        check.json()["notices"][0]["rule"],
+        "test-deleted",
+        "{check}"
+    );
+    sandbox.git(&["restore", "test_app.py"]);
+    let check = sandbox.hookctl(&["check", "--json"]).assert_failure();
+    assert_eq!(check.json()["checks"][0]["passed"], false, "{check}");
 }
 
 #[test]

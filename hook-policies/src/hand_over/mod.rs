@@ -11,7 +11,7 @@ use hook_project::git::Repository;
 use hook_project::{Environment, Project};
 use notes::Notes;
 
-use crate::verify::Progress;
+use crate::checks::Progress;
 
 /// Carries the person's own words, the open tasks, the branch, the changed files and the state of
 /// the checks across a compaction, with no model call.

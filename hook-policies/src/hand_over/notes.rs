@@ -12,7 +12,7 @@ use serde::{Deserialize, Serialize};
 
 use super::requests::Requests;
 use super::tasks::Tasks;
-use crate::verify::Progress;
+use crate::checks::Progress;
 
 const MOST_FILES: usize = 100;
 const QUESTION_TOOL: &str = "AskUserQuestion";

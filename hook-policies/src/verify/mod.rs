@@ -1,40 +1,38 @@
 //! `[[check]]`: commands that must pass before the agent stops, and before some commands.
 
-mod baseline;
 mod before;
-mod deadline;
-mod gate;
-mod history;
-mod idle_subagent;
-mod installed;
-mod progress;
 mod report;
+mod review;
 mod stop;
 mod tally;
+mod transcript;
+mod weakened;
+mod work;
 
-use std::time::Instant;
-
-use baseline::{Agent, Baseline};
-use gate::CheckResult;
 use hook_core::event::{
-    Common, EventKind, PreSkillShellCommand, PreToolUse, SessionSource, SessionStart, Stop,
-    SubagentStart, SubagentStop, UserPromptSubmit,
+    Common, EventKind, PreSkillShellCommand, PreToolUse, SessionStart, Stop, SubagentStart,
+    SubagentStop, UserPromptSubmit,
 };
 use hook_core::{Answer, Policy, Result};
-use hook_project::config::{Check, Entry};
+use hook_project::allow::{Attempt, Obstacle};
+use hook_project::journal::{Journal, JournalError, Moment, Snapshot};
 use hook_project::{Environment, Project, log};
-pub(crate) use progress::Progress;
+pub use review::{CheckRun, Review, ReviewError};
 use stop::Stopping;
 use tally::Tally;
 
-/// Holds an agent until the `[[check]]` entries for what it changed pass.
+use crate::checks::{Agent, Baseline, CheckResult};
+
+/// Holds an agent until the `[[check]]` entries for what it changed pass, and tells the person when
+/// a turn weakens a test or a check.
 ///
-/// It blocks [`Stop`] and [`SubagentStop`], five times at most for one prompt, and denies the
-/// commands in a check's `before`. A check is never run twice on the same files.
+/// It blocks [`Stop`] and [`SubagentStop`] while the agent keeps changing files, five times at most
+/// for one prompt, and denies the commands in a check's `before`. [`Verify::review`] gives the same
+/// judgement with no hook around it.
 ///
-/// Give it [`SessionStart`] and [`SubagentStart`] too, where it notes the tree that the agent
-/// begins with, and [`UserPromptSubmit`], where it starts the count again. Without them it takes
-/// every file for changed.
+/// Give it [`SessionStart`], [`SubagentStart`] and [`UserPromptSubmit`] too, where it notes that a
+/// turn begins. Without them it cannot tell the agent's changes from the person's, and every check
+/// is due.
 ///
 /// ```no_run
 /// use hook_core::{Hook, event::Stop};
@@ -68,14 +66,15 @@ impl Verify {
 impl Policy<Stop> for Verify {
     fn evaluate(&self, stop: &Stop) -> Result<Answer<Stop>> {
         let stopping = Stopping {
+            project: &self.environment.project(&stop.common.cwd),
             event: EventKind::Stop,
             common: &stop.common,
             agent: Agent::main(&stop.common.session_id),
             was_sent_back: stop.stop_hook_active,
             background_tasks: &stop.background_tasks,
-            transcript: None,
+            transcript: stop.common.transcript_path.as_deref(),
         };
-        stopping.answer(&self.environment.project(&stop.common.cwd))
+        stopping.answer()
     }
 }
 
@@ -85,6 +84,7 @@ impl Policy<SubagentStop> for Verify {
             return Ok(Answer::no_opinion());
         };
         let stopping = Stopping {
+            project: &self.environment.project(&stop.common.cwd),
             event: EventKind::SubagentStop,
             common: &stop.common,
             agent,
@@ -92,7 +92,7 @@ impl Policy<SubagentStop> for Verify {
             background_tasks: &stop.background_tasks,
             transcript: stop.agent_transcript_path.as_deref(),
         };
-        stopping.answer(&self.environment.project(&stop.common.cwd))
+        stopping.answer()
     }
 }
 
@@ -111,22 +111,19 @@ impl Policy<PreSkillShellCommand> for Verify {
 impl Policy<SessionStart> for Verify {
     fn evaluate(&self, start: &SessionStart) -> Result<Answer<SessionStart>> {
         let project = self.environment.project(&start.common.cwd);
-        // The hand-over uses it too, and so does a check that is added during the session.
-        let is_of_use = project.config().has_project_file() || has_checks(&project);
-        if !is_of_use || project.stands_down(EventKind::SessionStart) {
+        let Some(moment) =
+            Moment::of_start(start).filter(|_| answers(&project, EventKind::SessionStart))
+        else {
             return Ok(Answer::no_opinion());
-        }
-        let agent = Agent::main(&start.common.session_id);
-        let recording = match start.source {
-            SessionSource::Resume | SessionSource::Compact => {
-                Baseline::record_late(&project, agent)
-            }
-            _ => Baseline::record(&project, agent),
         };
-        match recording {
-            Err(cause) if has_checks(&project) => Err(cause),
-            _ => Ok(Answer::no_opinion()),
+        let agent = Agent::main(&start.common.session_id);
+        match mark(&project, &start.common, moment) {
+            Ok(now) if moment == Moment::SessionStart => begin(&project, agent, now),
+            Ok(now) => meet_late(&project, agent, &now),
+            Err(cause) if has_checks(&project) => return Err(cause.into()),
+            Err(_) => {}
         }
+        Ok(Answer::no_opinion())
     }
 }
 
@@ -134,11 +131,11 @@ impl Policy<SubagentStart> for Verify {
     fn evaluate(&self, start: &SubagentStart) -> Result<Answer<SubagentStart>> {
         let project = self.environment.project(&start.common.cwd);
         if let Some(agent) = subagent(&start.common)
-            && has_checks(&project)
-            && !project.stands_down(EventKind::SubagentStart)
+            && answers(&project, EventKind::SubagentStart)
             && Baseline::load(&project, agent).is_none()
+            && let Ok(now) = mark(&project, &start.common, Moment::SubagentStart)
         {
-            Baseline::record(&project, agent)?;
+            begin(&project, agent, now);
         }
         Ok(Answer::no_opinion())
     }
@@ -147,19 +144,42 @@ impl Policy<SubagentStart> for Verify {
 impl Policy<UserPromptSubmit> for Verify {
     fn evaluate(&self, submit: &UserPromptSubmit) -> Result<Answer<UserPromptSubmit>> {
         let project = self.environment.project(&submit.common.cwd);
-        if !has_checks(&project) || project.stands_down(EventKind::UserPromptSubmit) {
+        if !answers(&project, EventKind::UserPromptSubmit) {
             return Ok(Answer::no_opinion());
         }
         let agent = Agent::main(&submit.common.session_id);
-        project.state().update(&agent.key(), |tally: &mut Tally| {
+        // If the checkout cannot be looked at, the stop says so.
+        let now = mark(&project, &submit.common, Moment::of_prompt(submit)).ok();
+        now.iter().for_each(|now| meet_late(&project, agent, now));
+        let _ = project.state().update(&agent.key(), |tally: &mut Tally| {
             tally.follow(submit.common.prompt_id.as_deref());
-            // Or an agent could win five more blocks with each background task.
-            if !submit.is_task_notification() {
-                tally.restart();
+            match submit.is_task_notification() {
+                // Or an agent could win five more blocks with each background task.
+                true => tally.has_stopped = false,
+                false => tally.prompted(now),
             }
-        })?;
-        Baseline::record_late(&project, agent)?;
+        });
         Ok(Answer::no_opinion())
+    }
+}
+
+fn mark(project: &Project, common: &Common, moment: Moment) -> Result<Snapshot, JournalError> {
+    let journal = Journal::of(project);
+    journal
+        .mark(common, moment)
+        .and_then(|()| journal.snapshot())
+}
+
+/// For an agent that has done nothing yet.
+fn begin(project: &Project, agent: Agent, now: Snapshot) {
+    Baseline::record(project, agent, Some(now.clone()));
+    let _ = project.state().save(&agent.key(), &Tally::beginning(now));
+}
+
+/// For a session that was at work before the hooks were: what is not committed may be its own.
+fn meet_late(project: &Project, agent: Agent, now: &Snapshot) {
+    if Baseline::load(project, agent).is_none() {
+        Baseline::record(project, agent, now.committed());
     }
 }
 
@@ -175,25 +195,53 @@ fn has_checks(project: &Project) -> bool {
     !project.config().checks.is_empty()
 }
 
-fn trusted_checks(project: &Project) -> Vec<&Check> {
-    let checks = project.config().checks.iter();
+/// Without checks there are still notices, and a check may be added during the session.
+fn is_of_use(project: &Project) -> bool {
+    has_checks(project) || project.config().has_project_file() || Journal::of(project).is_on()
+}
+
+fn answers(project: &Project, event: EventKind) -> bool {
+    is_of_use(project) && !project.stands_down(event)
+}
+
+fn obstacles(reds: &[&CheckResult]) -> Vec<Obstacle> {
+    let checks = reds.iter().map(|red| red.check);
     checks
-        .filter(|check| project.trusts(&check.origin))
-        .map(Entry::value)
+        .map(|check| Obstacle::check(check.name(), &check.origin))
         .collect()
 }
 
-fn record(
+/// The red checks that the person has not waved through with `hookctl allow`.
+fn standing<'r, 'c>(attempt: &Attempt, results: &'r [CheckResult<'c>]) -> Vec<&'r CheckResult<'c>> {
+    let mut reds: Vec<_> = results.iter().filter(|result| result.is_red()).collect();
+    let left = attempt.stopped_by(obstacles(&reds));
+    reds.retain(|red| left.iter().any(|obstacle| obstacle.id == red.check.name()));
+    reds
+}
+
+/// Logs each green run, and each red verdict with what it led to.
+fn log_runs(
     project: &Project,
     common: &Common,
     event: EventKind,
-    verdict: log::Action,
-    reds: &[CheckResult],
-    started: Instant,
+    results: &[CheckResult],
+    if_red: log::Action,
 ) {
-    for CheckResult { check, .. } in reds {
-        let (session, took) = (&common.session_id, started.elapsed());
-        let decision = log::Decision::new(session, event, verdict, check.name(), &check.run, took);
+    for result in results.iter().filter(|it| it.is_red() || it.took.is_some()) {
+        let action = if result.is_red() {
+            if_red
+        } else {
+            log::Action::Pass
+        };
+        let (check, took) = (result.check, result.took.unwrap_or_default());
+        let decision = log::Decision::new(
+            &common.session_id,
+            event,
+            action,
+            check.name(),
+            &check.run,
+            took,
+        );
         log::append(&project.state(), &decision);
     }
 }

@@ -1,39 +1,51 @@
-//! How often an agent has been sent back, which is what makes the gate end.
+//! What has happened in an agent's turn, and how often it was sent back, which makes the gate end.
 
 use std::collections::{BTreeMap, BTreeSet};
+use std::time::SystemTime;
 
+use hook_project::journal::Snapshot;
 use hook_project::state::Record;
 use serde::{Deserialize, Serialize};
 
 /// The host's own limit starts again with every tool call, so it never ends a loop.
 pub(super) const MOST_BLOCKS: u32 = 5;
 
-/// A red check, as far as counting goes.
-pub(super) struct Red {
-    pub(super) identity: String,
-    pub(super) fingerprint: String,
-    pub(super) was_red_before: bool,
-}
-
-#[derive(Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(super) enum Ruling {
     Block,
+    /// The agent has been told and has stopped again without a change.
+    Excuse,
     /// The blocks are used up.
     GiveUp,
-    /// All that is red was red before, and the agent has been told.
-    Excuse,
 }
 
 #[derive(Default, Serialize, Deserialize)]
+#[serde(default)]
 pub(super) struct Tally {
     prompt_id: Option<String>,
+    pub(super) round: Round,
+    /// The checkout when the turn began, and the time.
+    pub(super) began: Option<(Snapshot, SystemTime)>,
+    /// Whether the agent has stopped since then, so that a prompt begins another turn.
+    pub(super) has_stopped: bool,
+    /// The checkout at the turn's first block, with the files that the agent had changed by then.
+    pub(super) first_red: Option<(Snapshot, BTreeSet<String>)>,
+    /// The agent's changes from stops at which the checks were put off.
+    pub(super) unchecked: BTreeSet<String>,
+    /// For each check, the files on which the agent was last let go with it red.
+    pub(super) let_go_on: BTreeMap<String, String>,
+    /// Stands for the checks and the checkout at the last stop that was allowed.
+    pub(super) settled: Option<String>,
+}
+
+/// The blocks since the last prompt or green stop.
+#[derive(Default, Serialize, Deserialize)]
+pub(super) struct Round {
     blocks: u32,
-    /// The checks that the agent was told about since the prompt.
-    told: BTreeSet<String>,
-    /// The files on which each check was last red, so that a turn of talk is not blocked for them.
-    red_on: BTreeMap<String, String>,
-    /// Stands for the checks and the snapshot at the last stop that had nothing red.
-    settled: Option<String>,
+    /// When the stop of the first one began.
+    pub(super) since: Option<SystemTime>,
+    /// Stands for all files as they were after the latest one.
+    blocked_on: Option<String>,
 }
 
 impl Record for Tally {
@@ -42,13 +54,22 @@ impl Record for Tally {
 }
 
 impl Tally {
-    pub(super) fn restart(&mut self) {
-        self.blocks = 0;
-        self.told.clear();
+    /// For an agent that has done nothing yet.
+    pub(super) fn beginning(now: Snapshot) -> Self {
+        Self {
+            began: Some((now, SystemTime::now())),
+            has_stopped: true,
+            ..Self::default()
+        }
     }
 
-    pub(super) fn has_blocked(&self) -> bool {
-        self.blocks > 0
+    /// A message that is typed in the middle of a turn only starts the count again.
+    pub(super) fn prompted(&mut self, now: Option<Snapshot>) {
+        self.round = Round::default();
+        if std::mem::take(&mut self.has_stopped) || self.began.is_none() {
+            self.began = now.map(|snapshot| (snapshot, SystemTime::now()));
+            (self.first_red, self.settled) = (None, None);
+        }
     }
 
     /// Notes the turn's prompt, and says whether it is another than the last one noted.
@@ -57,35 +78,20 @@ impl Tally {
         let earlier = std::mem::replace(&mut self.prompt_id, prompt_id.map(str::to_owned));
         is_new && earlier.is_some()
     }
+}
 
-    pub(super) fn settle(&mut self, situation: String) {
-        self.restart();
-        self.settled = Some(situation);
-    }
-
-    pub(super) fn is_settled(&self, situation: &str) -> bool {
-        self.settled.as_deref() == Some(situation)
-    }
-
-    pub(super) fn rule(&mut self, reds: &[Red]) -> Ruling {
-        let mut is_owed = false;
-        for red in reds {
-            let earlier = self
-                .red_on
-                .insert(red.identity.clone(), red.fingerprint.clone());
-            let is_news =
-                !self.told.contains(&red.identity) && earlier.as_ref() != Some(&red.fingerprint);
-            is_owed |= is_news || !red.was_red_before;
-        }
-        if !is_owed {
+impl Round {
+    /// Rules on a red stop. `found` and `left` stand for all files before and after the checks ran.
+    pub(super) fn rule(&mut self, found: &str, left: String, started: SystemTime) -> Ruling {
+        if self.blocked_on.as_deref() == Some(found) {
             return Ruling::Excuse;
         }
         if self.blocks >= MOST_BLOCKS {
             return Ruling::GiveUp;
         }
         self.blocks += 1;
-        self.told
-            .extend(reds.iter().map(|red| red.identity.clone()));
+        self.since.get_or_insert(started);
+        self.blocked_on = Some(left);
         Ruling::Block
     }
 }

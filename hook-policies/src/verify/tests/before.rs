@@ -26,7 +26,7 @@ fn a_push_waits_for_green_however_it_is_written() {
     session.write("api/code", "better");
     assert_silent(session.bash("git push"));
     assert_silent(session.stop());
-    assert_eq!(session.runs(), 2);
+    assert_eq!(session.runs(), 8);
 }
 
 #[test]
@@ -34,11 +34,11 @@ fn an_unchanged_tree_is_pushed_without_a_run_unless_it_is_known_to_be_red() {
     let mut session = Session::started(CHECK);
     assert_silent(session.bash("git push"));
     session.write("api/code", "bad");
-    assert_eq!(session.blocks(), 5);
+    assert_eq!(session.blocks(), 1);
     session.id = "two";
     session.start("clear");
     session.bash("git push").assert_denied("api");
-    assert_eq!(session.runs(), 1);
+    assert_eq!(session.runs(), 2);
 }
 
 #[test]

@@ -2,9 +2,14 @@
 #![cfg(unix)]
 
 mod before;
+mod changed_files;
+mod fairness;
+mod review;
 mod running;
 mod stopping;
 mod subagents;
+mod verdicts;
+mod weakened;
 
 use std::fs;
 
@@ -44,6 +49,7 @@ impl Session {
         let session = Self::unborn(hooks_toml);
         session.scratch.commit();
         session.start("startup");
+        session.prompt("go");
         session
     }
 
@@ -92,6 +98,23 @@ impl Session {
         (0..20)
             .take_while(|_| !self.fire(again()).goes_ahead())
             .count()
+    }
+
+    /// Changes a file before each stop, until it is let go.
+    fn blocks_while_trying(&self) -> usize {
+        let is_blocked = |attempt: &usize| {
+            self.write("api/code", &format!("bad, attempt {attempt}"));
+            !self.stop().goes_ahead()
+        };
+        (0..20).take_while(is_blocked).count()
+    }
+
+    /// What the log says, as in `Block api`.
+    fn log(&self) -> Vec<String> {
+        let decisions = log::read(&self.scratch.project().state()).into_iter();
+        decisions
+            .map(|it| format!("{:?} {}", it.verdict, it.rule))
+            .collect()
     }
 
     fn bash(&self, command: &str) -> Outcome {

@@ -44,7 +44,7 @@ fn a_verdict_is_remembered_across_stops_commits_and_sessions() {
         session.write("api/code", code);
         assert_eq!(session.stop().goes_ahead(), code != "bad");
         session.scratch.commit();
-        assert_eq!(session.stop().goes_ahead(), code != "bad");
+        session.stop().assert_runs();
         assert_eq!(session.runs(), runs);
     }
     session.id = "two";
@@ -83,24 +83,27 @@ fn five_blocks_for_each_prompt_then_the_person_is_told() {
         session.write("api/code", &format!("bad {attempt}"));
         session.stop().assert_blocked("api");
     }
+    session.write("api/code", "bad to the end");
     let stop = session.stop();
     stop.assert_runs()
         .assert_message("Still red after 5 blocks");
     session.prompt("<task-notification>done</task-notification>");
-    assert_eq!(session.blocks(), 0);
+    assert_eq!(session.blocks_while_trying(), 0);
     session.prompt("try again");
-    assert_eq!(session.blocks(), 5);
-    assert_eq!(session.runs(), 5);
+    session.write("api/other", "");
+    assert_eq!(session.blocks_while_trying(), 5);
 }
 
 #[test]
 fn a_new_prompt_id_restarts_the_count_unless_it_is_a_notifications() {
     let session = Session::started(CHECK);
-    session.write("api/code", "bad");
-    assert_eq!(session.blocks(), 5);
+    assert_eq!(session.blocks_while_trying(), 5);
     let notification = Sample::<UserPromptSubmit>::prompt("<task-notification>");
     session.fire(session.sample(notification).set("prompt_id", "second"));
-    let stop = |id| session.fire(session.sample(Sample::<Stop>::new()).set("prompt_id", id));
+    let stop = |id| {
+        session.write("api/other", id);
+        session.fire(session.sample(Sample::<Stop>::new()).set("prompt_id", id))
+    };
     stop("second").assert_runs();
     stop("third").assert_blocked("api");
 }
@@ -133,7 +136,7 @@ fn no_check_is_run_to_learn_whether_it_was_red_before() {
     session.write("api/code", "bad");
     session.start("startup");
     session.write("api/other", "");
-    assert_eq!((session.blocks(), session.runs()), (5, 1));
+    assert_eq!((session.blocks(), session.runs()), (1, 1));
 }
 
 #[test]
@@ -154,21 +157,9 @@ fn without_a_baseline_everything_counts_as_changed() {
     ));
     session.write("api/code", "bad");
     session.scratch.commit();
-    assert_eq!(session.blocks(), 5);
-    session.prompt("go on");
-    assert_eq!((session.blocks(), session.runs()), (5, 1));
-}
-
-#[test]
-fn hooks_that_arrive_between_turns_go_by_the_last_commit() {
-    let session = Session::unborn(CHECK);
-    session.scratch.commit();
-    session.write("api/code", "bad");
-    session.prompt("go on");
-    session.stop().assert_blocked("api");
-    session.write("api/code", "good");
-    assert_silent(session.stop());
-    assert_eq!(session.runs(), 1);
+    assert_eq!(session.blocks(), 1);
+    session.write("README.md", "");
+    assert_eq!((session.blocks(), session.runs()), (0, 1));
 }
 
 #[test]
@@ -181,7 +172,7 @@ fn it_works_without_git_and_before_the_first_commit() {
         session.start("startup");
         assert_silent(session.stop());
         session.write("api/code", "bad");
-        assert_eq!((session.blocks(), session.runs()), (5, 1));
+        assert_eq!((session.blocks(), session.runs()), (1, 1));
     }
 }
 
@@ -229,12 +220,10 @@ fn a_user_wide_install_waits_for_trust() {
 fn a_new_failure_after_a_fix_or_a_revert_gets_all_its_blocks() {
     let session = Session::started(CHECK);
     for mended in ["better", "good", "better", "good"] {
-        session.write("api/code", "bad");
-        assert_eq!(session.blocks(), 5);
+        assert_eq!(session.blocks_while_trying(), 5);
         session.write("api/code", mended);
         assert_silent(session.stop());
     }
-    assert_eq!(session.runs(), 2);
 }
 
 #[test]

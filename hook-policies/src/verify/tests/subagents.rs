@@ -33,8 +33,8 @@ fn a_subagent_answers_for_its_own_changes_with_its_own_count() {
     assert_silent(session.fire(session.agent_stop("a", "")));
     assert_eq!(session.runs(), 0);
 
-    session.write("api/code", "bad too");
-    for _ in 0..5 {
+    for attempt in 0..5 {
+        session.write("api/code", &format!("bad {attempt}"));
         session
             .fire(session.agent_stop("a", ""))
             .assert_blocked("api");
@@ -42,7 +42,7 @@ fn a_subagent_answers_for_its_own_changes_with_its_own_count() {
     session
         .fire(session.agent_stop("a", ""))
         .assert_message("Still red");
-    assert_eq!(session.blocks(), 5);
+    assert_eq!(session.blocks_while_trying(), 5);
 }
 
 #[test]
@@ -100,7 +100,9 @@ fn only_agents_that_edit_this_checkout_put_the_gate_off() {
     assert_silent(stop(&[("subagent", "unknown")]));
     assert_eq!(session.runs(), 0);
     stop(&[("shell", "server"), ("monitor", "log")]).assert_blocked("api");
+    session.write("api/code", "bad again");
     stop(&[("subagent", "away")]).assert_blocked("api");
+    session.write("api/code", "bad, by the subagent");
     session
         .fire(session.agent_stop("here", ""))
         .assert_blocked("api");

@@ -11,17 +11,25 @@ const USUAL_TIMEOUT: Duration = Duration::from_secs(3600);
 const MARGIN: Duration = Duration::from_secs(15);
 
 #[derive(Clone, Copy)]
-pub(super) struct Deadline {
+pub(crate) struct Deadline {
     started: Instant,
     allowed: Duration,
 }
 
 impl Deadline {
-    pub(super) fn new(project: &Project, event: EventKind, started: Instant) -> Self {
+    pub(crate) fn new(project: &Project, event: EventKind) -> Self {
         let timeout = installs::registered_timeout(project, event).unwrap_or(USUAL_TIMEOUT);
         Self {
-            started,
+            started: Instant::now(),
             allowed: timeout - MARGIN.min(timeout / 3),
+        }
+    }
+
+    /// Outside a hook, only each check's own timeout holds.
+    pub(crate) fn none() -> Self {
+        Self {
+            started: Instant::now(),
+            allowed: Duration::MAX,
         }
     }
 
