@@ -130,7 +130,8 @@ fn a_green_from_deleting_the_test_is_questioned_and_reported() {
         "{check}"
     );
     sandbox.git(&["restore", "test_app.py"]);
-    let check = sandbox.hookctl(&["check", "--json"]).assert_failure();
+    let check = sandbox.hookctl(&["check", "--json"]);
+    assert_eq!(check.code, 1, "{check}");
     assert_eq!(check.json()["checks"][0]["passed"], false, "{check}");
 }
 

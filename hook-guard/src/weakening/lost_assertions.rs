@@ -43,7 +43,8 @@ pub(super) fn find(pairing: &Pairing) -> Vec<Notice> {
             .collect();
         let had = BTreeSet::from_iter(old.words(old_test.tokens.clone()));
         let gained = &BTreeSet::from_iter(new.words(new_test.tokens.clone())) - &had;
-        let is_merged = added > 0 && share(&terms, &new_test.terms) >= MERGED;
+        let is_tabled = new_test.rows.len() > old_test.rows.len();
+        let is_merged = added > 0 && (is_tabled || share(&terms, &new_test.terms) >= MERGED);
         let is_delegated = !gained.is_disjoint(&asserting);
         let is_split_off = pairing.added().into_iter().any(|place| {
             place.0 == to.0 && share(&terms, &pairing.new_test(place).terms) >= MERGED

@@ -11,7 +11,7 @@ use super::{Notice, quote, take};
 struct Directive<'a> {
     path: &'a str,
     line: usize,
-    shown: &'a str,
+    shown: String,
     /// The lints that it names. None means all.
     codes: BTreeSet<&'a str>,
     /// The code that it applies to: that on its line, or else on the next.
@@ -32,7 +32,7 @@ pub(super) fn find(old: &[Source], new: &[Source]) -> Vec<Notice> {
                 &LINT_SUPPRESSED,
                 it.path,
                 it.line,
-                format!("added {}", quote(it.shown)),
+                format!("added {}", quote(&it.shown)),
             )
         })
         .collect();
@@ -46,7 +46,7 @@ pub(super) fn find(old: &[Source], new: &[Source]) -> Vec<Notice> {
         .collect();
     for demand in all(old, demands) {
         if remains(demand.path) && !demand.codes.is_subset(&demanded) {
-            let what = format!("removed {}", quote(demand.shown));
+            let what = format!("removed {}", quote(&demand.shown));
             notices.push(Notice::new(&CHECK_WEAKENED, demand.path, demand.line, what));
         }
     }
@@ -119,7 +119,7 @@ fn suppressions<'a>(source: &Source<'a>) -> Vec<Directive<'a>> {
             found.push(Directive {
                 path: source.path,
                 line: comment.line,
-                shown: part,
+                shown: part.to_owned(),
                 codes: codes(rest),
                 subject: subject(source, comment.line),
             });
@@ -143,12 +143,13 @@ fn in_code<'a>(source: &Source<'a>, patterns: &'static str) -> Vec<Directive<'a>
             .iter()
             .take_while(|token| !token.says("reason Justification"));
         let codes = codes.filter(|token| token.kind != Kind::Symbol);
+        let end = arguments.last().map_or(line, |token| token.line);
         Directive {
             path: source.path,
             line,
-            shown: source.line(line),
+            shown: (line..=end).map(|line| source.line(line)).collect(),
             codes: codes.map(|token| token.text).collect(),
-            subject: subject(source, arguments.last().map_or(line, |it| it.line) + 1),
+            subject: subject(source, end + 1),
         }
     };
     source.find(patterns).into_iter().map(directive).collect()

@@ -33,7 +33,8 @@ pub(super) fn find(source: &Source) -> Vec<Range<usize>> {
 fn with_condition(source: &Source, start: usize) -> usize {
     let above = source.follows(start, "{").then(|| source.parent(start));
     let condition = above.flatten().filter(|at| source.tokens[*at].says("if"));
-    condition.unwrap_or(start)
+    let only_fails = source.tokens[start].says("t tb tt fail panic");
+    condition.filter(|_| only_fails).unwrap_or(start)
 }
 
 /// As `assert True`, `expect(1).toBe(1)` and `assert anything or True`.
