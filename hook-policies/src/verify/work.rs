@@ -11,7 +11,7 @@ use crate::checks::{Agent, Baseline, Changed};
 pub(super) struct Work {
     pub(super) changes: Vec<Change>,
     pub(super) changed: Changed,
-    /// The journal cannot tell, so the changes are all that is uncommitted, and every check is due.
+    /// No start is known, so the changes are all that is uncommitted, and every check is due.
     pub(super) is_uncertain: bool,
 }
 
@@ -26,13 +26,19 @@ impl Work {
         }
         let span = stop.agent.subagent.map_or(Span::Turn, Span::Subagent);
         let (known, now) = (journal.net(stop.agent.session, span), journal.snapshot()?);
-        let is_uncertain = known.is_none();
-        let changes = known.unwrap_or_else(|| {
-            let committed = now.committed().unwrap_or_default();
-            journal.between(&journal.listing(&committed), &journal.listing(&now))
-        });
-        let began = tally.began.as_ref().filter(|_| !is_uncertain);
-        let mut changed = listed(&changes, began.map_or(&now, |(snapshot, _)| snapshot));
+        let (changes, base, is_uncertain) = match known {
+            Some(changes) => (changes, tally.began.clone().map_or(now, |it| it.0), false),
+            // As in a worktree that no hook has looked at yet.
+            None => {
+                let (project, session) = (stop.project, stop.agent.session);
+                let began = Baseline::of_session(project, session, project.work_tree());
+                let is_uncertain = began.is_none();
+                let base = began.or(now.committed()).unwrap_or_default();
+                let changes = journal.between(&journal.listing(&base), &journal.listing(&now));
+                (changes, base, is_uncertain)
+            }
+        };
+        let mut changed = listed(&changes, &base);
         for name in &tally.unchecked {
             let path = stop.project.work_tree().join(name);
             changed.files.entry(name.clone()).or_insert(path);

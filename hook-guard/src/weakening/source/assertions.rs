@@ -8,12 +8,15 @@ const TRUTHS: &str = "True true";
 
 pub(super) fn find(source: &Source) -> Vec<Range<usize>> {
     let swallowed = swallowed(source);
-    let mut found: Vec<Range<usize>> = Vec::new();
+    let (mut found, mut last_start) = (Vec::new(), None);
     for head in source.find(source.language.assertions) {
         let start = source.statement_start(head.start);
         let end = source.block_end(start, head.start);
-        // `expect(a).to.not.throw()` and its like may fit several patterns.
-        let is_new = found.last().is_none_or(|last| last.start != start);
+        // One statement may fit several patterns, but each link of a chain asserts something.
+        let is_new = last_start.replace(start) != Some(start);
+        if !is_new && source.tokens[head.start].is(".") {
+            found.push(head.start..source.after(head.end - 1));
+        }
         let is_definition = source.tokens[start..head.start]
             .last()
             .is_some_and(|word| word.says("def fn func fun function void"))

@@ -145,9 +145,14 @@ fn a_resume_or_a_compaction_keeps_the_baseline() {
     session.write("api/code", "bad");
     session.scratch.commit();
     session.start("compact");
-    session.start("resume");
-    session.prompt("go on");
+    session.prompt("typed in the middle of the turn");
+    session.start("compact");
     session.stop().assert_blocked("api");
+    session.start("resume");
+    session.write("api/code", "bad, and untested");
+    session.scratch.commit();
+    session.start("resume");
+    session.bash("git push").assert_denied("api");
 }
 
 #[test]

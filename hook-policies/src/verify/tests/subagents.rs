@@ -55,11 +55,11 @@ fn the_hosts_own_helpers_are_left_alone() {
 
 #[test]
 fn a_subagent_that_only_read_is_not_blamed_for_the_main_agents_edit() {
-    let session = Session::started(CHECK);
-    session.start_agent("a", "");
-    session.write("api/code", "bad");
     let row = |block| json!({"type": "assistant", "message": {"content": [block]}});
     for (tool, is_left_alone) in [("Grep", true), ("mcp__files__write", false)] {
+        let session = Session::started(CHECK);
+        session.start_agent("a", "");
+        session.write("api/code", "bad");
         let call = row(json!({"type": "tool_use", "id": "1", "name": tool, "input": {}}));
         let answer = row(json!({"type": "text", "text": "done"}));
         let path = session.scratch.home().join("agent.jsonl");
