@@ -1,6 +1,6 @@
 //! `hookctl replay`: what today's rules would have stopped in past sessions.
 
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result};
 use console::style;
@@ -55,6 +55,22 @@ pub fn run(args: &Args) -> Result<Replayed> {
         replay,
         basis: BASIS,
         errors: faults.iter().map(ToString::to_string).collect(),
+    })
+}
+
+/// What `init` ends with, if the project has past sessions.
+pub fn invitation(root: &Path) -> Option<String> {
+    let project = Environment::default().without_project_dir().project(root);
+    let folders = transcripts::folders(&project);
+    let sessions = folders
+        .iter()
+        .flat_map(|it| transcripts::sessions(it))
+        .count();
+    (sessions > 0).then(|| {
+        let sessions = count(sessions, "past session");
+        format!(
+            "`hookctl replay` shows what these rules would have stopped in your {sessions} here."
+        )
     })
 }
 

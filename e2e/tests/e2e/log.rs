@@ -69,7 +69,7 @@ fn it_filters_and_puts_the_noisiest_rule_first() {
         plain.says("tofu") && !plain.says("kill -9") && !plain.says("\u{1b}"),
         "{plain}"
     );
-    assert_ne!(sandbox.hookctl(&["log", "--verdict", "allow"]).code, 0);
+    assert_ne!(sandbox.hookctl(&["log", "--verdict", "maybe"]).code, 0);
 }
 
 #[test]
@@ -113,4 +113,34 @@ fn parallel_hooks_lose_no_line_while_a_full_log_is_replaced() {
     });
     assert_eq!(log(&sandbox, &["--session", "new"])["total"], 24);
     assert!(stored(&sandbox).len() < (1 << 20) + 10_000);
+}
+
+#[test]
+fn since_cuts_by_time_and_all_adds_the_other_projects() {
+    let sandbox = Sandbox::new();
+    call(&sandbox, "s", "git reset --hard");
+    let older = json!({
+        "version": 1, "time": "2020-03-06T12:00:00.000Z", "session": "s", "event": "PreToolUse",
+        "verdict": "deny", "rule": "old", "subject": "make", "duration_us": 1,
+    });
+    let other = sandbox.home().join(".claude/hooks-state/blog-1a/log.jsonl");
+    sandbox.write(other, older.to_string());
+    for (options, total) in [
+        (&["--since", "2020-01-01"][..], 1),
+        (&["--all"], 2),
+        (&["--all", "--since", "2020-03-05 09:30"], 2),
+        (&["--all", "--since", "2020-03-06T12:00:01Z"], 1),
+        (&["--all", "--since", "7d"], 1),
+        (&["--all", "--since", "2 hours"], 1),
+    ] {
+        assert_eq!(log(&sandbox, options)["total"], total, "{options:?}");
+    }
+    let all = log(&sandbox, &["--all"]);
+    assert_eq!(all["decisions"][0]["project"], "blog-1a");
+    assert_eq!(all["decisions"][1]["project"], json!(sandbox.project()));
+    assert!(
+        sandbox
+            .hookctl(&["log", "--since", "lately"])
+            .says("such as `30m`")
+    );
 }

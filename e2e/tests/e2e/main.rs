@@ -6,6 +6,7 @@
 mod architecture;
 mod config_guard;
 mod context;
+mod cookbook;
 mod doctor;
 mod format;
 mod guard;
@@ -22,6 +23,7 @@ mod one_call;
 mod other_hosts;
 mod plugin;
 mod released;
+mod rolling_out;
 mod skills;
 mod team_rules;
 mod transcripts;

@@ -267,6 +267,9 @@ fn the_checks_that_init_proposes_run_for_the_changed_package_only() {
         bash("mv api/broken api/fine"),
     ];
     let run = sandbox.claude("go").replies(replies).run();
-    assert!(run.saw("`api tests` failed") && !run.saw("`web tests` failed"), "{run}");
+    assert!(
+        run.saw("`api tests` failed") && !run.saw("`web tests` failed"),
+        "{run}"
+    );
     assert_eq!(run.hooks("Stop").len(), 2, "{run}");
 }

@@ -132,6 +132,7 @@ pub fn run(args: &Args, output: Output) -> Result<ExitCode> {
         .extend(config.validate().iter().map(ToString::to_string));
     proof.faults.extend(switched_off(&target));
     proof.faults.extend(doubled(&target, launch.location));
+    notes.extend(crate::replay::invitation(&target.root));
     output.print(&Installed {
         dry_run: target.dry_run,
         files,

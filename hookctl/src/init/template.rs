@@ -15,7 +15,7 @@ version = 1
 # [guard]
 # protected_branches = ["main", "release/*"]
 # secrets = ["config/prod.yml"]   # never read
-# read_only = ["migrations/**"]   # never written
+# read_only = ["vendor/**"]       # never written
 
 # [[rule]]
 # id = "use-pnpm"

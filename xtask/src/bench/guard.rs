@@ -94,7 +94,24 @@ pub fn run(bench: &Bench) -> Result<()> {
         "Read",
         json!({ "file_path": small.join("src/part0/file1.ts") }),
     );
+    let wordy = bench.project(
+        "rules",
+        [(".claude/hooks.toml".to_owned(), &*content_rules())],
+    )?;
+    let source = "    let total = order.lines().map(|line| line.price * 12).sum(); // Größe\n";
+    let content = source.repeat(100_000 / source.len());
+    let write = (
+        "Write",
+        json!({ "file_path": wordy.join("order.rs"), "content": content }),
+    );
     let cases = [
+        ("200 content rules, a Write of 100 kB", &wordy, write, ""),
+        (
+            "200 content rules, a plain command",
+            &wordy,
+            bash("git status"),
+            "",
+        ),
         ("A plain command", &small, bash("git status"), ""),
         ("A pipeline", &small, bash(pipeline), ""),
         ("A Read", &small, read, ""),
@@ -126,6 +143,20 @@ pub fn run(bench: &Bench) -> Result<()> {
         )?;
     }
     Ok(())
+}
+
+/// Words, words in any letter case, alternatives, and regexes with no word to look for.
+fn content_rules() -> String {
+    let rule = |n: usize| {
+        let regex = match n % 4 {
+            0 => format!(r"\blegacy_call{n}\("),
+            1 => format!(r"(?i)todo.*ticket-{n}"),
+            2 => format!(r"(?m)^\s*(import|use)\s+old{n}"),
+            _ => format!(r"[A-Z]{{3}}\d{{{}}}", 4 + n % 20),
+        };
+        format!("[[rule]]\nid = 'r{n}'\ncontent = '{regex}'\ndecision = 'deny'\nreason = 'No.'\n")
+    };
+    (0..200).map(rule).collect()
 }
 
 fn payload(project: &Path, tool: &str, input: &Value) -> Value {
