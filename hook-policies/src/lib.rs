@@ -21,7 +21,8 @@
 //! |---|---|
 //! | [`Guard`] | Stops destructive commands, keeps secrets from the model, applies `[[rule]]` |
 //! | [`ConfigGuard`] | Stops a change that would switch the hooks off in a running session |
-//! | [`Format`] | Runs `[[format]]` and `[[lint]]` on an edited file |
+//! | [`Format`] | Runs `[[format]]` and `[[lint]]` on each file that the agent writes |
+//! | [`ChangeRules`] | Applies `[[rule]]` and `read_only` to what a call really changed |
 //! | [`Verify`] | Holds the agent while a `[[check]]` is red |
 //! | [`Context`] | Gives `[[context]]` to the agent |
 //! | [`HandOver`] | Carries the person's requests across a compaction |
@@ -30,7 +31,9 @@
 
 #![warn(missing_docs)]
 
+mod agent_changes;
 pub mod catalog;
+mod change_rules;
 mod checks;
 mod config_guard;
 mod context;
@@ -39,10 +42,15 @@ mod format;
 mod hand_over;
 pub mod learning;
 mod name_list;
+mod sent_back;
 mod session_start;
 pub mod skills;
+#[cfg(test)]
+mod test_session;
 mod verify;
+mod words;
 
+pub use change_rules::ChangeRules;
 pub use checks::Outcome as CheckOutcome;
 pub use config_guard::ConfigGuard;
 pub use context::Context;

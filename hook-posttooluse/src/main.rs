@@ -3,12 +3,16 @@
 use std::process::ExitCode;
 
 use hook_core::Hook;
-use hook_core::event::PostToolUse;
-use hook_policies::{Format, Skills};
+use hook_core::event::{PostToolUse, PostToolUseFailure};
+use hook_policies::{ChangeRules, Format, Skills};
 
 pub fn main() -> ExitCode {
     Hook::<PostToolUse>::new()
+        .with(ChangeRules::default())
         .with(Format::default())
         .with(Skills::default())
+        .or(Hook::<PostToolUseFailure>::new()
+            .with(ChangeRules::default())
+            .with(Format::default()))
         .run()
 }

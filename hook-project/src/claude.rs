@@ -70,14 +70,32 @@ impl<'a> Reply<'a> {
         self.result["total_cost_usd"].as_f64()
     }
 
-    /// Its last words as one short line, without secrets.
+    /// The model that wrote most of the answer, as the host names it.
+    pub fn model(&self) -> Option<String> {
+        let usage = self.result["modelUsage"].as_object()?.iter();
+        let (name, _) = usage.max_by_key(|(_, used)| used["outputTokens"].as_u64())?;
+        Some(name.clone())
+    }
+
+    /// Its last words as one short line, without secrets or JSON.
     pub fn said(&self) -> String {
-        let all = format!(
-            "{} {}",
-            self.output.stderr_text(),
-            self.output.stdout_text()
-        );
-        let text = mask(self.result["result"].as_str().unwrap_or(&all));
+        let result = &self.result;
+        let ending = (result["subtype"].as_str())
+            .and_then(|kind| kind.strip_prefix("error_"))
+            .map(|kind| format!("it ended with an error ({})", kind.replace('_', " ")));
+        let reported = [&result["result"], &result["errors"][0]].into_iter();
+        let reported = reported
+            .filter_map(Value::as_str)
+            .find(|text| !text.is_empty());
+        let errors = self.output.stderr_text();
+        let printed = match result.is_object() {
+            true if errors.trim().is_empty() => "it gave no reason".to_owned(),
+            true => errors.into_owned(),
+            false => format!("{errors} {}", self.output.stdout_text()),
+        };
+        let text = mask(&in_words(
+            reported.or(ending.as_deref()).unwrap_or(&printed),
+        ));
         let line = Vec::from_iter(text.split_whitespace()).join(" ");
         match line.as_str() {
             "" => "it printed nothing".to_owned(),
@@ -91,7 +109,10 @@ impl<'a> Reply<'a> {
             return Ok(());
         }
         let said = self.said();
-        let (status, lower) = (&self.result["api_error_status"], said.to_lowercase());
+        let (status, lower) = (
+            &self.result["api_error_status"],
+            said.to_lowercase().replace(' ', "_"),
+        );
         Err(if self.result["subtype"] == "error_max_budget_usd" {
             Refusal::OverBudget
         } else if *status == 401 || lower.contains("/login") {
@@ -101,5 +122,53 @@ impl<'a> Reply<'a> {
         } else {
             Refusal::Failed(said)
         })
+    }
+}
+
+/// The host quotes the body of an API's error. This keeps only the message in it.
+fn in_words(text: &str) -> String {
+    let with_body = text.find('{').and_then(|start| {
+        let mut values = serde_json::Deserializer::from_str(&text[start..]).into_iter::<Value>();
+        let body = values.next()?.ok()?;
+        let mut messages =
+            [&body["error"]["message"], &body["message"], &body["error"]].into_iter();
+        let message = messages.find_map(Value::as_str)?;
+        let after = &text[start + values.byte_offset()..];
+        Some(format!("{}{message}{after}", &text[..start]))
+    });
+    with_body.unwrap_or_else(|| text.to_owned())
+}
+
+#[cfg(test)]
+mod tests {
+    use serde_json::json;
+
+    use super::*;
+    use crate::process::Ending;
+
+    #[test]
+    fn an_error_is_given_in_words() {
+        let body = r#"API Error: 400 {"type":"error","error":{"message":"No credit."}} Top up."#;
+        for (result, expected) in [
+            (json!({"result": body}), "API Error: 400 No credit. Top up."),
+            (
+                json!({"subtype": "error_x", "errors": ["No output"]}),
+                "No output",
+            ),
+            (
+                json!({"subtype": "error_max_turns"}),
+                "it ended with an error (max turns)",
+            ),
+            (json!({"is_error": true}), "it gave no reason"),
+        ] {
+            let output = Output {
+                ending: Ending::Exited(1),
+                stdout: result.to_string().into(),
+                stderr: Vec::new(),
+                cut: false,
+                duration: Default::default(),
+            };
+            assert_eq!(Reply::read(&output).said(), expected);
+        }
     }
 }

@@ -4,13 +4,19 @@ use std::process::ExitCode;
 
 use hook_core::Hook;
 use hook_core::event::{Stop, SubagentStop};
-use hook_policies::{ConfigGuard, Learning, Verify};
+use hook_policies::{ChangeRules, ConfigGuard, Format, HandOver, Learning, Verify};
 
 pub fn main() -> ExitCode {
     Hook::<Stop>::new()
         .with(ConfigGuard::default())
+        .with(Format::default())
+        .with(ChangeRules::default())
         .with(Verify::default())
         .with(Learning::default())
-        .or(Hook::<SubagentStop>::new().with(Verify::default()))
+        .or(Hook::<SubagentStop>::new()
+            .with(HandOver::default())
+            .with(Format::default())
+            .with(ChangeRules::default())
+            .with(Verify::default()))
         .run()
 }

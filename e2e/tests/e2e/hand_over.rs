@@ -56,3 +56,23 @@ fn a_project_without_a_hooks_toml_has_none() {
     let first = sandbox.claude("Rename the walrus.").run();
     assert!(!after_compaction(&sandbox, &first, "go on").saw("walrus"));
 }
+
+#[test]
+fn what_the_hosts_summary_quotes_is_not_given_twice() {
+    let sandbox = Sandbox::new();
+    sandbox.hookctl(&["init"]).assert_success();
+    let first = sandbox.claude("Rename the walrus.").run();
+    sandbox
+        .claude("Never touch the penguin.")
+        .resume(&first)
+        .run();
+    let summarise = |_: &_| say("<summary>They said \"Rename the walrus\".</summary>");
+    sandbox
+        .claude("/compact")
+        .resume(&first)
+        .model(summarise)
+        .run();
+    let after = sandbox.claude("go on").resume(&first).run();
+    assert!(after.saw("- Never touch the penguin."), "{after}");
+    assert!(!after.saw("- Rename the walrus"), "{after}");
+}

@@ -1,5 +1,7 @@
 //! What a transcript holds.
 
+use std::path::PathBuf;
+
 use serde_json::Value;
 
 /// One thing that happened in a session. A row can give several entries, or none.
@@ -46,6 +48,10 @@ pub enum Kind {
     AgentFinished(AgentFinished),
     /// A summary replaced the conversation up to here.
     Compaction,
+    /// The summary itself, with the host's framing. It follows [`Kind::Compaction`].
+    Summary(String),
+    /// The person approved the agent's plan.
+    PlanApproved(PlanApproved),
 }
 
 /// A message from the person.
@@ -68,6 +74,22 @@ pub enum Typed {
     MidTurn,
     /// On rejecting a tool call.
     Rejection,
+    /// As a note on approving a tool call.
+    Approval,
+    /// As feedback on approving a plan with a cleared context.
+    PlanFeedback,
+    /// In reply to a question of the agent's, in place of or beside the options that it offered.
+    Answer,
+}
+
+/// A plan that the person approved.
+#[derive(Debug, Clone, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct PlanApproved {
+    /// The file that holds the plan, if the row names it.
+    pub file: Option<PathBuf>,
+    /// The transcript in which the plan was made, if the context was cleared on approving it.
+    pub planned_in: Option<PathBuf>,
 }
 
 /// A slash command.
@@ -106,6 +128,11 @@ pub struct ToolResult {
 }
 
 impl ToolResult {
+    /// Whether the person refused the call. A hook's or a permission rule's denial is no refusal.
+    pub fn is_refusal(&self) -> bool {
+        self.is_error && super::dialog::is_refusal(&self.text)
+    }
+
     /// The tool's structured result, such as `{"task": {"id": "1"}}` from `TaskCreate`, or `null`.
     /// It is parsed on each call, because it is often large and seldom needed.
     pub fn details(&self) -> Value {

@@ -17,6 +17,7 @@ const HOST_OPENINGS: &[&str] = &[
     "<user-prompt-submit-hook>",
     "<teammate-message",
     "[Request interrupted",
+    "Tool loaded.",
 ];
 
 /// The host's notes that may share a text with the person's words.

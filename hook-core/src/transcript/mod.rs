@@ -28,6 +28,7 @@
 //! what the person and the agent said, and the calls with their results.
 
 mod clip;
+mod dialog;
 mod entry;
 mod markup;
 mod other_hosts;
@@ -39,8 +40,8 @@ use std::io::{self, BufRead, BufReader, Read, Seek, SeekFrom};
 use std::path::Path;
 
 pub use entry::{
-    AgentFinished, AgentStarted, Entry, Human, Kind, LoadedBy, SkillLoad, SlashCommand,
-    TaskNotification, ToolResult, ToolUse, Typed,
+    AgentFinished, AgentStarted, Entry, Human, Kind, LoadedBy, PlanApproved, SkillLoad,
+    SlashCommand, TaskNotification, ToolResult, ToolUse, Typed,
 };
 
 /// A row up to this size is read whole.

@@ -7,8 +7,8 @@ use serde::de::IgnoredAny;
 use serde_json::value::RawValue;
 
 use super::{
-    AgentFinished, AgentStarted, Entry, Human, Kind, LoadedBy, SkillLoad, ToolResult, ToolUse,
-    Typed, markup, other_hosts,
+    AgentFinished, AgentStarted, Entry, Kind, LoadedBy, PlanApproved, SkillLoad, ToolResult,
+    ToolUse, Typed, dialog, markup, other_hosts,
 };
 use crate::surrogates::without_lone_surrogates;
 
@@ -65,13 +65,13 @@ macro_rules! objects {
 objects! {
     Row in "camelCase" {
         r#type, subtype, uuid, timestamp, message, attachment, origin, row_source, is_meta,
-        is_sidechain, is_compact_summary, user_feedback, tool_use_result, cwd, git_branch
+        is_sidechain, is_compact_summary, user_feedback, plan_feedback, tool_use_result, cwd, git_branch
     }
     Message in "camelCase" { content }
     Origin in "camelCase" { kind }
     Attachment in "camelCase" { r#type, prompt, origin, command_mode, is_meta }
     Block in "snake_case" { r#type, text, id, name, input, tool_use_id, is_error, content }
-    Details in "camelCase" { success, command_name, agent_id, content, file }
+    Details in "camelCase" { success, command_name, agent_id, content, file, answers, is_agent, plan, file_path }
     FileDetails in "camelCase" { file_path }
 }
 
@@ -133,19 +133,29 @@ impl Rows {
         for block in blocks.iter().filter(|block| block.r#type.is("tool_result")) {
             self.tool_result(block, row.tool_use_result, kinds);
         }
-        if let Some(text) = row
-            .user_feedback
-            .text()
-            .filter(|text| !text.trim().is_empty())
+        let by_person = may_be_human(row, row.origin) && !row.row_source.is("harness");
+        let texts = content.texts();
+        let reason = row.user_feedback.text().or_else(|| {
+            kinds.iter().find_map(|kind| match kind {
+                Kind::ToolResult(result) if result.is_refusal() => {
+                    dialog::reason_in(&result.text).map(str::to_owned)
+                }
+                _ => None,
+            })
+        });
+        if let Some(reason) = reason.and_then(|text| dialog::words(&text, Typed::Rejection)) {
+            kinds.push(reason);
+        } else if !kinds.is_empty() {
+            markup::read(texts, by_person.then_some(Typed::Approval), kinds);
+        } else if row.is_compact_summary.is_set() {
+            kinds.push(Kind::Summary(texts.join("\n")));
+        } else if let Some(plan) = (texts.first())
+            .filter(|_| !row.is_sidechain.is_set() && !row.is_meta.is_set())
+            .and_then(|prompt| dialog::plan(prompt, row.plan_feedback.text()))
         {
-            kinds.push(Kind::Human(Human {
-                text,
-                typed: Typed::Rejection,
-            }));
-        }
-        if kinds.is_empty() && !row.is_compact_summary.is_set() {
-            let by_person = may_be_human(row, row.origin) && !row.row_source.is("harness");
-            markup::read(content.texts(), by_person.then_some(Typed::Prompt), kinds);
+            kinds.extend(plan);
+        } else {
+            markup::read(texts, by_person.then_some(Typed::Prompt), kinds);
         }
     }
 
@@ -163,9 +173,15 @@ impl Rows {
             details: details.0.map_or("", RawValue::get).to_owned(),
         };
         let read = open_read.map(|(_, name)| name);
-        let meaning = (!result.is_error).then(|| meaning_of(&result, &details.object(), read));
+        let known = details.object::<Details>();
+        let meaning = (!result.is_error).then(|| meaning_of(&result, &known, read));
+        let answers = known
+            .answers
+            .0
+            .map(|_| dialog::typed_answers(&result.details()));
         kinds.push(Kind::ToolResult(result));
         kinds.extend(meaning.flatten());
+        kinds.extend(answers.into_iter().flatten());
     }
 
     fn assistant(&mut self, row: &Row, kinds: &mut Vec<Kind>) {
@@ -205,8 +221,14 @@ impl Rows {
     }
 }
 
-/// The skill load or agent's answer that a successful result stands for.
+/// The approved plan, skill load or agent's answer that a successful result stands for.
 fn meaning_of(result: &ToolResult, details: &Details, open_read: Option<String>) -> Option<Kind> {
+    if details.plan.0.is_some() && details.is_agent.get() == Some(false) {
+        return Some(Kind::PlanApproved(PlanApproved {
+            file: details.file_path.text().map(Into::into),
+            planned_in: None,
+        }));
+    }
     let read = || skill_at(&details.file.object::<FileDetails>().file_path.text()?);
     if let Some(name) = open_read.or_else(read) {
         return Some(Kind::SkillLoad(SkillLoad {

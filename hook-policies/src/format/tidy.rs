@@ -59,6 +59,9 @@ pub(super) struct Occasion<'a> {
 impl Occasion<'_> {
     pub(super) fn tidy(self, file: &Located) -> Tidied {
         let (mut tidied, mut done) = (Tidied::default(), BTreeSet::new());
+        if super::written::has_conflict(file) {
+            return tidied;
+        }
         for (step, tool) in tools_for(self.project, file) {
             let is_due = self.project.trusts(&tool.origin) && done.insert((&tool.run, &tool.dir));
             if is_due && !self.run(step, tool, file, &mut tidied) {

@@ -10,13 +10,17 @@ pub(super) const LONGEST: usize = 7000;
 const OPENING: &str = "Hand-over, saved just before the conversation was compacted.";
 const REQUESTS: &str = "\n\nWhat the person said, in their own words and oldest first. Some of it \
     may be done, and a later message overrides an earlier one:";
-/// For the line that says how many messages are missing.
-const ROOM_FOR_NOTE: usize = 60;
+/// For the lines that say how many messages are missing.
+const ROOM_FOR_NOTE: usize = 140;
 
 pub(super) fn write(notes: &Notes) -> String {
     let tasks = notes.tasks.open();
     let branch = notes.branch.as_ref();
     let work = [
+        notes.plan.as_ref().map_or_else(String::new, |file| {
+            let file = file.to_string_lossy();
+            format!("\n\nThe approved plan: {}", excerpt::end(&file, 500))
+        }),
         section("Open tasks", &tasks, tasks.len(), 1500),
         branch.map_or_else(String::new, |name| {
             format!("\n\nBranch: {}", excerpt::start(name, 200))
@@ -32,7 +36,11 @@ pub(super) fn write(notes: &Notes) -> String {
         (list, 0) => format!("{REQUESTS}{list}"),
         (list, missing) => format!("{REQUESTS}{list}\n({missing} more did not fit.)"),
     };
-    format!("{OPENING}{requests}{work}")
+    let quoted = match notes.requests.quoted() {
+        count if count == 0 || requests.is_empty() => String::new(),
+        count => format!("\n(The summary quotes {count} more, which may be later ones.)"),
+    };
+    format!("{OPENING}{requests}{quoted}{work}")
 }
 
 /// As many of the items as fit into `room`, of `count` in all.

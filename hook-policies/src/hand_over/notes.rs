@@ -5,11 +5,12 @@ use std::io;
 use std::path::{Path, PathBuf};
 
 use hook_core::Tool;
-use hook_core::transcript::{Kind, LoadedBy, ToolResult, ToolUse, Transcript};
+use hook_core::transcript::{Kind, LoadedBy, ToolResult, ToolUse, Transcript, Typed};
 use hook_project::mask::mask_sparingly;
 use hook_project::state::Record;
 use serde::{Deserialize, Serialize};
 
+use super::plan;
 use super::requests::Requests;
 use super::tasks::Tasks;
 use crate::checks::Progress;
@@ -38,6 +39,8 @@ pub(super) struct Notes {
     bookmark: Bookmark,
     pub(super) requests: Requests,
     pub(super) tasks: Tasks,
+    /// The file of the plan that was approved last.
+    pub(super) plan: Option<PathBuf>,
     pub(super) branch: Option<String>,
     pub(super) changed: Vec<String>,
     /// With those that `changed` has no room for.
@@ -87,6 +90,10 @@ impl Notes {
         let mut arguments = String::new();
         for (position, entry) in transcript.by_ref().enumerate() {
             match entry?.kind {
+                // An answer is noted with its question, when the call ends.
+                Kind::Human(message) if message.typed == Typed::Answer => {}
+                Kind::PlanApproved(approved) => self.plan = plan::file(approved),
+                Kind::Summary(summary) => self.requests.compare_with(&summary),
                 Kind::Human(message) => self.requests.add_message(&message),
                 Kind::SlashCommand(command) => {
                     self.requests.add_command(&command.name, &command.args);
@@ -119,8 +126,14 @@ impl Notes {
             return;
         }
         for (question, answer) in details["answers"].as_object().into_iter().flatten() {
+            let parts = [answer, &details["annotations"][question]["notes"]];
+            let parts: Vec<_> = parts.iter().filter_map(|part| part.as_str()).collect();
+            self.requests.add_answer(question, &parts.join(": "));
+        }
+        if let Some(response) = details["response"].as_str() {
+            let question = call.input["questions"][0]["question"].as_str();
             self.requests
-                .add_answer(question, answer.as_str().unwrap_or_default());
+                .add_answer(question.unwrap_or_default(), response);
         }
         let created = details["task"]["id"].as_str();
         self.tasks

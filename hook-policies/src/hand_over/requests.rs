@@ -7,12 +7,17 @@ use hook_project::excerpt;
 use hook_project::mask::mask_sparingly;
 use serde::{Deserialize, Serialize};
 
+use super::noise::{self, TRACE};
+use crate::words::{holds, words};
+
 const MOST_KEPT: usize = 200;
 const LONGEST: usize = 6000;
 /// A message is left out rather than cut below this.
 const SHORTEST_CUT: usize = 300;
 /// So many of the latest messages are the work in hand.
 const LATEST: usize = 3;
+/// A summary may hold fewer words than this by chance.
+const SHORTEST_QUOTE: usize = 3;
 const BULLET: &str = "\n- ";
 
 /// The host's own commands whose argument is a request rather than a setting.
@@ -26,6 +31,12 @@ const INSISTING: &str = "no not never always don't dont stop instead must only w
 struct Request {
     text: String,
     is_correction: bool,
+    /// How many bytes of `text` say where it was typed.
+    #[serde(default)]
+    label: usize,
+    /// Whether the latest summary holds it word for word.
+    #[serde(default)]
+    is_quoted: bool,
 }
 
 /// Oldest first.
@@ -37,9 +48,14 @@ pub(super) struct Requests {
 
 impl Requests {
     pub(super) fn add_message(&mut self, message: &Human) {
-        match message.typed {
-            Typed::Rejection => self.add(&format!("(refusing a tool call) {}", message.text), true),
-            typed => self.add(&message.text, typed == Typed::MidTurn),
+        let label = match message.typed {
+            Typed::Rejection => "(refusing a tool call) ",
+            Typed::Approval => "(approving a tool call) ",
+            Typed::PlanFeedback => "(approving the plan) ",
+            _ => "",
+        };
+        if !noise::is_bare_assent(&message.text) {
+            self.add(label, &message.text, message.typed != Typed::Prompt);
         }
     }
 
@@ -50,21 +66,39 @@ impl Requests {
     }
 
     pub(super) fn add_skill(&mut self, name: &str, arguments: &str) {
-        self.add(&format!("/{name} {}", arguments.trim()), false);
+        self.add("", &format!("/{name} {}", arguments.trim()), false);
     }
 
     pub(super) fn add_answer(&mut self, question: &str, answer: &str) {
         let question = mask_sparingly(question);
         let question = excerpt::start(&question, 200);
-        self.add(&format!("(asked \"{question}\") {answer}"), true);
+        self.add(&format!("(asked \"{question}\") "), answer, true);
     }
 
-    fn add(&mut self, text: &str, is_correction: bool) {
+    /// Marks the messages that a summary quotes whole, and no others.
+    pub(super) fn compare_with(&mut self, summary: &str) {
+        let summary = words(&mask_sparingly(summary));
+        for request in &mut self.kept {
+            let said = request.text.get(request.label..).unwrap_or_default();
+            let parts: Vec<_> = said.split(TRACE).map(words).collect();
+            request.is_quoted = parts.iter().any(|part| part.len() >= SHORTEST_QUOTE)
+                && parts
+                    .iter()
+                    .all(|part| part.is_empty() || holds(&summary, part));
+        }
+    }
+
+    /// How many messages are left to the summary.
+    pub(super) fn quoted(&self) -> usize {
+        self.kept.iter().filter(|request| request.is_quoted).count()
+    }
+
+    fn add(&mut self, label: &str, text: &str, is_correction: bool) {
         // The first cut bounds the work. The second comes after masking, so that it cannot leave
         // half a secret that is no longer recognised.
         let masked = mask_sparingly(&excerpt::both_ends(text.trim(), 4 * LONGEST));
-        let lines: Vec<_> = masked.lines().collect();
-        let text = excerpt::both_ends(&lines.join("\n  "), LONGEST).into_owned();
+        let lines = noise::without_traces(&masked).join("\n  ");
+        let text = label.to_owned() + &excerpt::both_ends(&lines, LONGEST);
         // What is said again counts from then, but the opening request keeps its place too.
         match self.kept.iter().rposition(|kept| kept.text == text) {
             Some(last) if last + 1 == self.kept.len() => return,
@@ -74,6 +108,8 @@ impl Requests {
         self.kept.push(Request {
             is_correction: is_correction || insists(&text),
             text,
+            label: label.len(),
+            is_quoted: false,
         });
         if self.kept.len() > MOST_KEPT
             && let Some(least) = self.by_worth().pop()
@@ -98,6 +134,7 @@ impl Requests {
         let length = |index: &usize| excerpt::length(&self.kept[*index].text) + BULLET.len();
         let mut needed = 0;
         let mut shown = self.by_worth();
+        shown.retain(|index| !self.kept[*index].is_quoted);
         shown.retain(|index| {
             needed += length(index).min(SHORTEST_CUT);
             needed <= room
@@ -108,7 +145,7 @@ impl Requests {
             let text = &self.kept[*index].text;
             BULLET.to_owned() + &excerpt::both_ends(text, share.saturating_sub(BULLET.len()))
         };
-        let missing = self.dropped + self.kept.len() - shown.len();
+        let missing = self.dropped + self.kept.len() - self.quoted() - shown.len();
         (shown.iter().map(item).collect(), missing)
     }
 }

@@ -211,3 +211,58 @@ fn a_missing_transcript_is_reported_and_the_rest_is_kept() {
             .contains("Branch: main")
     );
 }
+
+#[test]
+fn what_the_summary_quotes_is_left_out_until_a_later_summary_drops_it() {
+    let session = Session::new();
+    for message in ["Add a discount code.", "yes", "Never edit the migrations"] {
+        session.types(message);
+    }
+    let after = |answer: &str| {
+        session.save();
+        let helper = Sample::<SubagentStop>::new().set("session_id", "one");
+        let helper = helper
+            .set("agent_type", "")
+            .set("last_assistant_message", answer);
+        helper
+            .in_dir(session.0.root())
+            .run(session.policy())
+            .assert_runs();
+        session.start("one", "compact").unwrap()
+    };
+    let message = after(
+        "<analysis>Never edit the migrations</analysis><summary>\"add a discount code\"</summary>",
+    );
+    assert!(
+        message.contains(":\n- Never edit the migrations\n(The summary quotes 1"),
+        "{message}"
+    );
+    for empty in ["<summary></summary>", ""] {
+        assert!(after(empty).ends_with(":\n- Add a discount code.\n- Never edit the migrations"));
+    }
+}
+
+#[test]
+fn the_approved_plan_is_named_and_is_not_the_persons_words() {
+    let planning = Session::new();
+    let details = json!({"plan": "Use mocks.", "isAgent": false, "filePath": "/plans/a.md"});
+    planning.calls(
+        "ExitPlanMode",
+        json!({"planFilePath": "/plans/a.md"}),
+        details,
+    );
+    assert!(
+        planning
+            .compact()
+            .ends_with("The approved plan: /plans/a.md")
+    );
+
+    let cleared = Session::new();
+    cleared.types(&format!(
+        "Implement the following plan:\n\nUse mocks.\n\nIf you need more, read the full transcript \
+         at: {}\n\nUser feedback on this plan: keep the old api",
+        planning.transcript().display()
+    ));
+    let expected = ":\n- (approving the plan) keep the old api\n\nThe approved plan: /plans/a.md";
+    assert!(cleared.compact().ends_with(expected));
+}

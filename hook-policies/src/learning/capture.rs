@@ -5,11 +5,12 @@ use std::io::{self, ErrorKind, Read, Seek, SeekFrom};
 use std::path::Path;
 use std::time::Duration;
 
+use hook_core::Tool;
 use hook_core::event::Common;
-use hook_core::transcript::{Entry, Kind, Transcript};
+use hook_core::transcript::{Entry, Kind, ToolUse, Transcript};
 use hook_project::mask::mask;
 use hook_project::state::{Record, digest};
-use hook_project::{Project, excerpt};
+use hook_project::{Project, excerpt, secret_files};
 use jiff::Timestamp;
 use serde::{Deserialize, Serialize};
 
@@ -17,17 +18,20 @@ use super::LearningError;
 use super::condense::condense;
 use super::folder::Folder;
 use super::ledger::push;
-use super::observation::{self, AgentRun, Observation, Sessions};
+use super::observation::{self, AgentRun, Observation, RefusedCall, Sessions};
 
 const MESSAGE_LENGTH: usize = 300;
 const NAME_LENGTH: usize = 100;
 const PROMPT_LENGTH: usize = 150;
 const OUTPUT_LENGTH: usize = 400;
+const CALL_LENGTH: usize = 160;
 
 /// Every Stop rewrites the line, so its size is bounded. The latest entries stay.
 const MOST_MESSAGES: usize = 500;
 const MOST_AGENTS: usize = 100;
 const MOST_SKILLS: usize = 100;
+const MOST_REFUSALS: usize = 100;
+const MOST_OPEN_CALLS: usize = 20;
 
 /// The lock is held for one rewrite. Whatever a Stop has to leave, the next one reads.
 const PATIENCE: Duration = Duration::from_secs(5);
@@ -107,6 +111,10 @@ fn read_on(mut seen: Observation, path: &Path, fork: Option<Fork>) -> io::Result
             add(&mut seen, entry.kind);
         }
     }
+    // Masking is slow, so it waits until a call is refused or has to be stored.
+    for (_, note) in &mut seen.cursor.open {
+        *note = preview(note, CALL_LENGTH);
+    }
     seen.cursor.offset = transcript.offset();
     seen.cursor.before = digest_before(path, seen.cursor.offset)?;
     Ok(seen)
@@ -125,6 +133,24 @@ fn add(seen: &mut Observation, kind: Kind) {
         Kind::Human(human) => {
             let message = condense(&mask(&human.text), MESSAGE_LENGTH);
             seen.cursor.dropped += push(&mut seen.human_messages, message, MOST_MESSAGES);
+        }
+        Kind::ToolUse(call) => {
+            let note = note(&call);
+            push(&mut seen.cursor.open, (call.id, note), MOST_OPEN_CALLS);
+        }
+        Kind::ToolResult(result) => {
+            let open = &mut seen.cursor.open;
+            let ended = open
+                .extract_if(.., |(id, _)| *id == result.tool_use_id)
+                .last();
+            if let Some((_, note)) = ended.filter(|_| result.is_refusal()) {
+                let (call, message) = (preview(&note, CALL_LENGTH), seen.typed());
+                push(
+                    &mut seen.refused_calls,
+                    RefusedCall { call, message },
+                    MOST_REFUSALS,
+                );
+            }
         }
         Kind::AgentStarted(agent) => {
             let run = AgentRun {
@@ -149,6 +175,30 @@ fn add(seen: &mut Observation, kind: Kind) {
         }
         _ => {}
     }
+}
+
+/// What a call would have done, not yet masked. The first cut only bounds the work.
+fn note(call: &ToolUse) -> String {
+    let tool = Tool::new(&call.name, &call.input);
+    let what = match (tool.command(), tool.path()) {
+        (Some(command), _) => command.to_owned(),
+        (_, Some(path)) => {
+            let written = ["new_string", "content", "new_source"].iter();
+            let text = written.filter_map(|key| call.input[key].as_str()).next();
+            // Masking goes by shapes, and would miss some of what a file of secrets holds.
+            let text = text
+                .filter(|_| !secret_files::is_secret(path))
+                .unwrap_or_default();
+            let name = path.file_name().unwrap_or_default().to_string_lossy();
+            format!("{name} {}", excerpt::start(text, 20 * CALL_LENGTH))
+        }
+        _ => call.input.to_string(),
+    };
+    format!(
+        "{}: {}",
+        call.name,
+        excerpt::start(what.trim(), 20 * CALL_LENGTH)
+    )
 }
 
 /// Masks first: a cut could leave too little of a secret to recognise.

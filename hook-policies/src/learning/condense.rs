@@ -11,6 +11,8 @@ use super::wording;
 const GAP: &str = " … ";
 /// A longer sentence is kept or dropped in parts, so that two of them always fit.
 const PIECE: usize = 140;
+/// A last paragraph or line up to this long is the closing request as a whole.
+const CLOSING: usize = 240;
 /// This many lines that start alike are a log if they hold numbers or symbols.
 const ALIKE: usize = 4;
 /// This many are one however well they read.
@@ -22,6 +24,9 @@ enum Worth {
     Pasted,
     Said,
     Correction,
+    /// What the message opens or closes with. A pasted review is full of words that correct, so
+    /// without this rank it would crowd out the request that it came with.
+    Frame,
 }
 
 /// At most `limit` characters of `text`, in its own words and order, with `…` for each gap.
@@ -39,7 +44,13 @@ pub(super) fn condense(text: &str, limit: usize) -> String {
         .collect();
     wanted.sort_by_key(|&index| {
         let from_end = pieces.len() - 1 - index;
-        (Reverse(pieces[index].1), index.min(from_end))
+        let is_frame = pieces[index].1 == Worth::Frame;
+        let distance = if is_frame {
+            from_end
+        } else {
+            index.min(from_end)
+        };
+        (Reverse(pieces[index].1), distance)
     });
     let gap = GAP.chars().count();
     let (mut kept, mut used) = (Vec::new(), gap);
@@ -73,15 +84,18 @@ fn pieces(text: &str) -> Vec<(Range<usize>, Worth)> {
         *openings.entry(opening).or_default() += 1;
     }
     let (mut pieces, mut fenced) = (Vec::new(), false);
-    let ends = [text.trim().lines().next(), text.trim().lines().next_back()];
+    let opens_at = excerpt::range(text.trim_start(), text).start;
+    let closing = excerpt::range(closing(text), text);
     for line in text.lines() {
         let is_fence = line.matches("```").count() % 2 == 1;
         let alike = opening(line).map_or(0, |opening| openings[&opening]);
         let is_log =
             alike >= SURELY_ALIKE || (alike >= ALIKE && !line.split_whitespace().all(is_plain));
         let is_blob = line.len() > PIECE && line.is_ascii() && !line.contains(' ');
-        // A short first or last line is usually the request, even if it is mostly file names.
-        let frames_it = line.len() <= PIECE && ends.contains(&Some(line.trim()));
+        // A short first line or ending is usually the request, even if it is mostly file names.
+        let starts_at = excerpt::range(line.trim_start(), text).start;
+        let frames_it =
+            (line.len() <= PIECE && starts_at == opens_at) || starts_at >= closing.start;
         let is_pasted = if is_fence {
             line.split_whitespace().nth(1).is_none()
         } else {
@@ -95,6 +109,8 @@ fn pieces(text: &str) -> Vec<(Range<usize>, Worth)> {
         for piece in peel(line).into_iter().flat_map(split) {
             let worth = if is_pasted || !(frames_it || reads_as_prose(piece)) {
                 Worth::Pasted
+            } else if frames_it || excerpt::range(piece, text).end > closing.start {
+                Worth::Frame
             } else if wording::corrects(piece) {
                 Worth::Correction
             } else {
@@ -104,6 +120,18 @@ fn pieces(text: &str) -> Vec<(Range<usize>, Worth)> {
         }
     }
     pieces
+}
+
+/// The last paragraph if that is short, else the last line if that is, else the last sentence.
+fn closing(text: &str) -> &str {
+    let text = text.trim_end();
+    let blank = text.lines().rfind(|line| line.trim().is_empty());
+    let paragraph = &text[blank.map_or(0, |line| excerpt::range(line, text).end)..];
+    let line = text.lines().next_back().unwrap_or(text);
+    let short = [paragraph, line]
+        .into_iter()
+        .find(|part| part.len() <= CLOSING);
+    short.or_else(|| split(line).last()).unwrap_or(line)
 }
 
 /// A line's first word without its digits, unless it starts a list item or an instruction.
@@ -238,6 +266,19 @@ mod tests {
 
         let wish = "Keep each part simple and readable for everyone on the team\n";
         assert!(condense(&wish.repeat(6), 300).starts_with(wish.repeat(2).trim_end()));
+    }
+
+    #[test]
+    fn the_closing_request_outranks_a_pasted_review() {
+        let review = "The handler should not swallow errors. You must never log the token. \
+            This is still wrong, so remove the retry. Always close the pool.\n";
+        let request = "Go through these points for me. Start with the second one, in src/a.rs.";
+        for gap in ["\n", "\r\n\r\n"] {
+            let short = condense(&format!("{}{gap}{request}\n", review.repeat(5)), 300);
+            assert!(short.ends_with(request), "{short}");
+        }
+        let one_line = review.replace('\n', " ").repeat(5) + "Please handle all of these.";
+        assert!(condense(&one_line, 300).ends_with("Please handle all of these."));
     }
 
     #[test]

@@ -1,111 +1,148 @@
-//! From a lesson's words to what a `[[rule]]` could match.
+//! From a lesson's words to a draft of a `[[rule]]`.
+//!
+//! A model [proposes](propose) the draft, and the caller tests it on its examples. Without a model
+//! only what is [certain] is drafted.
 
+use hook_project::Project;
+use hook_project::mask::mask;
 use regex_lite::Regex;
+use serde::Deserialize;
+use serde_json::json;
 
-/// What a rule would stop.
-#[derive(Clone, Debug, PartialEq, Eq)]
-pub enum Ban {
+use super::lessons::Lesson;
+use super::model::{self, AskError, Question};
+
+/// The keys of a rule, with examples. An empty key is left out. Nothing in it is trusted.
+#[derive(Clone, Debug, Default, PartialEq, Eq, Deserialize)]
+#[serde(default)]
+pub struct Draft {
     /// A program and its leading words.
-    Command(String),
-    /// A regex on the text being written.
-    Content(String),
+    pub command: String,
+    /// A regex on the text being added, or on the command's arguments.
+    pub content: String,
+    /// A regex that lets the call pass.
+    pub unless: String,
+    /// Globs of the files that it is about.
+    pub files: Vec<String>,
+    /// The branches on which it applies.
+    pub branches: Vec<String>,
+    /// Calls that it must stop, each as `Bash: LINE`, or as `Write: PATH` with the text below.
+    pub must_match: Vec<String>,
+    /// Calls that it must let pass.
+    pub must_pass: Vec<String>,
 }
 
-/// Characters that people ban by name.
-const NAMED: [(&str, &str); 6] = [
-    ("em[- ]?dash", "—"),
-    ("en[- ]?dash", "–"),
-    ("emoji", r"[\x{1F300}-\x{1FAFF}\x{2600}-\x{27BF}]"),
-    ("(?:curly|smart) quote", "[“”‘’]"),
-    ("exclamation", "!"),
-    ("semicolon", ";"),
-];
+/// What a model made of a lesson.
+#[derive(Debug)]
+pub struct Proposed {
+    /// The draft, or why no rule can enforce the lesson.
+    pub draft: Result<Draft, String>,
+    /// The model that answered.
+    pub model: Option<String>,
+    /// What the call cost.
+    pub cost_usd: Option<f64>,
+}
 
-/// Tools that a lesson may name without backticks, and that are no ordinary words.
-const PROGRAMS: &[&str] = &[
-    "npm",
-    "npx",
-    "pnpm",
-    "yarn",
-    "bun",
-    "pip",
-    "pip3",
-    "uv",
-    "conda",
-    "poetry",
-    "cargo",
-    "git",
-    "gh",
-    "docker",
-    "kubectl",
-    "terraform",
-    "sudo",
-    "curl",
-    "wget",
-    "sed",
-    "grep",
-    "rm",
-    "pytest",
-    "dotnet",
-    "brew",
-    "apt",
-];
-
-const SUBCOMMANDS: &[&str] = &[
-    "add", "apply", "ci", "commit", "install", "merge", "publish", "pull", "push", "rebase",
-    "reset", "stash", "update",
-];
-
-/// What the lesson forbids, if it names something that a hook can see. This is a first draft for
-/// the person to confirm.
-pub fn ban(rule: &str) -> Option<Ban> {
-    let regex = |pattern: &str| Regex::new(pattern).expect("the tests compile every pattern");
-    let forbidding = regex(
-        r"(?i)\b(?:never|not|no|don['’]t|avoid|stop|without|instead of|rather than)\s+((?:`[^`]*`|[^`.,;:]|\.\S)+)",
-    );
-    let quoted = regex(r#"`([^`]+)`|["“]([^"”]+)["”]"#);
-    forbidding.captures_iter(rule).find_map(|found| {
-        let clause = &found[1];
-        let words: Vec<_> = clause.split_whitespace().collect();
-        if let Some(literal) = quoted.captures(clause) {
-            let literal = literal.get(1).or(literal.get(2))?.as_str().trim();
-            let program = literal.split(' ').next()?;
-            let is_run = PROGRAMS.contains(&program) || words[0].starts_with("run");
-            return Some(if is_run {
-                Ban::Command(literal.to_owned())
-            } else {
-                text(literal)
-            });
-        }
-        let named = NAMED
-            .iter()
-            .find(|(name, _)| regex(&format!(r"(?i)\b{name}")).is_match(clause));
-        if let Some((_, pattern)) = named {
-            return Some(Ban::Content((*pattern).to_owned()));
-        }
-        // "Never commit to git without asking" names a program but does not ban it.
-        let verbs = ["use", "using", "run", "running", "call", "with"];
-        let mut words = words.into_iter().skip_while(|word| verbs.contains(word));
-        match (words.next()?, words.next()) {
-            (program, Some(sub)) if PROGRAMS.contains(&program) && SUBCOMMANDS.contains(&sub) => {
-                Some(Ban::Command(format!("{program} {sub}")))
-            }
-            (program, _) if PROGRAMS.contains(&program) => Some(Ban::Command(program.to_owned())),
-            (name, _) => name.contains(['.', '(', '_']).then(|| text(name)),
-        }
+/// Asks the model of `[learning]` for a draft.
+pub fn propose(project: &Project, lesson: &Lesson) -> Result<Proposed, AskError> {
+    let text = json!({"type": "string"});
+    let texts = json!({"type": "array", "items": text});
+    let schema = json!({
+        "type": "object",
+        "properties": {
+            "why_not": text, "command": text, "content": text, "unless": text, "files": texts,
+            "branches": texts, "must_match": texts, "must_pass": texts,
+        },
+        "required": ["must_match", "must_pass"],
+    });
+    let quotes: Vec<_> = lesson.quotes.iter().map(|quote| mask(quote)).collect();
+    let question = Question {
+        instructions: include_str!("enforce.md"),
+        schema,
+        message: json!({"lesson": mask(&lesson.rule), "quotes": quotes}),
+        is_readable: |answer| answer["must_match"].is_array() && Draft::deserialize(answer).is_ok(),
+    };
+    let response = model::ask(project, &question)?;
+    let why_not = response.answer["why_not"]
+        .as_str()
+        .filter(|text| !text.trim().is_empty());
+    Ok(Proposed {
+        draft: match why_not {
+            Some(cause) => Err(mask(cause)),
+            None => Ok(Draft::deserialize(&response.answer).unwrap_or_default()),
+        },
+        model: response.model,
+        cost_usd: response.cost_usd,
     })
 }
 
-/// A regex for this text, but not for a longer word that holds it.
-fn text(literal: &str) -> Ban {
-    let edge = |is_word| if is_word { r"\b" } else { "" };
-    let is_word = |c: char| c.is_ascii_alphanumeric();
-    let literal = literal.strip_suffix("()").unwrap_or(literal);
-    let (start, end) = (
-        edge(literal.starts_with(is_word)),
-        edge(literal.ends_with(is_word)),
+/// Characters that people ban by name and that code has no use for: the name, a regex, a sample.
+const NAMED: [(&str, &str, &str); 4] = [
+    ("em[- ]?dash(es)?", "—", "—"),
+    ("en[- ]?dash(es)?", "–", "–"),
+    (
+        "emojis?",
+        r"[\x{1F300}-\x{1FAFF}\x{2705}\x{2728}\x{274C}]",
+        "🎉",
+    ),
+    ("(curly|smart) quotes", "[“”‘’]", "“"),
+];
+
+/// Package managers, of which a project picks one. Their names are no ordinary words.
+const RIVALS: &str = "npm|pnpm|yarn|bun|pip|uv|poetry|pdm|conda";
+
+/// The draft for a lesson that bans one command or one named character outright. A condition, a
+/// place or an exception anywhere in the lesson makes it uncertain.
+pub fn certain(lesson: &str) -> Option<Draft> {
+    let regex = |pattern: &str| Regex::new(pattern).expect("the tests compile every pattern");
+    let never = "(?:never|do not|don['’]t)";
+    let other = "(?:never|not|instead of|rather than)";
+    let (code, rival) = (
+        r"`([a-z][\w.-]*(?: [a-z][\w:.-]*)*)`",
+        format!("`?((?:{RIVALS})(?: install| add)?)`?"),
     );
-    Ban::Content(format!("{start}{}{end}", regex_lite::escape(literal)))
+    // What follows the ban may only name what to do instead.
+    let instead = r"(?:[.;,] (?:use|run|prefer) (?:`[^`]*`|[\w ,-])+)?\.?$";
+    let hedge =
+        r"(?i)\b(?:unless|except|only|if|when|where|but|for|in|on|without|before|after|until)\b";
+    let lesson = lesson.trim();
+    if regex(hedge).is_match(lesson) {
+        return None;
+    }
+    let commands = [
+        format!("{never} run {code}"),
+        format!("{never} (?:use|run) {rival}"),
+        format!("(?:always )?(?:use|run) (?:`[^`]*`|{RIVALS}),? {other} {rival}"),
+        format!("(?:always )?run `[^`]*`,? {other} {code}"),
+    ];
+    let banned = |start: &String| {
+        Some(regex(&format!("(?i)^{start}{instead}")).captures(lesson)?[1].to_owned())
+    };
+    if let Some(command) = commands.iter().find_map(banned) {
+        // What the lesson recommends may begin with the very command that it bans.
+        let mentions = regex(&format!(
+            r"(?i)(?:`|\b(?:use|run|prefer|never|not|of|than) ){}\b",
+            regex_lite::escape(&command)
+        ));
+        return (mentions.find_iter(lesson).count() == 1).then(|| Draft {
+            must_match: vec![format!("Bash: {command}")],
+            must_pass: vec![format!("Bash: echo '{command}'")],
+            command,
+            ..Draft::default()
+        });
+    }
+    let (_, content, sample) = NAMED.iter().find(|(name, ..)| {
+        regex(&format!(
+            "(?i)^(?:{never} (?:use|write)|no|avoid) (?:an? |any )?{name}{instead}"
+        ))
+        .is_match(lesson)
+    })?;
+    Some(Draft {
+        content: (*content).to_owned(),
+        must_match: vec![format!("Write: notes.md\nOne {sample} two")],
+        must_pass: vec!["Write: notes.md\nOne - \"two\"".to_owned()],
+        ..Draft::default()
+    })
 }
 
 #[cfg(test)]
@@ -113,42 +150,27 @@ mod tests {
     use super::*;
 
     #[test]
-    fn the_ban_is_what_is_forbidden_and_never_what_is_wanted() {
-        let command = |line: &str| Some(Ban::Command(line.into()));
-        let content = |regex: &str| Some(Ban::Content(regex.into()));
-        for (rule, expected) in [
-            (
-                "Never use em-dashes. Use commas or short sentences.",
-                content("—"),
-            ),
-            ("Use pnpm, never npm.", command("npm")),
-            (
-                "Run `pnpm add` instead of `npm install`.",
-                command("npm install"),
-            ),
-            ("Don't run git push; leave that to me.", command("git push")),
-            ("Never run `make deploy`.", command("make deploy")),
-            (
-                "Do not call `.unwrap()` in handlers.",
-                content(r"\.unwrap\b"),
-            ),
-            ("Avoid the word \"delve\".", content(r"\bdelve\b")),
-            (
-                "Never use console.log in the server.",
-                content(r"\bconsole\.log\b"),
-            ),
-            ("Always use em-dashes.", None),
-            ("Never commit to git without asking.", None),
-            ("Keep posts short.", None),
+    fn only_an_outright_ban_is_certain() {
+        for (lesson, expected) in [
+            ("Never use em-dashes. Use commas or short sentences.", "—"),
+            ("No curly quotes", "[“”‘’]"),
+            ("Use pnpm, never npm.", "npm"),
+            ("Run `pnpm add` instead of `npm install`.", "npm install"),
+            ("Never run `make deploy`.", "make deploy"),
+            ("Never commit directly to `main`.", ""),
+            ("Do not push without running `eslint`.", ""),
+            ("Never run `make deploy` on a Friday.", ""),
+            ("Never run `pytest`; run `pytest -x`.", ""),
+            ("Use `uv pip`, not `pip`.", "pip"),
+            ("Use `npm ci`, not `npm`.", ""),
+            ("Never use em-dashes in headings.", ""),
+            ("Never use npm. Use pnpm, except for publishing.", ""),
+            ("Never use semicolons.", ""),
+            ("Do not call `.unwrap()` in handlers.", ""),
+            ("Always use em-dashes.", ""),
         ] {
-            assert_eq!(ban(rule), expected, "{rule}");
-        }
-    }
-
-    #[test]
-    fn every_named_pattern_compiles() {
-        for (_, pattern) in NAMED {
-            assert!(!Regex::new(pattern).unwrap().is_match("plain text"));
+            let draft = certain(lesson).unwrap_or_default();
+            assert_eq!(draft.command + &draft.content, expected, "{lesson}");
         }
     }
 }

@@ -13,6 +13,7 @@ use jiff::Timestamp;
 use super::LearningError;
 use super::folder::Folder;
 use super::ledger::{Runs, Single};
+use super::log_in::IN_BACKGROUND;
 use super::schedule::{self, Failure};
 
 pub(super) fn start_if_due(project: &Project, now: Timestamp) -> Result<(), LearningError> {
@@ -41,7 +42,8 @@ fn start(project: &Project) -> Result<(), String> {
     command
         .args(["learn", "run"])
         .current_dir(project.root())
-        .env("CLAUDE_PROJECT_DIR", project.root());
+        .env("CLAUDE_PROJECT_DIR", project.started_in())
+        .env(IN_BACKGROUND, "1");
     if environment.install() != Install::Project {
         // The worker must go by the same tables as this hook: an untrusted one sets no cost cap.
         command.arg("--user");

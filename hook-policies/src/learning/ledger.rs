@@ -42,6 +42,7 @@ singles! {
     Ledger = "learning-evidence",
     Undone = "learning-undone",
     News = "learning-news",
+    LogIn = "learning-log-in",
 }
 
 /// What the worker has done so far. Times are seconds since 1970.
@@ -49,6 +50,8 @@ singles! {
 pub(super) struct Runs {
     pub last_run: Option<i64>,
     pub last_cost_usd: Option<f64>,
+    /// The model that answered in the last run.
+    pub last_model: Option<String>,
     pub failure: Option<Failure>,
     /// For each session of the last run, how many messages it had then.
     pub seen: BTreeMap<String, usize>,
@@ -63,6 +66,13 @@ impl Runs {
     pub(super) fn is_new(&self, session: &Observation) -> bool {
         session.typed() > self.seen_of(session)
     }
+}
+
+/// Whether a worker that a hook started has found itself without a log-in.
+#[derive(Debug, Default, Serialize, Deserialize)]
+pub(super) struct LogIn {
+    pub is_missing: bool,
+    pub is_told: bool,
 }
 
 /// What is known about the lessons beyond their lines. The files say which lessons exist.

@@ -5,14 +5,12 @@ use std::path::PathBuf;
 
 use hook_project::Project;
 use hook_project::state::digest;
-use jiff::civil::Date;
 use serde::Serialize;
 
 use super::folder::{self, Folder};
 use super::ledger::{Evidence, Headline, Ledger, Single, Undone, UndoneLesson};
 use super::lesson_file::{self, Line};
-use super::observation::{self, Sessions};
-use super::review::Message;
+use super::observation::{Observation, Sessions};
 use super::target::Targets;
 use super::{LearningError, Target, repeats};
 
@@ -114,37 +112,33 @@ impl Lesson {
         };
         Headline { text, file, rule }
     }
+}
 
-    /// The ledger's entry, with the repeats among `messages` added.
-    pub(super) fn evidence(&self, ledger: &Ledger, messages: &[Message]) -> Evidence {
-        let mut evidence = ledger.get(&self.id).cloned().unwrap_or_default();
-        evidence.id.clone_from(&self.id);
-        // Of a lesson from another machine only the day is known.
-        let day = self
-            .date
-            .as_ref()
-            .and_then(|date| date.parse::<Date>().ok());
-        let is_since = |message: &&Message| {
-            !self.quotes.is_empty() || message.session.time().map(observation::date) > day
-        };
-        let making = repeats::making(messages, &self.rule, &self.quotes).into_iter();
-        let keys: BTreeSet<_> = making.filter(is_since).map(Message::key).collect();
+/// Each lesson's entry in the ledger, with the messages added that say one of its quotes again.
+pub(super) fn evidence(
+    lessons: &[Lesson],
+    ledger: &Ledger,
+    sessions: &[Observation],
+) -> Vec<Evidence> {
+    let found = repeats::quoting(sessions, lessons.iter().map(|lesson| &lesson.quotes[..]));
+    let entry = |(lesson, keys): (&Lesson, BTreeSet<String>)| {
+        let mut evidence = ledger.get(&lesson.id).cloned().unwrap_or_default();
+        evidence.id.clone_from(&lesson.id);
+        evidence.repeats.extend(&keys - &evidence.before);
         evidence
-            .repeats
-            .extend(keys.difference(&evidence.before).cloned());
-        evidence
-    }
+    };
+    lessons.iter().zip(found).map(entry).collect()
 }
 
 /// Every lesson: the global ones, then the agents', then the skills'.
 pub fn list(project: &Project) -> Result<Vec<Lesson>, LearningError> {
     let (folder, ledger) = (Folder::of(project), Ledger::read(&project.state()));
     let sessions = Sessions::in_folder(&folder).recent(usize::MAX)?;
-    let messages = Message::all(&sessions);
     let shelf = Shelf::read(&Targets::discover(project, &folder, &[]))?;
     let mut lessons = shelf.lessons(&folder, &ledger);
-    for lesson in &mut lessons {
-        lesson.repeats = lesson.evidence(&ledger, &messages).repeats.len();
+    let entries = evidence(&lessons, &ledger, &sessions);
+    for (lesson, evidence) in lessons.iter_mut().zip(entries) {
+        lesson.repeats = evidence.repeats.len();
     }
     Ok(lessons)
 }
@@ -167,7 +161,7 @@ pub fn undo(project: &Project, lesson: &Lesson) -> Result<(), LearningError> {
     // A merge can leave the same line twice.
     for line in lesson_file::lines(&content).iter().rev() {
         if line.rule == lesson.rule && line.learned.is_some() {
-            content = lesson_file::remove(&content, line.number);
+            content = lesson_file::remove(&content, line);
         }
     }
     Folder::of(project).write(&lesson.path, &content)

@@ -13,6 +13,8 @@ mod launch;
 mod ledger;
 mod lesson_file;
 pub mod lessons;
+mod log_in;
+mod model;
 mod observation;
 mod prompt;
 mod recall;
@@ -31,12 +33,12 @@ use std::io;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
-pub use answer::AskError;
 use hook_core::event::{Common, EventKind, SessionSource, SessionStart, Stop, SubagentStart};
 use hook_core::{Answer, Policy, Result, TEXT_LIMIT};
 use hook_project::state::StateError;
 use hook_project::{Environment, Project, notice};
 use jiff::Timestamp;
+pub use model::AskError;
 pub use schedule::{Failure, Status, Wait};
 pub use target::Target;
 
@@ -79,7 +81,12 @@ impl Learning {
         };
         // The lessons need no state, so they are given even where it cannot be written.
         let news = forked.and_then(|()| recall::take_news(&project));
-        lessons().with_message(news.unwrap_or_else(|error| error.notice()))
+        let answer = lessons().with_message(news.unwrap_or_else(|error| error.notice()));
+        // `claude -p` shows no message from a session's start, so there the advice waits for the stop.
+        match self.environment.variable("CLAUDE_CODE_ENTRYPOINT") {
+            Some(entry) if entry.starts_with("sdk") => answer,
+            _ => answer.with_message(log_in::take_advice(&project)),
+        }
     }
 
     /// The project, if learning is on and this install is the one to do the work.
@@ -104,7 +111,7 @@ impl Policy<Stop> for Learning {
         let done = capture::record(&project, &stop.common, now)
             .and_then(|()| launch::start_if_due(&project, now));
         Ok(match done {
-            Ok(()) => Answer::no_opinion(),
+            Ok(()) => Answer::message(log_in::take_advice(&project)),
             Err(error) => notice::once(&project, &stop.common.session_id, &error.notice()),
         })
     }

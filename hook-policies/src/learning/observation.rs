@@ -29,6 +29,8 @@ pub(super) struct Observation {
     pub agents_run: Vec<AgentRun>,
     #[serde(deserialize_with = "or_default")]
     pub skills_read: Vec<String>,
+    #[serde(deserialize_with = "or_default", skip_serializing_if = "Vec::is_empty")]
+    pub refused_calls: Vec<RefusedCall>,
     #[serde(deserialize_with = "or_default")]
     pub cursor: Cursor,
 }
@@ -43,6 +45,16 @@ pub(super) struct AgentRun {
     pub output_preview: String,
 }
 
+/// A call that the person refused. It shows what "not like that" meant, and is no evidence.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[serde(default)]
+pub(super) struct RefusedCall {
+    /// The tool's name and the start of what it was given.
+    pub call: String,
+    /// The number of the person's next message in the session.
+    pub message: usize,
+}
+
 /// How far the transcript has been read. It lies in the line itself, so that one write moves both
 /// and no kill can make a message count twice.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
@@ -55,6 +67,9 @@ pub(super) struct Cursor {
     pub dropped: usize,
     /// The id of the call that started each of `agents_run`.
     pub calls: Vec<String>,
+    /// The calls that have no result yet and may still be refused, each as its id and its note.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub open: Vec<(String, String)>,
 }
 
 /// A slip in a minor field does not cost the person's words.

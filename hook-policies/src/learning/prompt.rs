@@ -1,6 +1,7 @@
 //! What the worker sends. `prompt.md` holds the instructions.
 
 use std::cmp::Reverse;
+use std::collections::BTreeSet;
 
 use hook_project::excerpt;
 use hook_project::mask::mask;
@@ -14,13 +15,9 @@ use super::wording;
 
 pub(super) const INSTRUCTIONS: &str = include_str!("prompt.md");
 
-/// How JSON may spell `@`. The host would attach the file that an `@path` in its prompt names,
-/// tools or no tools.
-pub(super) const ESCAPED_AT: &str = "\\u0040";
-
 /// With these limits 20 sessions come to at most about 80,000 tokens.
 const CHARACTERS_A_SESSION: usize = 10_000;
-const AGENTS_A_SESSION: usize = 10;
+const REFUSALS_A_SESSION: usize = 10;
 const MOST_LESSONS: usize = 200;
 const LONGEST_TEXT: usize = 400;
 
@@ -51,34 +48,40 @@ pub(super) fn message(
     lessons: &[Lesson],
     undone: &Undone,
     targets: &Targets,
-) -> String {
+) -> Value {
     let session = |session: &Observation| {
-        let agents = last(&session.agents_run, AGENTS_A_SESSION).map(|run| {
-            json!({
-                "type": safe(&run.r#type),
-                "prompt_preview": safe(&run.prompt_preview),
-                "output_preview": safe(&run.output_preview),
-            })
+        let agents: BTreeSet<_> = session
+            .agents_run
+            .iter()
+            .map(|run| safe(&run.r#type))
+            .collect();
+        let agents = agents.into_iter().map(|name| json!({"type": name}));
+        let (numbers, messages): (Vec<_>, Vec<_>) = messages(session).into_iter().unzip();
+        let refused = last(&session.refused_calls, REFUSALS_A_SESSION).filter_map(|refused| {
+            let next = numbers
+                .iter()
+                .position(|number| *number == refused.message)?;
+            Some(json!({"agent_tried": safe(&refused.call), "before_human_message": next}))
         });
         let skills = session.skills_read.iter().map(|name| safe(name));
         json!({
             "session_id": safe(&session.session_id),
             "ts": session.ts,
             "new": runs.is_new(session),
-            "human_messages": messages(session),
+            "human_messages": messages,
+            "refused_calls_not_by_the_person": Value::from_iter(refused),
             "agents_run": Value::from_iter(agents),
             "skills_read": Value::from_iter(skills),
         })
     };
     let lesson = |lesson: &Lesson| json!({"id": lesson.id, "target": lesson.target, "rule": safe(&lesson.rule)});
     let undone = last(&undone.0, MOST_LESSONS).map(|lesson| safe(&lesson.rule));
-    let message = json!({
+    json!({
         "sessions": Value::from_iter(sessions.iter().map(session)),
         "lessons": Value::from_iter(last(lessons, MOST_LESSONS).map(lesson)),
         "undone": Value::from_iter(undone),
         "targets": targets.all().collect::<Vec<_>>(),
-    });
-    message.to_string().replace('@', ESCAPED_AT)
+    })
 }
 
 /// People write into these files too, so what they hold is masked once more.
@@ -90,8 +93,8 @@ fn last<T>(items: &[T], count: usize) -> impl Iterator<Item = &T> {
     items.iter().skip(items.len().saturating_sub(count))
 }
 
-/// A session's messages in order. Of too many, corrections and then the latest are sent.
-fn messages(session: &Observation) -> Vec<String> {
+/// A session's messages in order, with their numbers. Of too many, corrections and then the latest are sent.
+fn messages(session: &Observation) -> Vec<(usize, String)> {
     let mut chosen: Vec<_> = session
         .numbered()
         .map(|(number, text)| (number, safe(text)))
@@ -103,5 +106,5 @@ fn messages(session: &Observation) -> Vec<String> {
         used <= CHARACTERS_A_SESSION
     });
     chosen.sort();
-    chosen.into_iter().map(|(_, text)| text).collect()
+    chosen
 }

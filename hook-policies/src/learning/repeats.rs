@@ -1,72 +1,85 @@
-//! Which messages make a lesson's correction. Those that came after it show that it was ignored.
+//! Which messages make a lesson's correction in the very words that it was learned from.
+//!
+//! Whether other words make the same correction is the worker's to say: a word list cannot tell a
+//! correction from a message that is merely on the same subject.
 
-use std::collections::BTreeSet;
+use std::collections::{BTreeSet, HashMap};
 
-use super::review::{Message, holding};
-use super::wording::{self, topics};
+use super::observation::Observation;
+use super::review::key;
+use crate::words::words;
 
-/// The messages that hold one of the quotes, or that correct something on the lesson's subject.
-pub(super) fn making<'a, 'b>(
-    messages: &'a [Message<'b>],
-    rule: &str,
-    quotes: &[String],
-) -> Vec<&'a Message<'b>> {
-    let subject = subject(rule, quotes);
-    let needed = subject.len().clamp(1, 2);
-    let in_other_words = messages.iter().filter(|message| {
-        // Stems are prefixes, which spares most messages the closer look.
-        let mentions = |topic: &&String| message.words.iter().any(|word| word.starts_with(*topic));
-        subject.iter().filter(mentions).count() >= needed
-            && wording::corrects(message.text)
-            && topics(message.text).intersection(&subject).count() >= needed
-    });
-    let quoted = quotes.iter().flat_map(|quote| holding(messages, quote));
-    quoted.chain(in_other_words).collect()
+/// A shorter quote, such as "duplicate tests", names a subject. It counts only as a whole message.
+const OPENING: usize = 3;
+
+/// For each lesson, given as its quotes, the keys of the messages that say one of them. Each
+/// message is read once, however many lessons there are.
+pub(super) fn quoting<'a>(
+    sessions: &[Observation],
+    lessons: impl IntoIterator<Item = &'a [String]>,
+) -> Vec<BTreeSet<String>> {
+    let (mut found, mut by_opening) = (Vec::new(), HashMap::<_, Vec<_>>::new());
+    for (lesson, quotes) in lessons.into_iter().enumerate() {
+        found.push(BTreeSet::new());
+        for quote in quotes.iter().map(|quote| words(quote)) {
+            let opening = quote[..quote.len().min(OPENING)].to_vec();
+            by_opening.entry(opening).or_default().push((lesson, quote));
+        }
+    }
+    by_opening.remove(&Vec::new());
+    for session in sessions.iter().filter(|_| !by_opening.is_empty()) {
+        for (number, text) in session.numbered() {
+            let said = words(&without_questions(text));
+            let starts = (0..=said.len().saturating_sub(OPENING)).map(|start| &said[start..]);
+            for rest in starts {
+                let candidates = by_opening.get(&rest[..rest.len().min(OPENING)]);
+                for (lesson, quote) in candidates.into_iter().flatten() {
+                    if rest.starts_with(quote) {
+                        found[*lesson].insert(key(session, number));
+                    }
+                }
+            }
+        }
+    }
+    found
 }
 
-/// The words that the rule shares with every quote, else with any, else its first sentence's.
-fn subject(rule: &str, quotes: &[String]) -> BTreeSet<String> {
-    let quoted: Vec<_> = quotes.iter().map(|quote| topics(quote)).collect();
-    let shared_by = |least: usize| {
-        let mut shared = topics(rule);
-        shared.retain(|topic| quoted.iter().filter(|quote| quote.contains(topic)).count() >= least);
-        Some(shared).filter(|shared| !shared.is_empty())
-    };
-    shared_by(quoted.len().max(1))
-        .or_else(|| shared_by(1))
-        .unwrap_or_else(|| topics(rule.split(". ").next().unwrap_or(rule)))
+/// A question may use a correction's words to ask about it.
+fn without_questions(text: &str) -> String {
+    let sentences = text.split_inclusive(['.', '!', '?', '\n', '。', '？']);
+    sentences
+        .filter(|sentence| !sentence.ends_with(['?', '？']))
+        .collect()
 }
 
 #[cfg(test)]
 mod tests {
-    use super::super::observation::Observation;
     use super::*;
 
     #[test]
-    fn a_repeat_is_told_from_a_mention() {
-        let dashes = (
-            "Never use em-dashes in a post.",
-            ["no em-dashes please", "still has em-dashes"],
-        );
-        let pnpm = (
-            "Use pnpm, never npm.",
-            ["we use pnpm here", "pnpm, not npm"],
-        );
-        for ((rule, quotes), text, expected) in [
-            (dashes, "No em dashes, please!", true),
-            (dashes, "there is an em-dash in it AGAIN", true),
-            (dashes, "do not publish the post yet", false),
-            (dashes, "no dashboard for them", false),
-            (pnpm, "I told you, pnpm", true),
-            (pnpm, "run pnpm test", false),
+    fn a_repeat_is_told_from_a_message_on_the_same_subject() {
+        let quotes = ["don't write duplicate tests", "duplicate tests", "no emoji"];
+        let quotes = quotes.map(String::from);
+        for (text, expected) in [
+            ("I said: DON'T write duplicate tests.", true),
+            ("Why two? Don't write duplicate tests", true),
+            ("No emoji!", true),
+            ("why is the upload test not running on Windows?", false),
+            ("the duplicate tests are not in this folder", false),
+            ("is \"don't write duplicate tests\" still a lesson?", false),
+            ("there is no emoji picker on the page", false),
+            ("", false),
         ] {
             let sessions = [Observation {
                 human_messages: vec![text.into()],
                 ..Observation::default()
             }];
-            let messages = Message::all(&sessions);
-            let found = making(&messages, rule, &quotes.map(String::from));
-            assert_eq!(!found.is_empty(), expected, "{text}");
+            let found = quoting(&sessions, [&[][..], &quotes[..]]);
+            assert_eq!(
+                (found[0].len(), found[1].len()),
+                (0, expected.into()),
+                "{text}"
+            );
         }
     }
 }

@@ -73,8 +73,13 @@ impl<'a> Message<'a> {
 
     /// Tells this message from every other.
     pub(super) fn key(&self) -> String {
-        format!("{}#{}", self.session.session_id, self.number)
+        key(self.session, self.number)
     }
+}
+
+/// Tells a session's message of this number from every other.
+pub(super) fn key(session: &Observation, number: usize) -> String {
+    format!("{}#{number}", session.session_id)
 }
 
 /// The messages that hold a quote. A scrap is in none.

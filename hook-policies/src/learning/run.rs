@@ -29,7 +29,7 @@ impl Run<'_> {
         let known = Shelf::read(&targets)?.lessons(self.folder, &Ledger::default());
         let undone = Undone::read(&self.project.state());
         let message = prompt::message(self.sent, self.runs, &known, &undone, &targets);
-        let answer = answer::ask(self.project, &self.project.learning(), message)?;
+        let answer = answer::lessons(self.project, message)?;
         Ok(self.apply(&answer, &targets)?)
     }
 
@@ -40,7 +40,7 @@ impl Run<'_> {
         let (shelf, undone) = (Shelf::read(targets)?, Undone::read(&state));
         let older = shelf.lessons(self.folder, &Ledger::read(&state));
         let stored = Sessions::in_folder(self.folder).recent(usize::MAX)?;
-        let (sent, stored) = (Message::all(self.sent), Message::all(&stored));
+        let sent = Message::all(self.sent);
         let mut review = Review {
             messages: &sent,
             targets,
@@ -69,8 +69,8 @@ impl Run<'_> {
 
         let mut contradicted = Vec::new();
         Ledger::change(&state, |ledger| {
-            for lesson in &older {
-                let mut evidence = lesson.evidence(ledger, &stored);
+            let entries = lessons::evidence(&older, ledger, &stored);
+            for (lesson, mut evidence) in older.iter().zip(entries) {
                 self.add_remarks(&mut evidence, lesson, answer, &written, &sent);
                 if evidence.contradicted_by.is_some() && lesson.contradicted_by.is_none() {
                     contradicted.push(lesson.id.clone());
@@ -97,6 +97,7 @@ impl Run<'_> {
             sessions: self.sent.len(),
             new_sessions: new.count(),
             cost_usd: answer.cost_usd,
+            model: answer.model.clone(),
             learned,
             rejected,
             contradicted,
@@ -110,7 +111,7 @@ impl Run<'_> {
         &self,
         lesson: &Approved,
         targets: &Targets,
-        stored: &[Message],
+        stored: &[Observation],
     ) -> Result<(), LearningError> {
         let path = targets.file(&lesson.target);
         self.folder.confine(path)?;
@@ -122,11 +123,11 @@ impl Run<'_> {
             self.project.state(),
             lessons::id(&lesson.target, &lesson.rule),
         );
-        let before = repeats::making(stored, &lesson.rule, &lesson.quotes);
+        let before = repeats::quoting(stored, [&lesson.quotes[..]]);
         let evidence = Evidence {
             id,
             quotes: lesson.quotes.clone(),
-            before: before.into_iter().map(Message::key).collect(),
+            before: before.into_iter().flatten().collect(),
             ..Evidence::default()
         };
         Ledger::change(&state, |ledger| ledger.put(evidence))?;

@@ -126,6 +126,8 @@ pub struct Status {
     pub last_run: Option<i64>,
     /// What that run cost.
     pub last_cost_usd: Option<f64>,
+    /// The model that answered in it.
+    pub last_model: Option<String>,
     /// Why the latest attempt failed.
     pub failure: Option<Failure>,
     /// What the next run waits for. Without it, the next Stop starts one.
@@ -148,6 +150,7 @@ impl Status {
             enabled: settings.enabled,
             last_run: runs.last_run,
             last_cost_usd: runs.last_cost_usd,
+            last_model: runs.last_model,
             failure: runs.failure.filter(|_| !running),
             waiting,
         })

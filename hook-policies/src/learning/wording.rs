@@ -5,6 +5,8 @@
 
 use std::collections::BTreeSet;
 
+pub(super) use crate::words::{holds, words};
+
 /// After one of these, the rest of a clause names what is not wanted.
 const NEGATIONS: &[&str] = &[
     "no", "not", "never", "dont", "avoid", "stop", "without", "instead", "rather", "over",
@@ -30,26 +32,6 @@ const CHATTER: &str = "actually ahead alright amazing awesome carry change cool 
     going hello hey hi id ill ive lgtm look lot maybe mean meant much nah need next nothing perfect \
     proceed quite really retry revert same see something sorry sounds think time wanted well work \
     worked working works yet yup";
-
-/// Scripts without spaces, in which each character counts as a word.
-fn is_unspaced(character: char) -> bool {
-    matches!(character, '\u{e00}'..='\u{eff}' | '\u{3040}'..='\u{9fff}')
-}
-
-/// The words of a text in lower case. `don't` is `dont`, and `em-dash` is two words.
-pub(super) fn words(text: &str) -> Vec<String> {
-    let mut spaced = String::new();
-    for character in text.chars().flat_map(char::to_lowercase) {
-        match character {
-            '\'' | '’' => {}
-            _ if is_unspaced(character) => spaced.extend([' ', character, ' ']),
-            '+' | '#' if spaced.ends_with(|last| last != ' ') => spaced.push(character),
-            _ if character.is_alphanumeric() => spaced.push(character),
-            _ => spaced.push(' '),
-        }
-    }
-    spaced.split_whitespace().map(str::to_owned).collect()
-}
 
 fn is_correcting(word: &str) -> bool {
     NEGATIONS.contains(&word) || INSISTING.contains(&word)
@@ -81,11 +63,6 @@ pub(super) fn is_scrap(quote: &str) -> bool {
     let is_idle =
         |word: &String| topic(word).is_none() || CHATTER.split(' ').any(|own| own == word);
     words.len() < 2 || letters < 5 || words.iter().all(is_idle)
-}
-
-/// Whether `quote` stands in `message`, as whole words.
-pub(super) fn holds(message: &[String], quote: &[String]) -> bool {
-    !quote.is_empty() && message.windows(quote.len()).any(|run| run == quote)
 }
 
 /// A rule's sentences, each as its topics in order and whether it wants them.

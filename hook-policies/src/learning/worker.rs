@@ -3,14 +3,16 @@
 use std::time::Duration;
 
 use hook_project::Project;
+use hook_project::claude::Refusal;
 use jiff::Timestamp;
 use serde::Serialize;
 
 use super::LearningError;
-use super::answer::AskError;
 use super::folder::Folder;
 use super::ledger::{Runs, Single};
 use super::lessons::Lesson;
+use super::log_in::{self, IN_BACKGROUND};
+use super::model::AskError;
 use super::run::Run;
 use super::schedule::{self, Failure, WINDOW, WORKER_LOCK, Wait};
 
@@ -25,6 +27,8 @@ pub struct Outcome {
     pub new_sessions: usize,
     /// What the call cost, as the host reckons it.
     pub cost_usd: Option<f64>,
+    /// The model that answered, as the host names it.
+    pub model: Option<String>,
     /// The lessons that were written.
     pub learned: Vec<Lesson>,
     /// The proposals that were not.
@@ -78,6 +82,10 @@ pub fn run(
         return skipped(Wait::Running);
     };
     let (mut runs, now) = (Runs::read(&state), Timestamp::now());
+    let in_background = project.environment().variable(IN_BACKGROUND).is_some();
+    // The person was told to run it themselves, so that failure does not make them wait.
+    runs.failure
+        .take_if(|failure| !in_background && failure.cause == log_in::ADVICE);
     let sessions = schedule::candidates(&folder, &settings)?;
     let wait = schedule::pause(&runs, &settings, now)
         .or_else(|| schedule::shortage(&runs, &settings, &sessions));
@@ -105,7 +113,17 @@ pub fn run(
         now,
     };
     let outcome = run.learn().or_else(|error| {
-        fail(&error.to_string())?;
+        if in_background
+            && matches!(
+                error,
+                RunError::Ask(AskError::Refused(Refusal::LoggedOut(_)))
+            )
+        {
+            log_in::note_missing(&state).map_err(LearningError::from)?;
+            fail(log_in::ADVICE)?;
+        } else {
+            fail(&error.to_string())?;
+        }
         Err(error)
     })?;
     let seen = sessions
@@ -114,6 +132,7 @@ pub fn run(
     let finished = Runs {
         last_run: Some(now.as_second()),
         last_cost_usd: outcome.cost_usd,
+        last_model: outcome.model.clone(),
         failure: None,
         seen: seen.collect(),
     };

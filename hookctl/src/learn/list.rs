@@ -69,7 +69,13 @@ fn details(lesson: &Lesson) -> Vec<String> {
 
 fn status(worker: &Status) -> Vec<Vec<String>> {
     let cost = worker.last_cost_usd.map(|cost| format!(", ${cost:.4}"));
-    let last_run = worker.last_run.map_or("never".into(), local_time) + &cost.unwrap_or_default();
+    let model = worker
+        .last_model
+        .as_ref()
+        .map(|name| format!(", {}", inline(name)));
+    let last_run = worker.last_run.map_or("never".into(), local_time)
+        + &model.unwrap_or_default()
+        + &cost.unwrap_or_default();
     let mut rows = vec![vec!["last run".into(), last_run]];
     rows.extend(worker.failure.iter().map(|failure| {
         let text = format!("{}: {}", local_time(failure.at), inline(&failure.cause));

@@ -1,5 +1,6 @@
 //! `hookctl learn`: the worker and its lessons.
 
+mod draft;
 mod list;
 mod promote;
 mod run;

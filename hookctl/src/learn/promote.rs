@@ -6,17 +6,18 @@ use std::process::ExitCode;
 
 use anyhow::{Context, Result, bail};
 use console::Term;
-use hook_policies::learning::Target;
-use hook_policies::learning::enforce::{self, Ban};
+use hook_guard::Guard;
+use hook_guard::Hits;
+use hook_policies::learning::enforce::{self, Draft};
 use hook_policies::learning::lessons::{self, Lesson};
 use hook_project::Project;
 use hook_project::config::{Config, Scope};
 use hook_project::state::write_atomically;
 use serde::Serialize;
-use toml_edit::{Array, InlineTable, Table, value};
 
+use super::draft::{self, Source, rule_id};
 use super::select;
-use crate::report::{Output, Page, Report, inline};
+use crate::report::{Output, Page, Report, count, inline};
 
 #[derive(clap::Args)]
 pub struct Args {
@@ -50,7 +51,19 @@ struct Promotion {
     file: PathBuf,
     /// The `[[rule]]`, as TOML.
     rule: String,
+    drafted: Source,
+    must_match: Vec<String>,
+    must_pass: Vec<String>,
+    replay: Past,
     written: bool,
+}
+
+/// What the rule would have done in the project's past sessions.
+#[derive(Serialize)]
+struct Past {
+    sessions: usize,
+    calls: usize,
+    hits: Option<Hits>,
 }
 
 pub fn run(project: &Project, args: &Args, output: Output) -> Result<ExitCode> {
@@ -69,55 +82,106 @@ pub fn run(project: &Project, args: &Args, output: Output) -> Result<ExitCode> {
         bail!("this lesson is already the rule `{}`", rule_id(&lesson));
     }
     let file = project.config_file(Scope::Project);
-    let rule = draft(&lesson, args)?;
+    let (draft, drafted) = match by_flags(&lesson, args) {
+        Some(draft) => (draft, Source::Flags),
+        None => draft::choose(project, &lesson)?,
+    };
+    let rule = draft::as_toml(&lesson, &draft, &args.decision);
     with_rule(&file, &rule)?;
 
-    if !output.is_json() {
-        output.write(format!("For {}:\n\n{rule}\n", inline(file.display())).as_bytes())?;
-    }
-    let written = args.yes || (!output.is_json() && is_confirmed()?);
-    if written {
-        // Read again: the question may have stood for a long time.
-        write_atomically(&file, with_rule(&file, &rule)?.as_bytes())
-            .with_context(|| format!("cannot write {}", file.display()))?;
-    }
-    output.print(&Promotion {
+    let mut promotion = Promotion {
+        replay: replay(project, &rule, &rule_id(&lesson))?,
         lesson,
         file,
         rule,
-        written,
+        drafted,
+        must_match: draft.must_match,
+        must_pass: draft.must_pass,
+        written: false,
+    };
+    if !output.is_json() {
+        output.write(promotion.preview().as_bytes())?;
+    }
+    promotion.written = args.yes || (!output.is_json() && is_confirmed()?);
+    if promotion.written {
+        let Promotion { file, rule, .. } = &promotion;
+        // Read again: the question may have stood for a long time.
+        write_atomically(file, with_rule(file, rule)?.as_bytes())
+            .with_context(|| format!("cannot write {}", file.display()))?;
+    }
+    output.print(&promotion)
+}
+
+/// `--files` alone narrows a ban on text, if the lesson is certain to be one.
+fn by_flags(lesson: &Lesson, args: &Args) -> Option<Draft> {
+    let certain =
+        || Some(enforce::certain(&lesson.rule)?.content).filter(|_| !args.files.is_empty());
+    let draft = Draft {
+        command: args.command.clone().unwrap_or_default(),
+        content: args.content.clone().or_else(certain).unwrap_or_default(),
+        files: args.files.clone(),
+        ..Draft::default()
+    };
+    (draft != Draft::default()).then_some(draft)
+}
+
+fn replay(project: &Project, rule: &str, id: &str) -> Result<Past> {
+    let guard = Guard::new(project.environment().clone().with_config(rule)?);
+    let replay = guard.replay(
+        project.root(),
+        &hook_project::transcripts::of(project),
+        |_| {},
+    );
+    Ok(Past {
+        sessions: replay.sessions,
+        calls: replay.calls,
+        hits: replay.rules.into_iter().find(|hits| hits.rule == id),
     })
 }
 
-fn rule_id(lesson: &Lesson) -> String {
-    format!("lesson-{}", lesson.id)
-}
-
-fn draft(lesson: &Lesson, args: &Args) -> Result<String> {
-    let given = (args.command.clone().map(Ban::Command)).or(args.content.clone().map(Ban::Content));
-    let mut rule = Table::new();
-    rule["id"] = value(rule_id(lesson));
-    match given.or_else(|| enforce::ban(&lesson.rule)) {
-        Some(Ban::Content(regex)) => rule["content"] = value(regex),
-        _ if !args.files.is_empty() => {}
-        Some(Ban::Command(command)) => rule["command"] = value(command),
-        None => bail!(
-            "\"{}\" names nothing that a hook could see. Say what to stop, with --command, --content or --files",
-            inline(&lesson.rule)
-        ),
+impl Promotion {
+    /// What the person needs in order to decide.
+    fn preview(&self) -> String {
+        let mut text = format!("For {}:\n\n{}\n", inline(self.file.display()), self.rule);
+        text += &match &self.drafted {
+            Source::Flags => String::new(),
+            Source::Model { model, cost_usd } => {
+                let cost = cost_usd
+                    .map(|cost| format!(" for ${cost:.4}"))
+                    .unwrap_or_default();
+                format!(
+                    "Drafted by {}{cost}.\n",
+                    inline(model.as_deref().unwrap_or("a model"))
+                )
+            }
+            Source::Words { because } => {
+                format!("Drafted from the lesson's words ({}).\n", inline(because))
+            }
+        };
+        for (label, examples) in [("matches", &self.must_match), ("passes ", &self.must_pass)] {
+            text.extend(
+                examples
+                    .iter()
+                    .map(|example| format!("  {label}  {}\n", inline(example))),
+            );
+        }
+        let Past {
+            sessions,
+            calls,
+            hits,
+        } = &self.replay;
+        text += &match hits.as_ref().map_or(0, |hits| hits.count) {
+            _ if *sessions == 0 => "Replay: there is no past session to try it on.\n".to_owned(),
+            matched => format!(
+                "Replay: it would have matched {matched} of {} in {}.\n",
+                count(*calls, "call"),
+                count(*sessions, "past session"),
+            ),
+        };
+        let examples = hits.iter().flat_map(|hits| &hits.examples);
+        text.extend(examples.map(|example| format!("  {}\n", inline(example))));
+        text + "\n"
     }
-    if !args.files.is_empty() {
-        rule["files"] = value(Array::from_iter(&args.files));
-    }
-    if let Target::Agent(name) = &lesson.target {
-        rule["when"] = value(InlineTable::from_iter([(
-            "agent",
-            Array::from_iter([name]),
-        )]));
-    }
-    rule["decision"] = value(&args.decision);
-    rule["reason"] = value(&lesson.rule);
-    Ok(format!("[[rule]]\n{rule}"))
 }
 
 /// The file's text with the rule at its end, if that loads.

@@ -57,10 +57,11 @@ impl Report for Outcome {
             return page.line(format!("Not run: {wait}.{hint}"));
         }
         page.line(format!(
-            "Read {} ({} new) and learned {}. Cost: {}",
+            "Read {} ({} new) and learned {}. Model: {}. Cost: {}",
             count(self.sessions, "session"),
             self.new_sessions,
             count(self.learned.len(), "lesson"),
+            inline(self.model.as_deref().unwrap_or("unknown")),
             self.cost_usd
                 .map_or("unknown".into(), |cost| format!("${cost:.4}")),
         ));

@@ -1,6 +1,7 @@
 //! `[[format]]` and `[[lint]]` with the real formatters.
 
 mod runners;
+mod shell;
 
 use std::path::Path;
 

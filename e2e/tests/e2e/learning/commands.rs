@@ -34,7 +34,7 @@ fn repeats_are_counted_once_each_and_outlive_their_observations() {
     }
     observe(&sandbox, "d", "no em-dashes please, I said");
     observe(&sandbox, "e", "those long hyphens are back");
-    observe(&sandbox, "f", "the post is fine");
+    observe(&sandbox, "f", "why are em-dashes not shown in the preview?");
     assert_eq!(lesson(&sandbox)["repeats"], 1);
 
     let quotes = [
@@ -146,7 +146,7 @@ fn promote_shows_the_rule_and_writes_it_only_when_told() {
             .hookctl(&["learn", "promote"])
             .says("no lesson is being ignored")
     );
-    observe(&sandbox, "d", "again an em-dash");
+    observe(&sandbox, "d", "it still has em-dashes");
     let shown = sandbox.hookctl(&["learn", "promote"]).assert_success();
     assert!(
         shown.says("content = \"—\"") && shown.says("--yes"),
@@ -187,4 +187,73 @@ fn promote_shows_the_rule_and_writes_it_only_when_told() {
             "{agent}"
         );
     }
+}
+
+#[test]
+fn promote_keeps_a_models_draft_only_if_its_examples_hold() {
+    let sandbox = observed();
+    sandbox.write(
+        ".claude/learning/global.md",
+        "- Never commit directly to `main`.\n",
+    );
+    let promote = |draft: Value| {
+        super::answer_after(&sandbox, "", draft);
+        sandbox.hookctl(&["learn", "promote", "directly", "--yes"])
+    };
+    let (commit, log) = ("Bash: git commit -m x", "Bash: git log");
+    for (draft, cause) in [
+        (
+            json!({"content": "main", "must_match": [commit], "must_pass": [log]}),
+            "lets",
+        ),
+        (
+            json!({"content": "main", "must_match": ["Write: a\nmain"], "must_pass": [log]}),
+            "package main",
+        ),
+        (
+            json!({"command": "git", "must_match": [commit], "must_pass": [log]}),
+            "stops",
+        ),
+        (
+            json!({"command": "git commit", "must_match": [commit], "must_pass": []}),
+            "lacks examples",
+        ),
+        (
+            json!({"content": "(", "must_match": [commit], "must_pass": [log]}),
+            "not load",
+        ),
+        (
+            json!({"why_not": "It needs judgement.", "must_match": []}),
+            "needs judgement",
+        ),
+        (json!("nonsense"), "bad answer"),
+    ] {
+        let declined = promote(draft);
+        assert!(declined.code == 1 && declined.says(cause), "{declined}");
+    }
+    assert_eq!(sandbox.read(".claude/hooks.toml"), ENABLED);
+
+    let call = json!({"type": "tool_use", "id": "t", "name": "Bash", "input": {"command": "git commit -m old"}});
+    let row = json!({"type": "assistant", "cwd": sandbox.project(), "gitBranch": "main", "message": {"content": [call]}});
+    let folder = sandbox
+        .project()
+        .to_string_lossy()
+        .replace(|c: char| !c.is_ascii_alphanumeric(), "-");
+    sandbox.write(
+        sandbox
+            .home()
+            .join(format!(".claude/projects/{folder}/s.jsonl")),
+        format!("{row}\n"),
+    );
+    let draft = json!({"command": "git commit", "branches": ["main"], "must_match": [commit], "must_pass": [log]});
+    let shown = promote(draft).assert_success();
+    assert!(
+        shown.says("matched 1 of 1 call") && shown.says("git commit -m old"),
+        "{shown}"
+    );
+    assert!(
+        sandbox
+            .read(".claude/hooks.toml")
+            .contains("when = { branch = [\"main\"] }")
+    );
 }

@@ -1,6 +1,7 @@
 //! Learning from the outside. `claude` is the pinned host with the scripted model, or a stand-in.
 
 mod commands;
+mod log_in;
 mod story;
 mod worker;
 

@@ -1,6 +1,7 @@
 //! The policy with stand-in tools. The real formatters run in the `e2e` crate.
 
 mod meanwhile;
+mod shell;
 
 use std::fs;
 use std::path::Path;

@@ -76,6 +76,9 @@ fn the_recorded_sessions_give_what_the_person_typed() {
         interactive["human_messages"][3],
         "we use pnpm here, never npm"
     );
+    let refused = &interactive["refused_calls"];
+    assert_eq!(refused[0]["message"], 3, "{refused}");
+    assert!(refused[0]["call"].as_str().unwrap().starts_with("Bash: "));
     assert_eq!(
         headless["human_messages"],
         json!([

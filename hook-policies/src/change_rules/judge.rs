@@ -1,0 +1,162 @@
+//! Judging the journal's changes, and remembering which denying rules an agent has broken.
+
+use std::collections::BTreeSet;
+use std::path::PathBuf;
+use std::time::Instant;
+
+use hook_core::event::{Common, EventKind};
+use hook_guard::{Breach, FileChange, Verdict, judge_changes};
+use hook_project::allow::Obstacle;
+use hook_project::journal::{Change, Journal, Kind, Moment, Span};
+use hook_project::log::{self, Action, Decision};
+use hook_project::state::Record;
+use hook_project::{Project, file, paths};
+use serde::{Deserialize, Serialize};
+
+use crate::agent_changes;
+use crate::sent_back::agent_key;
+
+/// So many files are in memory at a time.
+const AT_ONCE: usize = 200;
+
+/// The denying rules that an agent was told it broke. Only these hold its stop, so it never answers
+/// for another agent's lines or for text that the person approved.
+#[derive(Default, Serialize, Deserialize)]
+struct Broken {
+    rules: BTreeSet<String>,
+    files: BTreeSet<PathBuf>,
+}
+
+impl Record for Broken {
+    const KIND: &'static str = "broken-rules";
+    const VERSION: u32 = 1;
+}
+
+/// The agent can mend text. A protected file may have been changed by a generator, with every right.
+pub(super) fn holds_the_stop(breach: &Breach) -> bool {
+    breach.is_about_text && breach.verdict == Verdict::Deny
+}
+
+pub(super) fn obstacle(breach: &Breach) -> Obstacle {
+    Obstacle::rule(&breach.rule, Some(&breach.origin))
+}
+
+/// One agent's changes, in one hook run.
+pub(super) struct Judge<'a> {
+    pub(super) project: &'a Project,
+    pub(super) common: &'a Common,
+    pub(super) event: EventKind,
+    pub(super) started: Instant,
+}
+
+impl Judge<'_> {
+    pub(super) fn breaches(&self, changes: &[Change]) -> Vec<Breach> {
+        let sources = agent_changes::sources(changes);
+        let load = |change: &Change| {
+            let (old, new) = (change.before(), change.after());
+            let is_there = change.kind() != Kind::Deleted;
+            let (old, new) = match (change.kind(), old, new) {
+                // A moved file brings its lines along, and adds none. The extra line end keeps it
+                // from counting as unchanged, since it is still a new file in its place.
+                (Kind::Created, _, Some(mut new)) => {
+                    let old = sources.get(&change.path()).and_then(|it| it.before());
+                    new.extend(old.as_ref().map(|_| b'\n'));
+                    (old, Some(new))
+                }
+                (_, Some(old), Some(new)) if !change.is_link() => (Some(old), Some(new)),
+                // A secret or a very large file is judged by its name, as a binary one is.
+                (kind, ..) => (
+                    (kind != Kind::Created).then(Vec::new),
+                    is_there.then(|| vec![0]),
+                ),
+            };
+            (
+                change.path(),
+                old,
+                new,
+                (change.kind() == Kind::Created).then_some(false),
+            )
+        };
+        let agent = self.common.agent_type.as_deref();
+        let judge = |some: &[Change]| {
+            let loaded: Vec<_> = some.iter().map(load).collect();
+            let files = loaded
+                .iter()
+                .map(|(path, old, new, is_committed)| FileChange {
+                    path,
+                    old: old.as_deref(),
+                    new: new.as_deref(),
+                    is_committed: *is_committed,
+                });
+            judge_changes(self.project, agent, &Vec::from_iter(files))
+        };
+        changes.chunks(AT_ONCE).flat_map(judge).collect()
+    }
+
+    /// Logs new breaches, and remembers those that hold the stop.
+    pub(super) fn note(&self, breaches: &[Breach]) {
+        self.log(&Vec::from_iter(breaches), |breach| match breach.verdict {
+            Verdict::Log => Action::Log,
+            _ => Action::Note,
+        });
+        let mut denied = breaches.iter().filter(|it| holds_the_stop(it)).peekable();
+        if denied.peek().is_some() {
+            // The agent has been told either way. Without this record it is only not held.
+            let _ =
+                (self.project.state()).update(&agent_key(self.common), |broken: &mut Broken| {
+                    for breach in denied {
+                        broken.rules.insert(breach.rule.clone());
+                        broken.files.insert(breach.path.clone());
+                    }
+                });
+        }
+    }
+
+    /// The denied lines that the agent added in this turn and that are still there.
+    pub(super) fn standing(&self) -> Vec<Breach> {
+        let Some(broken) = self.project.state().load::<Broken>(&agent_key(self.common)) else {
+            return Vec::new();
+        };
+        let journal = Journal::of(self.project);
+        if journal.mark(self.common, Moment::Stop).is_err() {
+            return Vec::new();
+        }
+        let span = self
+            .common
+            .agent_id
+            .as_deref()
+            .map_or(Span::Turn, Span::Subagent);
+        let mut changes = journal
+            .net(&self.common.session_id, span)
+            .unwrap_or_else(|| {
+                let mut uncommitted = journal.since("HEAD").unwrap_or_default();
+                uncommitted.retain(|change| broken.files.contains(&PathBuf::from(&change.name)));
+                uncommitted
+            });
+        // Git may have put another version in the place of the agent's last one.
+        changes.retain(|change| file::read(change.path()).ok() == change.after());
+        let mut breaches = self.breaches(&changes);
+        breaches.retain(|breach| holds_the_stop(breach) && broken.rules.contains(&breach.rule));
+        breaches.sort_by(|one, other| one.rule.cmp(&other.rule));
+        breaches
+    }
+
+    pub(super) fn forget(&self) {
+        // A record that stays costs a look at the next stop, and holds nobody by itself.
+        let _ = self
+            .project
+            .state()
+            .remove::<Broken>(&agent_key(self.common));
+    }
+
+    /// One line for each rule, which names its first file.
+    pub(super) fn log(&self, breaches: &[&Breach], action: impl Fn(&Breach) -> Action) {
+        let mut rules = BTreeSet::new();
+        for breach in breaches.iter().filter(|breach| rules.insert(&breach.rule)) {
+            let (session, file) = (&self.common.session_id, paths::with_slashes(&breach.path));
+            let (action, took) = (action(breach), self.started.elapsed());
+            let decision = Decision::new(session, self.event, action, &breach.rule, &file, took);
+            log::append(&self.project.state(), &decision);
+        }
+    }
+}

@@ -1,0 +1,104 @@
+use hook_core::testing::Outcome;
+
+use super::*;
+use crate::test_session::Session;
+
+const RULES: &str = "[guard]\nread_only = ['gen/**']\n\
+    [[rule]]\nid = 'no-noqa'\nfiles = ['*.py']\ncontent = 'noqa'\ndecision = 'deny'\nreason = 'Fix it.'";
+const ADD: &str = "echo 'b = 2  # noqa' >> app.py";
+
+fn session() -> Session<ChangeRules> {
+    let files = [("app.py", "a = 1  # noqa\n"), ("gen/api.ts", "old\n")];
+    Session::start(RULES, &files, ChangeRules::new)
+}
+
+#[track_caller]
+fn assert_quiet(outcome: Outcome) {
+    assert_eq!(
+        (outcome.reason, outcome.context, outcome.message),
+        (None, None, None)
+    );
+}
+
+#[test]
+fn a_denied_line_is_told_at_once_and_holds_the_stop_until_it_is_gone() {
+    let session = session();
+    let told = session.script(ADD).reason.unwrap();
+    assert!(told.ends_with("\n[no-noqa] app.py:2: Fix it."), "{told}");
+    session.script("mkdir src && mv app.py src");
+    assert!(session.stop(false).reason.unwrap().contains("src/app.py:2"));
+    assert_quiet(session.script("echo 'a = 3  # noqa' > src/app.py"));
+    assert_quiet(session.stop(true));
+}
+
+#[test]
+fn an_agent_that_stands_by_the_line_is_let_go_and_later_turns_are_free() {
+    let session = session();
+    session.script(&format!("{ADD} && git commit -qam more; false"));
+    assert!(
+        session
+            .stop(false)
+            .reason
+            .unwrap()
+            .contains("say so and stop")
+    );
+    assert!(session.stop(true).reason.is_some());
+    let last = session.stop(true);
+    assert!(last.reason.is_none() && last.message.unwrap().contains("app.py:2"));
+    session.prompt();
+    assert_quiet(session.script("echo 'c = 3' >> app.py"));
+    assert_quiet(session.stop(false));
+}
+
+#[test]
+fn an_agent_that_keeps_adding_lines_is_sent_back_five_times() {
+    let session = session();
+    let blocks = (0..10).take_while(|round| {
+        session.script(&format!("echo '# noqa' > new{round}.py"));
+        session.stop(*round > 0).reason.is_some()
+    });
+    assert_eq!(blocks.count(), 5);
+}
+
+#[test]
+fn the_lines_of_the_person_and_of_git_are_not_the_agents() {
+    let session = session();
+    assert_quiet(session.stop(false));
+    session.scratch.git(&["switch", "-c", "theirs"]);
+    session.scratch.write("theirs.py", "# noqa\n");
+    session.scratch.commit();
+    session.scratch.git(&["switch", "main"]);
+    session.scratch.write("mine.py", "# noqa\n");
+    session.prompt();
+    assert_quiet(session.bash("git merge theirs"));
+    assert_quiet(session.script("echo 'x = 1' >> mine.py"));
+    session.script(ADD);
+    assert_quiet(session.bash("git restore app.py"));
+    assert_quiet(session.stop(false));
+}
+
+#[test]
+fn a_protected_file_is_reported_to_both_and_stays() {
+    let session = session();
+    let outcome = session.script("echo new > gen/api.ts");
+    for text in [outcome.context, outcome.message] {
+        assert!(text.unwrap().contains("] gen/api.ts: "));
+    }
+    assert_quiet(session.stop(false));
+    assert_eq!(session.read("gen/api.ts"), "new\n");
+    session.prompt();
+    assert_quiet(session.bash("git restore gen/api.ts"));
+}
+
+#[test]
+fn with_no_hook_after_the_call_the_stop_tells() {
+    let session = session();
+    session.unwatched(&format!("{ADD}; rm gen/api.ts"));
+    let stop = session.stop(false);
+    let reason = stop.reason.unwrap();
+    assert!(
+        reason.contains("app.py:2") && reason.contains("gen/api.ts"),
+        "{reason}"
+    );
+    assert!(stop.message.unwrap().contains("gen/api.ts"));
+}

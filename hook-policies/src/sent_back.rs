@@ -1,0 +1,86 @@
+//! Counting how often a policy has sent an agent back from its stop.
+//!
+//! The host's own limit starts again with every tool call, so it never ends a loop.
+
+use hook_core::event::{Common, EventKind, Stop, SubagentStop};
+use hook_project::Project;
+use hook_project::state::Record;
+use serde::{Deserialize, Serialize};
+
+/// In one turn, however much the agent keeps changing.
+const MOST_BLOCKS: u32 = 5;
+/// For the very same complaint: once, and one repeat.
+const MOST_ALIKE: u32 = 2;
+
+#[derive(Default, Serialize, Deserialize)]
+struct SentBack {
+    blocks: u32,
+    alike: u32,
+    /// Stands for what the agent was last sent back for.
+    situation: String,
+}
+
+impl Record for SentBack {
+    const KIND: &'static str = "sent-back";
+    const VERSION: u32 = 1;
+}
+
+/// A stop of the main agent or of a subagent.
+#[derive(Clone, Copy)]
+pub(crate) struct Stopping<'a> {
+    pub(crate) event: EventKind,
+    pub(crate) common: &'a Common,
+    /// Whether a hook has already sent the agent back since the prompt.
+    pub(crate) is_again: bool,
+}
+
+impl<'a> From<&'a Stop> for Stopping<'a> {
+    fn from(stop: &'a Stop) -> Self {
+        Self {
+            event: EventKind::Stop,
+            common: &stop.common,
+            is_again: stop.stop_hook_active,
+        }
+    }
+}
+
+impl<'a> From<&'a SubagentStop> for Stopping<'a> {
+    fn from(stop: &'a SubagentStop) -> Self {
+        Self {
+            event: EventKind::SubagentStop,
+            common: &stop.common,
+            is_again: stop.stop_hook_active,
+        }
+    }
+}
+
+impl Stopping<'_> {
+    /// Whether `policy` may send the agent back for this situation, which counts as doing so.
+    pub(crate) fn may_block(self, project: &Project, policy: &str, situation: String) -> bool {
+        let count = |sent: &mut SentBack| {
+            if !self.is_again {
+                *sent = SentBack::default();
+            }
+            sent.alike = if sent.situation == situation {
+                sent.alike + 1
+            } else {
+                1
+            };
+            sent.blocks += 1;
+            sent.situation = situation;
+            sent.blocks <= MOST_BLOCKS && sent.alike <= MOST_ALIKE
+        };
+        let key = format!("{policy} {}", agent_key(self.common));
+        // Where nothing can be counted, one block is the only number that is sure to end.
+        project
+            .state()
+            .update(&key, count)
+            .unwrap_or(!self.is_again)
+    }
+}
+
+/// Tells one agent of one session from every other.
+pub(crate) fn agent_key(common: &Common) -> String {
+    let subagent = common.agent_id.as_deref().unwrap_or_default();
+    format!("{} {subagent}", common.session_id)
+}
