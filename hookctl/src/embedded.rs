@@ -1,12 +1,9 @@
 //! `hookctl hook-stop` is `hook-stop`, and so on for each stock program.
 //!
 //! The nine programs share most of their code, so a project that vendors them commits this one.
-//! Under another's file name it is that program too, which spares `cargo xtask install` six links.
 
 use std::env;
-use std::ffi::OsStr;
 use std::io::{self, IsTerminal, Write};
-use std::path::PathBuf;
 use std::process::{Command, ExitCode, Stdio};
 
 use anyhow::{Context, Result};
@@ -15,15 +12,10 @@ use hook_core::event::AnyEvent;
 
 use crate::init::registration::STOCK;
 
-/// Runs the program that this one's file or its first argument names, if either does. This comes
-/// before the command line is parsed, so that a hook pays nothing for the rest of `hookctl`.
+/// Runs the program that the first argument names, if it names one. This comes before the command
+/// line is parsed, so that a tool call pays nothing for the rest of `hookctl`.
 pub fn run() -> Option<ExitCode> {
-    let mut arguments = env::args_os();
-    let file = PathBuf::from(arguments.next()?);
-    if let Some(code) = file.file_stem().and_then(run_named) {
-        return Some(code);
-    }
-    let Some(name) = arguments.next() else {
+    let Some(name) = env::args_os().nth(1) else {
         let is_hook = env::var_os("CLAUDE_PROJECT_DIR").is_some() && !io::stdin().is_terminal();
         return is_hook.then(|| {
             relay().unwrap_or_else(|error| {
@@ -32,10 +24,6 @@ pub fn run() -> Option<ExitCode> {
             })
         });
     };
-    run_named(&name)
-}
-
-fn run_named(name: &OsStr) -> Option<ExitCode> {
     Some(match name.to_str()? {
         "hook-configchange" => hook_configchange::main(),
         "hook-posttooluse" => hook_posttooluse::main(),

@@ -37,7 +37,7 @@ pub fn run(args: &Args) -> Result<()> {
         release::links(flags)?,
         "cannot link a static program. Install the static C library: libc6-dev on Debian, glibc-static on Fedora"
     );
-    let programs = release::build(&target, flags, &["hook*"])?;
+    let programs = release::build("release", &target, flags)?;
 
     let out = args.out.clone().unwrap_or(workspace().join("dist"));
     let name = format!("hookctl-{target}");

@@ -11,20 +11,6 @@ use anyhow::{Context, Result, ensure};
 
 use crate::release;
 
-/// Each link at full optimisation takes most of a minute, so only `hookctl` and the two programs
-/// that run on every tool call get their own.
-const BUILT: [&str; 3] = ["hookctl", "hook-pretooluse", "hook-posttooluse"];
-
-/// These run about once a turn. Each is `hookctl` under another name.
-const NAMES_OF_HOOKCTL: [&str; 6] = [
-    "hook-configchange",
-    "hook-precompact",
-    "hook-sessionstart",
-    "hook-stop",
-    "hook-subagentstart",
-    "hook-userpromptsubmit",
-];
-
 #[derive(clap::Args)]
 pub struct Args {
     /// The project to set up with `hookctl init` [default: only install the programs]
@@ -48,27 +34,20 @@ pub fn run(args: &Args) -> Result<()> {
         eprintln!("There is no static C library here, so the programs will start a little slower.");
         flags = &[];
     }
-    let path_of = |name: &str| bin.join(name).with_extension(env::consts::EXE_EXTENSION);
-    for program in release::build(&target, flags, &BUILT)? {
+    let programs = release::build("install", &target, flags)?;
+    for program in &programs {
         let installed = bin.join(program.file_name().context("a program has a name")?);
-        replace(&installed, |draft| fs::copy(&program, draft).map(drop))?;
+        replace(&installed, program)
+            .with_context(|| format!("cannot write {}", installed.display()))?;
     }
-    let hookctl = path_of("hookctl");
-    for name in NAMES_OF_HOOKCTL {
-        // Some file systems have no hard links.
-        replace(&path_of(name), |draft| {
-            fs::hard_link(&hookctl, draft).or_else(|_| fs::copy(&hookctl, draft).map(drop))
-        })?;
-    }
-    let count = BUILT.len() + NAMES_OF_HOOKCTL.len();
-    println!("Installed {count} programs in {}", bin.display());
+    println!("Installed {} programs in {}", programs.len(), bin.display());
 
     if args.dir.is_none() && args.init_flags.is_empty() {
         println!("Now run `hookctl init` in your project.");
         return Ok(());
     }
     println!();
-    let mut init = Command::new(hookctl);
+    let mut init = Command::new(bin.join("hookctl"));
     let status = init.arg("init").args(&args.dir).args(&args.init_flags);
     let status = status.status().context("cannot start hookctl")?;
     ensure!(status.success(), "`hookctl init` found a fault");
@@ -86,19 +65,14 @@ fn install_root() -> Result<PathBuf> {
 }
 
 /// A session may be running the old program, or start it at any moment, so it goes in one rename.
-fn replace(installed: &Path, make: impl FnOnce(&Path) -> io::Result<()>) -> Result<()> {
-    let attempt = || {
-        let draft = installed.with_extension("new");
-        // One that an interrupted install left may be a link, which must not be written through.
-        let _ = fs::remove_file(&draft);
-        make(&draft)?;
-        // Windows lets a running program be moved, but not replaced or deleted.
-        if cfg!(windows) && installed.exists() {
-            let old = installed.with_extension("old");
-            fs::rename(installed, &old)?;
-            let _ = fs::remove_file(old);
-        }
-        fs::rename(draft, installed)
-    };
-    attempt().with_context(|| format!("cannot write {}", installed.display()))
+fn replace(installed: &Path, program: &Path) -> io::Result<()> {
+    let draft = installed.with_extension("new");
+    fs::copy(program, &draft)?;
+    // Windows lets a running program be moved, but not replaced or deleted.
+    if cfg!(windows) && installed.exists() {
+        let old = installed.with_extension("old");
+        fs::rename(installed, &old)?;
+        let _ = fs::remove_file(old);
+    }
+    fs::rename(draft, installed)
 }

@@ -1,4 +1,4 @@
-//! The release build that is tuned for start-up, which `install` and `dist` share.
+//! The static build that is tuned for start-up, which `install` and `dist` share.
 
 use std::env;
 use std::path::PathBuf;
@@ -39,13 +39,12 @@ pub fn links(flags: &[&str]) -> Result<bool> {
     Ok(built.status.success())
 }
 
-/// Builds the programs of these packages, which may be globs, and returns their paths.
-pub fn build(target: &str, flags: &[&str], packages: &[&str]) -> Result<Vec<PathBuf>> {
+/// Builds every program for people and for the host, and returns their paths.
+pub fn build(profile: &str, target: &str, flags: &[&str]) -> Result<Vec<PathBuf>> {
     // With `--target` the flags reach no build script, and `target/release` stays as it is.
     let built = Command::new(env!("CARGO"))
-        .args(["build", "--release", "--locked", "--target", target])
-        .args(packages.iter().flat_map(|name| ["--package", name]))
-        .arg("--bins")
+        .args(["build", "--profile", profile, "--locked", "--target", target])
+        .args(["--package", "hook*", "--bins"])
         .arg("--message-format=json-render-diagnostics")
         .env("CARGO_ENCODED_RUSTFLAGS", flags.join("\x1f"))
         .current_dir(workspace())

@@ -3,8 +3,6 @@
 use std::os::unix::fs::symlink;
 
 use e2e::{Output, Sandbox, host, programs};
-use hook_core::event::PreToolUse;
-use hook_core::testing::Sample;
 
 fn plugin(sandbox: &Sandbox) -> String {
     let dir = sandbox.root().join("Jo's plugin");
@@ -56,15 +54,4 @@ fn beside_the_projects_settings_it_does_nothing_twice() {
         let records: String = records.map(|day| sandbox.read(day)).collect();
         assert_eq!(records.lines().count(), 1, "{records}");
     }
-}
-
-#[test]
-fn hookctl_under_a_hooks_name_is_that_hook() {
-    let sandbox = Sandbox::new();
-    let renamed = sandbox.root().join("hook-pretooluse");
-    symlink(programs().join("hookctl"), &renamed).unwrap();
-    Sample::<PreToolUse>::bash("git push --force origin main")
-        .in_dir(sandbox.project())
-        .run_command(sandbox.command(renamed).arg("--user"))
-        .assert_denied("--force-with-lease");
 }
