@@ -128,3 +128,16 @@ fn a_new_rule_is_tried_on_past_sessions_and_their_subagents() {
         0
     );
 }
+
+#[test]
+fn doctor_says_when_strict_overrules_a_later_file() {
+    let sandbox = Sandbox::new();
+    sandbox.write(".claude/hooks.local.toml", "guard.disable = ['git-clean']");
+    assert!(!sandbox.hookctl(&["doctor"]).says("is held by"));
+    sandbox.hooks_toml("guard.strict = true");
+    assert!(
+        sandbox
+            .hookctl(&["doctor"])
+            .says("`git-clean` is held by `strict`")
+    );
+}

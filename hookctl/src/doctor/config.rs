@@ -106,6 +106,21 @@ pub fn errors(config: &Config) -> Vec<Diagnosis> {
             );
             findings.push(finding.effect("No rule is changed.").fix(fix));
         }
+        let guard = &config.guard;
+        let not_off = table.disable.iter().filter(|id| !guard.disables(id));
+        let not_asking = table.ask.iter().filter(|id| !guard.asks_instead(id, None));
+        for id in not_off.chain(not_asking) {
+            let finding = Diagnosis::warning(
+                "hooks-toml",
+                place_of(table, id),
+                format!("`{id}` is held by `strict` or `ask` in an earlier file"),
+            );
+            findings.push(
+                finding
+                    .effect("The rule stays as it is.")
+                    .fix("Remove it here, or change that file."),
+            );
+        }
     }
     findings
 }
