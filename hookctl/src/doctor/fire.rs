@@ -100,6 +100,7 @@ impl Runner<'_> {
             .outcome
             .message
             .as_ref()
+            .filter(|message| *message != hook_project::allow::HINT)
             .map(|message| format!("it says: {message}"));
         let lapse =
             (is_gate && firing.outcome.goes_ahead()).then(|| "it does not object".to_owned());

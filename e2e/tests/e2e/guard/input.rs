@@ -71,7 +71,8 @@ fn a_file_from_notepad_works_and_a_misspelt_one_asks() {
 
     sandbox.hooks_toml("[guard]\nreadonly = [\"src/**\"]\n");
     assert_eq!(decision(&judge("git reset --hard")), "deny");
-    let asked = judge("ls");
+    assert_eq!(decision(&judge("ls")), "pass");
+    let asked = judge("echo x > src/a.ts");
     assert!(
         decision(&asked) == "ask" && asked.says("hooks.toml:2") && asked.says("readonly"),
         "{asked}"
