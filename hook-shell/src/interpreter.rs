@@ -81,7 +81,7 @@ const fn interpreter(
 }
 
 const JAVASCRIPT: Interpreter = interpreter(
-    "node nodejs ts-node",
+    "node nodejs ts-node vite-node zx",
     Language::JavaScript,
     "js mjs cjs jsx ts mts cts tsx",
     "r,require= import= loader,experimental-loader= env-file= env-file-if-exists= C,conditions= \

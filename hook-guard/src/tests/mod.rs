@@ -4,6 +4,7 @@ mod fixtures;
 mod manual;
 mod properties;
 mod sample;
+mod scripts;
 mod settings;
 mod states;
 mod waving;

@@ -150,6 +150,9 @@ impl Reader<'_> {
     fn assign(&mut self, target: &str, value: &str) {
         let name = target.trim_end_matches(['?', '+', '!']).trim();
         let variables = &mut self.tasks.variables;
+        if target.ends_with('?') && !variables.contains_key(name) {
+            self.tasks.optional.insert(name.to_owned());
+        }
         let value = match (target.chars().last(), variables.remove(name)) {
             (Some('?'), Some(old)) => old,
             (Some('+'), Some(old)) => old + " " + value,
@@ -258,6 +261,19 @@ impl<'a> Expansion<'a> {
             _ => match name.split_once(' ') {
                 Some(("shell", command)) => format!("$({})", self.of(command)),
                 Some(("wildcard" | "strip" | "sort", words)) => self.of(words),
+                Some((function @ ("addprefix" | "addsuffix"), arguments)) => {
+                    let (added, words) = arguments.split_once(',').unwrap_or_default();
+                    let (added, words) = (self.of(added.trim()), self.of(words));
+                    self.work += added.len() * words.len();
+                    let one = |word: &str| match function {
+                        "addprefix" => format!("{added}{word} "),
+                        _ => format!("{word}{added} "),
+                    };
+                    match self.work <= MOST_WORK {
+                        true => words.split_whitespace().map(one).collect(),
+                        false => UNKNOWN.to_owned(),
+                    }
+                }
                 Some(("info" | "warning" | "error", _)) => String::new(),
                 // What the Makefile does not set may come from the environment.
                 None if is_name(name) => format!("${{{name}}}"),

@@ -18,7 +18,7 @@ mod package;
 #[cfg(test)]
 mod tests;
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 
 /// How many files one Makefile or justfile may bring in.
 const MOST_INCLUDES: usize = 32;
@@ -34,6 +34,8 @@ pub struct Tasks {
     places: BTreeMap<String, usize>,
     /// In the file's own syntax for make, and worked out for just.
     variables: BTreeMap<String, String>,
+    /// The variables of make that are set with `?=`.
+    optional: BTreeSet<String>,
     default: Option<String>,
 }
 
@@ -146,6 +148,11 @@ impl Tasks {
         self.get(self.default.as_ref()?)
     }
 
+    /// The variables whose values only hold unless the environment has one, as with make's `?=`.
+    pub fn optional_variables(&self) -> impl Iterator<Item = &str> {
+        self.optional.iter().map(String::as_str)
+    }
+
     /// The lines of a recipe as the shell gets them. `given` holds the variables and parameters that
     /// the command line sets. A value that the text does not tell becomes a shell variable.
     pub fn commands(&self, task: &Task, given: &[(String, String)]) -> Vec<Line> {
@@ -166,6 +173,7 @@ impl Tasks {
             list: Vec::new(),
             places: BTreeMap::new(),
             variables: BTreeMap::new(),
+            optional: BTreeSet::new(),
             default: None,
         }
     }

@@ -91,9 +91,21 @@ impl Walk<'_> {
                 _ => return None,
             },
             [left, test, right] => match test.known()? {
-                "=" | "==" | "-eq" => self.fits(left, right)?,
-                "!=" | "-ne" => !self.fits(left, right)?,
-                _ => return None,
+                "=" | "==" => self.fits(left, right)?,
+                "!=" => !self.fits(left, right)?,
+                test => {
+                    let number = |word: &Word| word.known()?.parse::<i64>().ok();
+                    let order = number(left)?.cmp(&number(right)?);
+                    match test {
+                        "-eq" => order.is_eq(),
+                        "-ne" => order.is_ne(),
+                        "-lt" => order.is_lt(),
+                        "-le" => order.is_le(),
+                        "-gt" => order.is_gt(),
+                        "-ge" => order.is_ge(),
+                        _ => return None,
+                    }
+                }
             },
             _ => return None,
         };

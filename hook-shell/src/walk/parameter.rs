@@ -152,6 +152,11 @@ impl Walk<'_> {
                         .into(),
                 );
             }
+            "#" if let Some([_, words @ ..]) = state.positional.as_deref()
+                && words.iter().all(|word| word.known().is_some()) =>
+            {
+                words.len().to_string().into()
+            }
             "PWD" => Word::from_path(state.place.pwd()?),
             "OLDPWD" => Word::from_path(state.previous.as_ref()?.pwd()?),
             "$" | "!" | "?" | "#" | "RANDOM" | "SRANDOM" | "BASHPID" | "PPID" | "UID" | "EUID"

@@ -73,7 +73,17 @@ pub(super) fn launch(run: &Invocation) -> Option<Launch> {
             let read =
                 Options::new("n,names= c,prefix-colors= p,prefix= s,success= m,max-processes=")
                     .read(args);
-            Launch::script([&Word::join(&read.operands, " &\n")])
+            // `npm:lint` is short for `npm run lint`.
+            let in_full = |word: &Word| match word.split_once(':') {
+                Some((manager, script))
+                    if matches!(manager.text(), "npm" | "pnpm" | "yarn" | "bun") =>
+                {
+                    Word::join([&manager, &script], " run ")
+                }
+                _ => word.clone(),
+            };
+            let commands: Vec<_> = read.operands.iter().map(in_full).collect();
+            Launch::script([&Word::join(&commands, " &\n")])
         }
         "spring" | "microk8s" | "k3s" | "shx" => rest(args),
         "cmake" if args.first()? == "-E" => match args.get(1)?.known()? {

@@ -30,6 +30,7 @@ fn a_command_is_certain_only_on_the_path_that_the_arguments_choose() {
         "if [ \"$1\" = reset ]; then no; elif [[ $1 == bu* ]]; then yes; else no; fi",
         "if [ -n \"$X\" ]; then no; else no; fi; if a; then no; fi; yes",
         "a && yes || no; [ -z \"$2\" ] && yes; [ \"$X\" ] && no; ! test \"$1\" || yes",
+        "if [ $# -lt 1 ]; then no; exit; fi; [ $# -eq 1 ] && yes",
         "while a; do no; done; for x in 1 2; do yes; done",
         "[ \"$1\" = --force ] || exit 1; no",
         "a || exit; (exit); f() { return; no; }; f; yes",

@@ -34,6 +34,18 @@ fn the_unsaved_file_survives_every_shell() {
 }
 
 #[test]
+fn a_denied_command_is_denied_in_a_script_too() {
+    let sandbox = guarded();
+    let script =
+        json!({"file_path": sandbox.path("undo.sh"), "content": "echo start\ngit reset --hard\n"});
+    let replies = [tool("Write", script), bash("sh undo.sh"), say("done")];
+    let run = sandbox.claude("go").replies(replies).run();
+
+    assert_eq!(sandbox.read("src/main.ts"), "unsaved\n", "{run}");
+    assert!(run.saw("[git-reset-hard]") && run.saw("undo.sh:2"), "{run}");
+}
+
+#[test]
 fn the_secret_never_reaches_the_model() {
     let sandbox = guarded();
     let replies = [

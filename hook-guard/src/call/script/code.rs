@@ -30,7 +30,13 @@ pub(super) fn as_shell(code: &Rc<str>, language: Language, file: &Path, first: u
         let at = outline.line_at(range.start);
         let line = text.source.numbers.len() + 1;
         text.source.statements.push((line, range));
-        text.push(first + at, outline.is_certain(at, 0), ":", "");
+        // The number keeps these commands apart, so that a finding leads back to its own.
+        text.push(
+            first + at,
+            outline.is_certain(at, 0),
+            ":",
+            &line.to_string(),
+        );
     }
     // What is quoted in a reason is looked up by its line in the file.
     let before = "\n".repeat(first - 1);

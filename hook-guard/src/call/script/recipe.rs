@@ -28,7 +28,11 @@ pub(super) fn make(site: &Site) -> Option<Vec<Found>> {
             .find_map(|name| Plan::new(site, file(dir.join(name)))),
     }?;
 
-    let given: Vec<_> = make.operands.iter().filter_map(assignment).collect();
+    let exported = |name: &str| Some((name.to_owned(), value(site.run.env(name)?)));
+    let exported = plan.tasks.optional_variables().filter_map(exported);
+    let given: Vec<_> = exported
+        .chain(make.operands.iter().filter_map(assignment))
+        .collect();
     // The number in `-j 4` is no target.
     let is_target =
         |word: &&Word| !word.text().contains('=') && word.text().parse::<f64>().is_err();
