@@ -31,7 +31,7 @@ for f (a b) show $f; for f in a b; show $f; for f (a) { show $f }; for f (a); do
 foreach f ($l) show $f; end; for f in $a; do show $f; done
 if [[ -n a ]] { show a }; if [[ -n a ]] show b; if [[ -z a ]] { : } elif [[ -z b ]] { : } else { show c }
 { show a } always { show b }; {show c}; { show d }; show {e,f} {g}
-() { show $1 } a; function { show b }; f() show c; f
+() { () { () { show $1 } $1 } $1 } a; : &; function { show b }; f() show c; f
 case a { a) show a ;| b) : ;; }; case b in (a|b) show b;; esac
 echo a | read v; show $v; print -l a b | xargs show; show "$(echo 'a\tb')" "$(print -r 'a\tb')"
 echo a >! /dev/null; echo >>! /dev/null; echo &>! /dev/null; echo >>& /dev/null; show b >&! /dev/stdout

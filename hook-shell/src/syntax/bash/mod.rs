@@ -140,6 +140,10 @@ impl<'a> Reader<'a> {
     fn ended(&mut self, node: Node) -> Option<Node> {
         // The first two are zsh's.
         if self.text.eat("&!") || self.text.eat("&|") || self.text.eat("&") {
+            // zsh also takes `a &; b`.
+            if self.is_zsh && !self.at_list_end() {
+                self.text.eat(";");
+            }
             return Some(Node::Background(Box::new(node)));
         }
         (self.at_list_end() || self.text.eat(";") || self.text.peek() == Some(b'\n'))

@@ -7,9 +7,6 @@ use super::Reader;
 use super::word::{ends, push_bare};
 use crate::syntax::{Edit, Expansion, Node, Part, Simple, Token};
 
-/// The name under which a function that has none is called.
-const ANONYMOUS: &str = "(anon)";
-
 impl Reader<'_> {
     pub(super) fn at_zsh_compound(&self) -> bool {
         self.is_zsh && matches!(self.reserved(), b"repeat" | b"foreach" | [b'{', ..])
@@ -112,10 +109,12 @@ impl Reader<'_> {
 
     /// Reads the body and the arguments of a function that has no name, and is called at once.
     pub(super) fn anonymous_function(&mut self) -> Option<Node> {
-        let function = self.function(ANONYMOUS)?;
+        // One inside another needs a name of its own, or it would be taken for a recursion.
+        let name = format!("(anon {})", self.text.at);
+        let function = self.function(&name)?;
         let mut call = Simple {
             address: self.text.address(),
-            words: vec![Token::literal(ANONYMOUS)],
+            words: vec![Token::literal(&name)],
             ..Simple::default()
         };
         while !self.at_list_end() && self.text.peek().is_some_and(|byte| !ends(byte)) {
