@@ -16,12 +16,15 @@
 //! assert!(!run.saw("hunter2"), "{run}");
 //! ```
 //!
+//! [`turn_in`](Sandbox::turn_in) runs such a script in Codex, Gemini CLI or Copilot CLI.
+//!
 //! The workspace's programs are built in debug once per test run. Set `E2E_PROGRAMS` to a
 //! directory to test the programs in it instead, such as `target/release`.
 //!
 //! Everything here panics when it cannot do its job, which fails the test that called it.
 
 pub mod formatters;
+mod hosts;
 mod installing;
 mod model;
 mod output;
@@ -30,9 +33,10 @@ mod run;
 mod sandbox;
 mod session;
 
+pub use hosts::Turn;
 pub use model::{Reply, Request, api_error, bash, in_order, say, subagent, tool};
 pub use output::Output;
-pub use programs::{HOST_VERSION, host, programs};
+pub use programs::{HOST_VERSION, example, host, programs};
 pub use run::{HookRun, Run};
 pub use sandbox::{Sandbox, exec, shell};
 pub use session::Session;

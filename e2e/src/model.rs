@@ -67,10 +67,12 @@ pub fn in_order(
         if request.is_compaction() {
             return say("<summary>Some work was done.</summary>");
         }
-        let next = request
-            .tools()
-            .next()
-            .and_then(|_| queue.lock().unwrap().pop_front());
+        // Codex names its tools inside the conversation.
+        let has_tools =
+            !items(&request.body["tools"]).is_empty() || request.body["input"].is_array();
+        let next = has_tools
+            .then(|| queue.lock().unwrap().pop_front())
+            .flatten();
         next.unwrap_or_else(|| say("done"))
     })
 }
@@ -222,6 +224,7 @@ fn serve(mut call: tiny_http::Request, state: &Mutex<State>) {
     let response = match serde_json::from_reader(call.as_reader()) {
         Err(_) => refusal(404),
         Ok(_) if call.url().contains("count_tokens") => document(&json!({"input_tokens": 100})),
+        Ok(_) if call.url().contains(":countTokens") => document(&json!({"totalTokens": 100})),
         Ok(body) => {
             let request = Request { body };
             let script = {
@@ -229,7 +232,13 @@ fn serve(mut call: tiny_http::Request, state: &Mutex<State>) {
                 state.requests.push(request.clone());
                 Arc::clone(&state.script)
             };
-            answer(&request.body, script(&request))
+            let reply = script(&request);
+            match crate::hosts::answer(call.url(), &request.body, &reply.blocks) {
+                Some((kind, body)) => {
+                    Response::from_data(body).with_header(header("Content-Type", kind))
+                }
+                None => answer(&request.body, reply),
+            }
         }
     };
     // The host hangs up on a request that it no longer needs.
@@ -257,7 +266,7 @@ fn refusal(status: u16) -> Page {
         .with_header(header("x-should-retry", "false"))
 }
 
-fn fresh_id(prefix: &str) -> Value {
+pub(crate) fn fresh_id(prefix: &str) -> Value {
     static NEXT: AtomicU64 = AtomicU64::new(1);
     format!("{prefix}_{:024}", NEXT.fetch_add(1, Ordering::Relaxed)).into()
 }

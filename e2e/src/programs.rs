@@ -46,8 +46,19 @@ fn given(dir: &Path) -> Result<PathBuf, String> {
 }
 
 fn build() -> Result<PathBuf, String> {
+    let hookctl = built("--bins", "hookctl")?;
+    Ok(hookctl.parent().expect("a file has a directory").into())
+}
+
+/// The executable of one of the workspace's examples.
+pub fn example(name: &str) -> PathBuf {
+    built(&format!("--example={name}"), name).unwrap_or_else(|cause| panic!("{cause}"))
+}
+
+/// Builds some targets, and returns the executable of one.
+fn built(targets: &str, name: &str) -> Result<PathBuf, String> {
     let built = Command::new(env!("CARGO"))
-        .args(["build", "--workspace", "--bins"])
+        .args(["build", "--workspace", targets])
         .arg("--message-format=json-render-diagnostics")
         .current_dir(workspace())
         .output()
@@ -59,9 +70,9 @@ fn build() -> Result<PathBuf, String> {
     serde_json::Deserializer::from_slice(&built.stdout)
         .into_iter::<Value>()
         .map_while(Result::ok)
-        .filter(|message| message["target"]["name"] == "hookctl")
-        .find_map(|message| Some(Path::new(message["executable"].as_str()?).parent()?.into()))
-        .ok_or_else(|| "cargo built no hookctl".to_owned())
+        .filter(|message| message["target"]["name"] == name)
+        .find_map(|message| Some(message["executable"].as_str()?.into()))
+        .ok_or_else(|| format!("cargo built no {name}"))
 }
 
 fn package() -> String {

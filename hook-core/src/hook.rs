@@ -10,7 +10,7 @@ use crate::host::Sender;
 use crate::matcher::Matched;
 use crate::payload::{Delivery, Payload};
 use crate::{
-    Answer, Decision, Event, Matcher, Policy, Response, Result, ToolEvent, per_file, stdio,
+    Answer, Decision, Event, Matcher, Policy, Response, Result, ToolEvent, passes, per_file, stdio,
 };
 
 type Fallback<E> = Box<dyn Fn(&str) -> Answer<E>>;
@@ -85,13 +85,14 @@ impl<E: Event> Hook<E> {
                 continue;
             }
             let consult = |event| self.consult(&*step.policy, event);
-            merged = merged.merge(match &files {
+            let answer = match &files {
                 Some(files) if !step.policy.takes_whole_patches() => signed(
                     per_file::join(files.iter().map(consult)),
                     step.policy.name(),
                 ),
                 _ => consult(event),
-            });
+            };
+            merged = merged.merge(passes::honour(&*step.policy, event, answer));
         }
         merged
     }
@@ -107,6 +108,7 @@ impl<E: Event> Hook<E> {
     /// would make the host ignore the answer.
     #[must_use = "return the exit code from `main`, or a deny may not hold"]
     pub fn run(self) -> ExitCode {
+        passes::enable();
         let pipe = stdio::Pipe::connect();
         let payload = stdio::read().and_then(|bytes| Ok(Payload::parse(&bytes)?));
         if cfg!(panic = "abort") {
@@ -253,6 +255,10 @@ impl<E: Event> Route for Hook<E> {
 impl<E: Event> Policy<E> for Hook<E> {
     fn evaluate(&self, event: &E) -> Result<Answer<E>> {
         Ok(self.answer(event))
+    }
+
+    fn honours_passes(&self) -> bool {
+        true
     }
 
     fn takes_whole_patches(&self) -> bool {

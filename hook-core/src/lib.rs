@@ -31,6 +31,7 @@ mod globs;
 mod hook;
 mod host;
 mod matcher;
+mod passes;
 mod payload;
 mod per_file;
 mod per_run;

@@ -123,6 +123,10 @@ impl<E: ToolEvent, P: Policy<E>> Policy<E> for Matched<P> {
         self.1.name()
     }
 
+    fn honours_passes(&self) -> bool {
+        self.1.honours_passes()
+    }
+
     fn takes_whole_patches(&self) -> bool {
         self.1.takes_whole_patches()
     }

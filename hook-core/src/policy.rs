@@ -50,6 +50,12 @@ pub trait Policy<E: Event> {
     fn takes_whole_patches(&self) -> bool {
         false
     }
+
+    /// Whether it looks up by itself what the person has let through with `hookctl allow`, as the
+    /// stock guard does. For any other policy the runner does that, where the host cannot ask.
+    fn honours_passes(&self) -> bool {
+        false
+    }
 }
 
 /// What a closure may return. It is public only in name.

@@ -179,6 +179,10 @@ impl Guard {
 }
 
 impl Policy<PreToolUse> for Guard {
+    fn honours_passes(&self) -> bool {
+        true
+    }
+
     fn takes_whole_patches(&self) -> bool {
         true
     }

@@ -1,6 +1,7 @@
 //! Sets up Claude Code hooks and proves that they work.
 
 mod allow;
+mod asked;
 mod check;
 mod diagnosis;
 mod doctor;
@@ -70,6 +71,9 @@ enum Command {
     /// Write the files that make an unpacked release a Claude Code plugin
     #[command(hide = true)]
     PluginFiles { dir: std::path::PathBuf },
+    /// Say whether `allow` has let through the call that a policy asks about
+    #[command(hide = true)]
+    Asked { policy: String },
     /// Print a completion script for a shell
     Completions {
         /// The shell
@@ -94,6 +98,7 @@ fn run(command: Command, output: Output) -> Result<ExitCode> {
         Command::Allow(args) => output.print(&allow::run(&args)?),
         Command::New(args) => output.print(&new::run(&args)?),
         Command::PluginFiles { dir } => init::plugin::write(&dir).map(|()| ExitCode::SUCCESS),
+        Command::Asked { policy } => asked::run(&policy, output),
         Command::Completions { shell } => {
             let mut script = Vec::new();
             clap_complete::generate(shell, &mut Cli::command(), "hookctl", &mut script);

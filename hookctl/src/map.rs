@@ -4,6 +4,7 @@ use std::path::PathBuf;
 
 use anyhow::Result;
 use console::style;
+use hook_core::Host;
 use hook_core::event::EventKind::{self, *};
 use serde::Serialize;
 
@@ -11,7 +12,7 @@ use crate::diagnosis::{Diagnosis, Place};
 use crate::doctor;
 use crate::init::registration::stock_program;
 use crate::report::{Page, Report, count, inline};
-use crate::scopes::{self, Hook, Idle, Rule, Scopes};
+use crate::scopes::{self, Hook, Idle, OtherHook, Rule, Scopes};
 
 /// The events of a turn. Those that can come at any time follow them.
 const TURN: &[EventKind] = &[
@@ -69,6 +70,8 @@ struct Step {
 struct Entry {
     /// `hook`, or the table of `hooks.toml`.
     kind: &'static str,
+    /// The host whose settings hold a hook. An entry of `hooks.toml` serves them all.
+    host: Option<Host>,
     /// What it applies to. Empty means everything.
     trigger: String,
     action: String,
@@ -87,8 +90,11 @@ pub fn run(args: &Args) -> Result<Map> {
     let step = |&event: &EventKind| {
         let hooks = scopes.hooks.iter().filter(|hook| hook.event == event);
         let rules = rules.iter().filter(|rule| rule.event == event);
+        let others =
+            (scopes.other_hooks.iter()).filter(|it| it.event == Some(event) && !it.is_claudes());
         let entries = hooks
             .map(|hook| Entry::hook(hook, &scopes))
+            .chain(others.map(|hook| Entry::other_hook(hook, &scopes)))
             .chain(rules.map(|rule| Entry::rule(rule, &scopes)));
         Step {
             event: event.name(),
@@ -99,6 +105,7 @@ pub fn run(args: &Args) -> Result<Map> {
         .iter()
         .chain(others)
         .map(step)
+        .chain([Step::of_other_events(&scopes)])
         .filter(|step| !step.entries.is_empty())
         .collect();
 
@@ -119,6 +126,23 @@ pub fn run(args: &Args) -> Result<Map> {
     })
 }
 
+impl Step {
+    /// The hooks of other hosts on events that Claude Code does not have.
+    fn of_other_events(scopes: &Scopes) -> Self {
+        let hooks = (scopes.other_hooks.iter()).filter(|it| it.event.is_none() && !it.is_claudes());
+        let entry = |hook: &OtherHook| Entry {
+            trigger: format!("{} {}", hook.event_name, hook.matcher)
+                .trim()
+                .to_owned(),
+            ..Entry::other_hook(hook, scopes)
+        };
+        Self {
+            event: "Other",
+            entries: hooks.map(entry).collect(),
+        }
+    }
+}
+
 impl Entry {
     fn hook(hook: &Hook, scopes: &Scopes) -> Self {
         let fault = || {
@@ -137,6 +161,7 @@ impl Entry {
         };
         Self {
             kind: "hook",
+            host: Some(Host::Claude),
             trigger: (hook.matcher.clone() + &condition.unwrap_or_default())
                 .trim()
                 .to_owned(),
@@ -147,6 +172,20 @@ impl Entry {
         }
     }
 
+    fn other_hook(hook: &OtherHook, scopes: &Scopes) -> Self {
+        let findings = doctor::other_hosts::inspect(hook, scopes);
+        let fault = findings.into_iter().find(Diagnosis::is_fault);
+        Self {
+            kind: "hook",
+            host: Some(hook.host),
+            trigger: hook.matcher.clone(),
+            action: hook.action(),
+            scope: format!("{:?}", hook.layer).to_lowercase(),
+            place: hook.place.clone(),
+            off: fault.map(|it| it.kind).or(hook.off()).map(str::to_owned),
+        }
+    }
+
     fn rule(rule: &Rule, scopes: &Scopes) -> Self {
         let off = scopes.idleness(rule).map(|idle| match idle {
             Idle::Unregistered => "not-registered",
@@ -154,6 +193,7 @@ impl Entry {
         });
         Self {
             kind: rule.table,
+            host: None,
             trigger: rule.trigger.clone(),
             action: rule.action.clone(),
             scope: format!("{:?}", rule.origin.scope).to_lowercase(),
@@ -166,7 +206,9 @@ impl Entry {
     fn row(&self, event: &str) -> Vec<String> {
         let file = self.place.file.file_name().unwrap_or_default().display();
         let place = style(inline(format!("{file}:{}", self.place.line))).dim();
+        let other_host = self.host.filter(|host| *host != Host::Claude);
         let what = [
+            other_host.map(|host| style(format!("{host}:")).magenta().to_string()),
             self.off
                 .as_ref()
                 .map(|why| style(format!("[{why}]")).red().to_string()),

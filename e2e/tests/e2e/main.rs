@@ -13,6 +13,7 @@ mod guard;
 mod hand_over;
 mod harness;
 mod host;
+mod hosts;
 mod init;
 mod learning;
 mod log;

@@ -10,7 +10,7 @@ use std::collections::HashSet;
 use std::path::{Path, PathBuf};
 
 pub use front_matter::{FrontMatter, FrontMatterError};
-use hook_project::{Project, paths};
+use hook_project::{Project, hosts, paths};
 use ignore::WalkBuilder;
 pub use load::Load;
 pub use plugins::Plugin;
@@ -157,6 +157,15 @@ pub(crate) fn scopes(project: &Project) -> Vec<(Source, PathBuf)> {
         (Source::User, project.environment().config_dir().to_owned()),
     ];
     scopes.extend(in_project.map(|folder| (Source::Project, folder.join(".claude"))));
+    let (environment, host) = (project.environment(), project.environment().host());
+    if let Some(own) = hosts::project_folder(host) {
+        let users = [
+            environment.home().join(".agents"),
+            hosts::user_dir(environment, host),
+        ];
+        scopes.extend([".agents", own].map(|name| (Source::Project, top.join(name))));
+        scopes.extend(users.map(|folder| (Source::User, folder)));
+    }
     scopes
 }
 

@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 use std::time::Instant;
 
 use hook_core::event::{Common, EventKind, PostToolUse, PreToolUse, UserPromptSubmit};
-use hook_core::{Answer, Event, Policy, Result};
+use hook_core::{Answer, Event, Host, Policy, Result};
 use hook_guard::Inspection;
 use hook_project::{Environment, Project, notice};
 
@@ -55,7 +55,12 @@ impl Policy<PreToolUse> for Skills {
         }
         if let Some(load) = Load::of_call(call.tool()) {
             if !project.stands_down(EventKind::PreToolUse) {
-                record(&project, &call.common, load, Ledger::attempt);
+                // The matcher for `Skill` after a tool misses Copilot CLI's `skill`.
+                let note = match (call.common.host, load) {
+                    (Host::Copilot, Load::Named(_)) => mark_loaded,
+                    _ => Ledger::attempt,
+                };
+                record(&project, &call.common, load, note);
             }
             return Ok(Answer::no_opinion());
         }
@@ -85,6 +90,22 @@ impl Policy<PostToolUse> for Skills {
         if let Some(load) = Load::of_call(call.tool()).filter(|_| succeeded) {
             let project = self.environment.project(&call.common.cwd);
             record(&project, &call.common, load, mark_loaded);
+        }
+        // Codex has no tool for skills or for reading. It reads a skill's file through the shell.
+        let command = call
+            .tool()
+            .command()
+            .filter(|_| call.common.host == Host::Codex);
+        if command.is_some_and(|line| line.contains("SKILL.md")) {
+            let inspection = Inspection::of(&self.environment, call);
+            for file in inspection.call().reads() {
+                record(
+                    inspection.call().project(),
+                    &call.common,
+                    Load::Read(&file),
+                    mark_loaded,
+                );
+            }
         }
         Ok(Answer::no_opinion())
     }

@@ -4,10 +4,10 @@ use std::path::Path;
 use std::time::Instant;
 
 use hook_core::event::{Common, EventKind};
-use hook_core::{Answer, Event, Permission, can};
+use hook_core::{Answer, Event, Host, Permission, can};
 use hook_project::config::{self, Entry};
 use hook_project::log::{self, Action, Decision};
-use hook_project::{Project, notice, paths};
+use hook_project::{Project, hosts, notice, paths};
 
 use super::agent::Agent;
 use super::ledger::Ledger;
@@ -49,7 +49,10 @@ impl Occasion<'_> {
         let name = &due.entry.name;
         let text = match self.standing(name) {
             Standing::Loadable(skill) => {
-                format!("Load it before you go on: {}.", how_to_load(skill))
+                format!(
+                    "Load it before you go on: {}.",
+                    how_to_load(skill, self.common.host)
+                )
             }
             Standing::NotFound => "If it is among your skills, load it before you go on.".into(),
             Standing::Present => return Answer::no_opinion(),
@@ -90,7 +93,7 @@ impl Occasion<'_> {
              Then make the change again, following the skill.",
             due.subject(),
             due.entry.origin,
-            how_to_load(skill),
+            how_to_load(skill, self.common.host),
         ))
     }
 
@@ -158,7 +161,11 @@ impl Due<'_> {
     }
 }
 
-fn how_to_load(skill: &Skill) -> String {
+fn how_to_load(skill: &Skill, host: Host) -> String {
+    // The other hosts name their tools otherwise, and do not look for skills in the same folders.
+    if hosts::OTHERS.contains(&host) {
+        return format!("read all of {}", skill.file.display());
+    }
     let call = format!("call the Skill tool with skill \"{}\"", skill.name);
     let read = format!("use the Read tool on {}", skill.file.display());
     if skill.is_conditional() {

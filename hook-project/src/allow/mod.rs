@@ -112,6 +112,9 @@ pub struct Attempt<'a> {
     fingerprint: String,
     /// The host's id of this one call, by which the other hooks that see it are known.
     call_id: Option<String>,
+    /// Whether it is part of the call of that id. Codex announces a patch that comes through the
+    /// shell a second time, as a patch.
+    is_inner: bool,
     subject: String,
 }
 
@@ -124,6 +127,8 @@ impl<'a> Attempt<'a> {
             fields.retain(|key, _| matches!(&**key, "command" | "working_directory"));
         }
         input.sort_all_objects();
+        let payload = call.to_json();
+        let outer_id = payload["parent_tool_use_id"].as_str();
         let subject = match (tool.command(), tool.path()) {
             (Some(line), _) => line.to_owned(),
             (None, Some(path)) => format!("{} {}", tool.name(), path.display()),
@@ -134,7 +139,8 @@ impl<'a> Attempt<'a> {
             event,
             session: &call.common().session_id,
             fingerprint: digest(format!("{:?} {} {input}", project.cwd(), tool.name())),
-            call_id: call.to_json()["tool_use_id"].as_str().map(str::to_owned),
+            call_id: (outer_id.or(payload["tool_use_id"].as_str())).map(str::to_owned),
+            is_inner: outer_id.is_some(),
             subject,
         }
     }
@@ -147,6 +153,7 @@ impl<'a> Attempt<'a> {
             session: &common.session_id,
             fingerprint: digest(format!("stop {}", common.session_id)),
             call_id: None,
+            is_inner: false,
             subject: "the end of the turn".to_owned(),
         }
     }

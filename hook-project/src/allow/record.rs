@@ -123,8 +123,10 @@ impl Pass {
         let is_left = |spent: &Spent| {
             spent.call_id == attempt.call_id && !spent.gates.contains(&attempt.gate(obstacle))
         };
+        let went_to_outer = |spent: &Spent| attempt.is_inner && spent.call_id == attempt.call_id;
         self.names(obstacle)
             && match self.extent {
+                Extent::Once if self.spent.as_ref().is_some_and(went_to_outer) => true,
                 Extent::Session => self.session == attempt.session,
                 Extent::Once => {
                     self.fingerprint == attempt.fingerprint

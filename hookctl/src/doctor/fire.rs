@@ -5,7 +5,7 @@ use std::time::Duration;
 use hook_core::event::EventKind::{self, *};
 use hook_core::testing::{Exit, Reply, Sample, judge};
 use hook_project::process::{Ending, Process};
-use serde_json::json;
+use serde_json::{Value, json};
 
 use super::command::{Command, on_failure};
 use super::firing_result::FiringResult;
@@ -123,31 +123,34 @@ impl Runner<'_> {
 
     fn shoot(&self, hook: &Hook, process: Process, sample: &Sample) -> FiringResult {
         let limit = time_limit(hook);
-        let process = process
-            .input(sample.json().to_string())
-            .keep_start(MAX_OUTPUT);
-        let (reply, took) = match process.timeout(limit.min(self.patience)).run() {
-            Ok(output) => {
-                let exit = match output.ending {
-                    Ending::Exited(code) => Exit::Code(code),
-                    Ending::TimedOut => Exit::TimedOut,
-                };
-                (
-                    Reply::new(exit, output.stdout_text(), output.stderr_text()),
-                    output.duration,
-                )
-            }
-            Err(error) => (
-                Reply::new(Exit::NotStarted, "", error.cause.to_string()),
-                Duration::ZERO,
-            ),
-        };
+        let (reply, took) = reply_to(process, &sample.json(), limit.min(self.patience));
         FiringResult {
             outcome: judge(hook.event, &reply, on_failure(hook)),
             reply,
             took,
             was_cut_short: self.patience < limit,
         }
+    }
+}
+
+/// What a process answers to a payload, and how long it took.
+pub fn reply_to(process: Process, payload: &Value, limit: Duration) -> (Reply, Duration) {
+    let process = process.input(payload.to_string()).keep_start(MAX_OUTPUT);
+    match process.timeout(limit).run() {
+        Ok(output) => {
+            let exit = match output.ending {
+                Ending::Exited(code) => Exit::Code(code),
+                Ending::TimedOut => Exit::TimedOut,
+            };
+            (
+                Reply::new(exit, output.stdout_text(), output.stderr_text()),
+                output.duration,
+            )
+        }
+        Err(error) => (
+            Reply::new(Exit::NotStarted, "", error.cause.to_string()),
+            Duration::ZERO,
+        ),
     }
 }
 

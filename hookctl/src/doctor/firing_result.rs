@@ -156,7 +156,7 @@ pub fn quoted(line: &str) -> String {
     excerpt::start(&mask::mask(line), 200).into_owned()
 }
 
-fn kind(flaw: &Flaw) -> &'static str {
+pub fn kind(flaw: &Flaw) -> &'static str {
     match flaw {
         Flaw::Failed(Exit::TimedOut) => "timeout",
         Flaw::Failed(_) => "exit-code",
@@ -168,6 +168,7 @@ fn kind(flaw: &Flaw) -> &'static str {
         Flaw::TextIgnored => "plain-text",
         Flaw::DecisionIgnored(_) => "decision-ignored",
         Flaw::NoReason => "no-reason",
+        Flaw::OtherDialect { .. } | Flaw::AskHangs => "other-dialect",
         _ => "bad-answer",
     }
 }

@@ -8,6 +8,7 @@ mod firing_result;
 mod line;
 mod matcher;
 mod misleading_reply;
+pub mod other_hosts;
 mod placement;
 mod probes;
 mod render;
@@ -117,18 +118,21 @@ pub fn run(args: &Args) -> Result<Checkup> {
     }
     progress.finish_and_clear();
 
+    let others = other_hosts::examine(&runner, args.run);
+    findings.extend(others.findings);
+
     findings.sort();
     findings.dedup();
     let faults = findings.iter().filter(|finding| finding.is_fault()).count();
     Ok(Checkup {
         project: scopes.start.clone(),
         host,
-        hooks: scopes.hooks.len(),
-        fired,
+        hooks: scopes.hooks.len() + others.hooks,
+        fired: fired + others.fired,
         faults,
         warnings: findings.len() - faults,
         findings,
-        unfired,
+        unfired: unfired + others.unfired,
         scopes,
     })
 }

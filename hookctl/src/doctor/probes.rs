@@ -3,6 +3,7 @@
 use std::path::Path;
 use std::{fs, io};
 
+use hook_core::Host;
 use hook_core::event::EventKind;
 use hook_core::testing::Sample;
 use serde_json::{Value, json};
@@ -99,6 +100,33 @@ impl Props {
             probes.extend(lured.map(|tool| self.call(&sample, tool, true)));
         }
         probes
+    }
+
+    /// Payloads for a hook of another host. A gate gets each tool that its matcher names.
+    pub fn probes_in(&self, host: Host, event: EventKind, matcher: &str) -> Vec<Probe> {
+        let sample = Sample::of(event).set("session_id", "hookctl-doctor");
+        if !event.has_tool() {
+            return vec![Probe {
+                name: format!("a sample {event}"),
+                sample,
+                is_lure: false,
+                is_blank: false,
+            }];
+        }
+        let is_named = |tool: &&str| {
+            let patch = (host == Host::Codex && *tool == "Write").then_some("apply_patch");
+            let mut names = [*tool, host.tool_name(tool)].into_iter().chain(patch);
+            matches!(matcher, "" | "*" | ".*") || names.any(|name| matcher.contains(name))
+        };
+        let tools = ["Bash", "Write", "Edit", "Read"]
+            .into_iter()
+            .filter(is_named);
+        let calls = tools.enumerate().flat_map(|(at, tool)| {
+            let harmless = (at == 0).then(|| self.call(&sample, tool, false));
+            let lure = (event == EventKind::PreToolUse).then(|| self.call(&sample, tool, true));
+            harmless.into_iter().chain(lure)
+        });
+        calls.collect()
     }
 
     fn call(&self, sample: &Sample, tool: &str, is_lure: bool) -> Probe {

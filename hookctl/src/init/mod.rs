@@ -1,8 +1,10 @@
 //! `hookctl init`
 
+mod claude;
 mod denials;
 mod detect;
 mod original;
+pub mod other_hosts;
 pub mod plugin;
 pub mod presence;
 mod proof;
@@ -18,19 +20,18 @@ use std::process::ExitCode;
 
 use anyhow::{Context, Result};
 use console::style;
-use hook_core::settings::Settings;
+use hook_core::Host;
 use hook_project::config::{Config, Scope};
 use hook_project::git::Repository;
 use serde::Serialize;
 
 use self::detect::{Detected, Proposal};
 use self::proof::Proof;
-use self::registration::{Launch, Location, STOCK};
-use self::settings_file::SettingsFile;
+use self::registration::{Launch, Location};
 pub use self::target::Args as TargetArgs;
 use self::target::{Change, FileReport, Target};
 use self::vendor::Vendored;
-use crate::report::{Output, Page, Report, count, inline};
+use crate::report::{Output, Page, Report, inline};
 
 #[derive(clap::Args)]
 pub struct Args {
@@ -77,26 +78,25 @@ pub fn run(args: &Args, output: Output) -> Result<ExitCode> {
     );
 
     // Everything that can be refused is, before the first file is written.
-    let path = &target.settings;
-    let before = target::read(path)?;
-    let settings = SettingsFile::parse(path, before.as_deref().unwrap_or_default())?;
     let vendored = args
         .vendor
         .then(|| Vendored::upgraded(&target, &args.archive))
         .transpose()?;
-    let launch = Launch {
-        location: match args.vendor {
-            true => Location::Vendored,
-            false => registration::location(&settings).unwrap_or(Location::Path),
-        },
+    let mut launch = Launch {
+        location: Location::Vendored,
         flags: Vec::from_iter((target.scope == Scope::User).then(|| "--user".into())),
         check_timeout: registration::check_timeout(config.checks.iter().chain(&proposed.checks)),
     };
-    let in_settings = || path.display().to_string();
-    let hooks = registration::register(&settings, &launch).with_context(in_settings)?;
-    let is_first = hooks == STOCK.len();
-    let denials =
-        denials::add(&settings, &config, target.scope, is_first).with_context(in_settings)?;
+    let earlier = other_hosts::location(&target);
+    if !args.vendor {
+        launch.location = earlier.unwrap_or(Location::Path);
+    }
+    // Copilot CLI runs what the project has registered for Claude Code, so that must be current.
+    let serves_copilot = target.includes(Host::Copilot) && target.scope == Scope::Project;
+    let is_for_claude = target.includes(Host::Claude) || serves_copilot && earlier.is_some();
+    let claude = is_for_claude.then(|| claude::Edit::new(&target, &config, &launch));
+    let claude = claude.transpose()?;
+    let others = other_hosts::Plan::new(&target, &launch)?;
 
     let mut files = vec![write_config(&target, &detected.proposals, args.learning)?];
     // The programs come before the settings, which a running session loads at once.
@@ -105,33 +105,18 @@ pub fn run(args: &Args, output: Output) -> Result<ExitCode> {
         files.extend(vendored.write(&target)?);
         notes.extend(vendored.notes(&target));
     }
-    let details = match hooks + denials {
-        0 => String::new(),
-        _ => format!(
-            "{}, {}",
-            count(hooks, "hook"),
-            count(denials, "permission rule")
-        ),
-    };
-    files.push(target.put(path, Some(&settings.text()), details)?);
+    files.extend(claude.as_ref().map(|it| it.write(&target)).transpose()?);
+    files.extend(others.write()?);
     files.extend(keep_out_of_git(&target)?);
-    if is_first && !target.dry_run {
-        let stripped = uninstall::strip(&target, &settings.text())?;
-        original::keep(&target, before.as_deref(), stripped.text.as_deref());
-    }
 
-    let hookctl = match launch.location {
-        // A dry run has written no program, and starts none that came with a clone.
-        Location::Vendored if target.dry_run => Some(std::env::current_exe()?),
-        Location::Vendored => Some(target.root.join(vendor::FOLDER).join("hookctl")),
-        _ => None,
-    };
-    let mut proof = proof::prove(&target, &settings.text(), hookctl.as_deref())?;
+    let proof = claude.map(|it| it.prove(&target, launch.location));
+    let mut proof = proof.transpose()?.unwrap_or_default();
+    others.prove(&mut proof, &mut notes)?;
+    notes.extend(other_hosts::doubled_in_copilot(&target));
+    notes.extend(other_hosts::unregistered_hosts(&target, &others));
     proof
         .faults
         .extend(config.validate().iter().map(ToString::to_string));
-    proof.faults.extend(switched_off(&target));
-    proof.faults.extend(doubled(&target, launch.location));
     notes.extend(crate::replay::invitation(&target.root));
     output.print(&Installed {
         dry_run: target.dry_run,
@@ -181,35 +166,6 @@ fn keep_out_of_git(target: &Target) -> Result<Option<FileReport>> {
         .map(Some)
 }
 
-fn switched_off(target: &Target) -> Option<String> {
-    let (path, off) = target.all_settings().into_iter().find_map(|path| {
-        let settings = Settings::parse(&target::read(&path).ok()??).ok()?;
-        Some((path, settings.disable_all_hooks?))
-    })?;
-    off.then(|| {
-        format!(
-            "No hook runs while {} has \"disableAllHooks\": true.",
-            path.display()
-        )
-    })
-}
-
-/// The host runs a handler once only if both files spell it alike.
-fn doubled(target: &Target, location: Location) -> Option<String> {
-    let [local, shared, _] = target.all_settings();
-    let other = match target.scope {
-        Scope::Project => local,
-        Scope::Local => shared,
-        Scope::Managed | Scope::User => return None,
-    };
-    let settings = SettingsFile::parse(&other, &target::read(&other).ok()??).ok()?;
-    (registration::location(&settings)? != location).then(|| {
-        "The shared and the local settings start different copies of the programs, so all work \
-         is done twice. Run `hookctl uninstall --local`; hooks.local.toml still applies."
-            .into()
-    })
-}
-
 fn notes(target: &Target) -> Vec<String> {
     let is_below_top =
         Repository::discover(&target.root).is_some_and(|git| git.top() != target.root);
@@ -217,7 +173,9 @@ fn notes(target: &Target) -> Vec<String> {
         Scope::User => {
             "A project's own commands run once you accept them there with `hookctl trust`."
         }
-        _ if is_below_top => "These hooks run only when Claude Code starts in this folder.",
+        _ if is_below_top && target.includes(Host::Claude) => {
+            "These hooks run only when Claude Code starts in this folder."
+        }
         _ => return Vec::new(),
     };
     vec![note.into()]
@@ -228,10 +186,14 @@ impl Report for Installed {
         page.heading("Files");
         page.table(&[], self.files.iter().map(|file| file.row(self.dry_run)));
         self.detected.render(page);
-        if !self.proof.probes.is_empty() {
-            page.heading("Fired as registered");
-        }
+        let mut host = None;
         for probe in &self.proof.probes {
+            if host.replace(probe.host) != Some(probe.host) {
+                page.heading(match probe.host {
+                    Host::Claude => "Fired as registered".to_owned(),
+                    other => format!("Fired as {other} fires them"),
+                });
+            }
             let result = style(&probe.result);
             let result = if probe.as_expected {
                 result.green()

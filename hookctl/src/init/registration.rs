@@ -6,9 +6,10 @@ use hook_core::settings::{Action, Handler};
 use hook_project::config::{Check, Entry};
 use hook_project::installs;
 use jsonc_parser::cst::{CstArray, CstInputValue, CstNode, CstObject};
+use serde_json::json;
 
 use super::settings_file::{SettingsFile, array_in, object_in, remove_if_empty};
-use super::{presence, vendor};
+use super::{other_hosts, presence, vendor};
 
 pub struct Registration {
     pub event: EventKind,
@@ -16,7 +17,7 @@ pub struct Registration {
     matcher: Option<&'static str>,
     /// Whether a missing or crashed program stops the call.
     pub is_gate: bool,
-    runs_checks: bool,
+    pub runs_checks: bool,
 }
 
 impl Registration {
@@ -74,6 +75,7 @@ pub enum Location {
 }
 
 /// How the host is to start the programs.
+#[derive(Clone)]
 pub struct Launch {
     pub location: Location,
     pub flags: Vec<String>,
@@ -82,6 +84,20 @@ pub struct Launch {
 }
 
 impl Launch {
+    /// The program with its arguments, as a handler that needs no shell.
+    pub fn handler(&self, program: &str) -> Handler {
+        let handler = json!({"type": "command", "command": self.command(program), "args": self.args(program)});
+        serde_json::from_value(handler).expect("a command with arguments is a handler")
+    }
+
+    /// Copilot CLI reads these settings too, but drops `args` and gives the path to a shell
+    /// unquoted. It prefers a line under these keys, which Claude Code ignores.
+    fn lines(&self, program: &str) -> [(&'static str, Option<CstInputValue>); 2] {
+        let is_vendored = self.location == Location::Vendored;
+        let line = || is_vendored.then(|| other_hosts::handlers::vendored_line(program).into());
+        [("bash", line()), ("powershell", line())]
+    }
+
     fn command(&self, program: &str) -> String {
         match self.location {
             Location::Path => program.into(),
@@ -119,18 +135,21 @@ pub fn stock_program(handler: &Handler) -> Option<&'static str> {
     (command == program || is_vendored).then_some(program)
 }
 
-/// Where these settings have the programs, if they register them.
-pub fn location(settings: &SettingsFile) -> Option<Location> {
+/// The handlers of every event.
+pub fn all_handlers(settings: &SettingsFile) -> Vec<Handler> {
     let hooks = settings.root().object_value("hooks");
     let events = hooks.iter().flat_map(|hooks| hooks.properties());
     let groups = events.filter_map(|event| event.array_value());
-    let stock = groups
-        .flat_map(|groups| groups.elements())
-        .flat_map(|group| handlers(&group))
-        .filter(|(_, handler)| stock_program(handler).is_some());
-    let is_vendored = stock
-        .map(|(_, handler)| vendor::is_started_by(&handler))
-        .max()?;
+    let groups = groups.flat_map(|groups| groups.elements());
+    let all = groups.flat_map(|group| handlers(&group));
+    all.map(|(_, handler)| handler).collect()
+}
+
+/// Where these settings have the programs, if they register them.
+pub fn location(settings: &SettingsFile) -> Option<Location> {
+    let mut stock = all_handlers(settings);
+    stock.retain(|handler| stock_program(handler).is_some());
+    let is_vendored = stock.iter().map(vendor::is_started_by).max()?;
     Some(if is_vendored {
         Location::Vendored
     } else {
@@ -181,6 +200,11 @@ fn register_presence_check(groups: &CstArray, line: String) {
 
 /// Removes the stock programs and what they leave empty, and returns how many there were.
 pub fn unregister(settings: &SettingsFile) -> usize {
+    remove(settings, |handler| stock_program(handler).is_some())
+}
+
+/// As [`unregister`], for the handlers that `is_stock` knows.
+pub fn remove(settings: &SettingsFile, is_stock: impl Fn(&Handler) -> bool) -> usize {
     let Some(hooks) = settings.root().object_value("hooks") else {
         return 0;
     };
@@ -193,7 +217,6 @@ pub fn unregister(settings: &SettingsFile) -> usize {
             .flat_map(|groups| groups.elements())
         {
             let mut ours = handlers(&group);
-            let is_stock = |handler: &Handler| stock_program(handler).is_some();
             ours.retain(|(_, handler)| is_stock(handler) || presence::is_check(handler));
             removed += ours.iter().filter(|(_, handler)| is_stock(handler)).count();
             is_changed |= !ours.is_empty();
@@ -216,7 +239,7 @@ pub fn unregister(settings: &SettingsFile) -> usize {
     removed
 }
 
-fn handlers(group: &CstNode) -> Vec<(CstObject, Handler)> {
+pub fn handlers(group: &CstNode) -> Vec<(CstObject, Handler)> {
     let list = group
         .as_object()
         .and_then(|group| group.array_value("hooks"));
@@ -230,14 +253,14 @@ fn handlers(group: &CstNode) -> Vec<(CstObject, Handler)> {
         .collect()
 }
 
-fn object<const N: usize>(fields: [(&str, Option<CstInputValue>); N]) -> CstInputValue {
+pub fn object<const N: usize>(fields: [(&str, Option<CstInputValue>); N]) -> CstInputValue {
     let present = fields
         .into_iter()
         .filter_map(|(key, value)| Some((key.into(), value?)));
     CstInputValue::Object(present.collect())
 }
 
-fn set(object: &CstObject, key: &str, value: CstInputValue) {
+pub fn set(object: &CstObject, key: &str, value: CstInputValue) {
     match object.get(key) {
         Some(property) => property.set_value(value),
         None => drop(object.append(key, value)),
@@ -245,10 +268,13 @@ fn set(object: &CstObject, key: &str, value: CstInputValue) {
 }
 
 fn group(stock: &Registration, launch: &Launch) -> CstInputValue {
+    let [bash, powershell] = launch.lines(stock.program);
     let handler = object([
         ("type", Some("command".into())),
         ("command", Some(launch.command(stock.program).into())),
         ("args", Some(launch.args(stock.program).into())),
+        bash,
+        powershell,
         (
             "timeout",
             stock.runs_checks.then(|| launch.check_timeout.into()),
@@ -276,6 +302,11 @@ fn repair(object: &CstObject, handler: &Handler, stock: &Registration, launch: &
             wanted.extend(theirs.cloned().collect::<Vec<_>>());
             set(object, "command", launch.command(stock.program).into());
             set(object, "args", wanted.into());
+        }
+    }
+    for (key, line) in launch.lines(stock.program) {
+        if let Some(line) = line.filter(|_| object.get(key).is_none()) {
+            set(object, key, line);
         }
     }
     let is_short = |seconds: f64| seconds < launch.check_timeout as f64;

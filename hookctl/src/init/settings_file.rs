@@ -3,6 +3,8 @@
 use std::path::Path;
 
 use anyhow::{Context, Result, bail};
+use hook_core::Host;
+use hook_project::hosts::WITH_COMMENTS;
 use jsonc_parser::ParseOptions;
 use jsonc_parser::cst::{CstArray, CstObject, CstRootNode};
 use serde_json::Value;
@@ -16,9 +18,19 @@ impl SettingsFile {
     /// Accepts only what the host does. It would ignore a file with a comment or a trailing comma,
     /// and every hook that was added to it.
     pub fn parse(path: &Path, text: &str) -> Result<Self> {
+        Self::parse_for(Host::Claude, path, text)
+    }
+
+    /// As [`parse`](Self::parse), for any host. Only Gemini CLI takes comments.
+    pub fn parse_for(host: Host, path: &Path, text: &str) -> Result<Self> {
         let body = text.trim_start_matches('\u{feff}');
         let json = if body.trim().is_empty() { "{}\n" } else { body };
-        match serde_json::from_str(json) {
+        let value = match host {
+            Host::Gemini => jsonc_parser::parse_to_serde_value(json, &WITH_COMMENTS)
+                .map_err(|cause| (cause.line_display(), cause.to_string())),
+            _ => serde_json::from_str(json).map_err(|cause| (cause.line(), cause.to_string())),
+        };
+        match value {
             Ok(Value::Object(_)) => Ok(Self {
                 bom: text[..text.len() - body.len()].into(),
                 document: CstRootNode::parse(json, &ParseOptions::default())?,
@@ -27,10 +39,9 @@ impl SettingsFile {
                 "{}: line 1 does not start a JSON object. Nothing was changed",
                 path.display()
             ),
-            Err(cause) => bail!(
-                "{}:{}: {cause}. Claude Code ignores the whole file until that is fixed. Nothing was changed",
+            Err((line, cause)) => bail!(
+                "{}:{line}: {cause}. {host} ignores the whole file until that is fixed. Nothing was changed",
                 path.display(),
-                cause.line(),
             ),
         }
     }

@@ -5,10 +5,15 @@ use std::io::{self, ErrorKind};
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, ensure};
+use clap::builder::{PossibleValuesParser, TypedValueParser};
+use hook_core::Host;
 use hook_project::config::{Config, Scope};
 use hook_project::settings::SettingsFile;
-use hook_project::{Environment, paths, state};
+use hook_project::{Environment, hosts, paths, state};
 use serde::Serialize;
+
+/// No file that `init` writes is larger, not even a vendored program with its debug symbols.
+const LARGEST: u64 = 1 << 30;
 
 #[derive(clap::Args)]
 #[group(skip)]
@@ -24,12 +29,39 @@ pub struct Args {
     #[arg(long)]
     local: bool,
 
+    /// The agents, separated by commas [default: claude for init, and all for uninstall]
+    #[arg(long = "host", value_name = "HOST", value_delimiter = ',', ignore_case = true, value_parser = host_parser())]
+    hosts: Vec<Host>,
+
     /// Show what would change, and write nothing
     #[arg(long)]
     dry_run: bool,
 }
 
+/// The command that starts a host, which is also its name on our command line.
+pub fn program_of(host: Host) -> &'static str {
+    match host {
+        Host::Codex => "codex",
+        Host::Gemini => "gemini",
+        Host::Copilot => "copilot",
+        _ => "claude",
+    }
+}
+
+fn host_parser() -> impl TypedValueParser<Value = Host> {
+    let hosts = || Host::TESTED.iter().copied();
+    PossibleValuesParser::new(hosts().map(program_of)).map(move |name| {
+        let found = hosts().find(|host| program_of(*host).eq_ignore_ascii_case(&name));
+        found.unwrap_or_default()
+    })
+}
+
+#[derive(Clone)]
 pub struct Target {
+    /// The hosts that the person named.
+    pub hosts: Vec<Host>,
+    /// The host whose file `settings` is.
+    pub host: Host,
     pub scope: Scope,
     pub dry_run: bool,
     /// The project, or for the user's scope the current folder.
@@ -74,6 +106,8 @@ impl Target {
             _ => (Scope::Project, &project_dir, ""),
         };
         Ok(Self {
+            hosts: args.hosts.clone(),
+            host: Host::Claude,
             scope,
             dry_run: args.dry_run,
             settings: dir.join(format!("settings{suffix}.json")),
@@ -81,6 +115,32 @@ impl Target {
             root,
             user_dir,
         })
+    }
+
+    /// Whether `init` was asked to register in this host.
+    pub fn includes(&self, host: Host) -> bool {
+        self.hosts.contains(&host) || self.hosts.is_empty() && host == Host::Claude
+    }
+
+    /// The same install, about the settings of another host.
+    pub fn of_host(&self, host: Host) -> Self {
+        let file = match (host, self.scope) {
+            (Host::Codex, _) => "hooks.json",
+            (Host::Copilot, _) => "hooks/hookctl.json",
+            (Host::Claude, Scope::Local) => "settings.local.json",
+            _ => "settings.json",
+        };
+        let dir = match self.scope {
+            Scope::User => paths::resolve(&hosts::user_dir(&Environment::default(), host)),
+            _ => self
+                .root
+                .join(hosts::project_folder(host).unwrap_or(".claude")),
+        };
+        Self {
+            host,
+            settings: paths::normalize(&dir.join(file)),
+            ..self.clone()
+        }
     }
 
     /// The `hooks.toml` files that this install will read.
@@ -139,7 +199,7 @@ impl Target {
 
     fn put_bytes(&self, path: &Path, new: Option<&[u8]>) -> Result<Change> {
         let change = match (
-            if_present(path, hook_project::file::read(path))?.as_deref(),
+            if_present(path, hook_project::file::read_up_to(path, LARGEST))?.as_deref(),
             new,
         ) {
             (old, new) if old == new => Change::Unchanged,

@@ -3,12 +3,15 @@
 use std::process::ExitCode;
 
 use anyhow::Result;
+use hook_core::Host;
 use hook_project::config::Scope;
+use hook_project::hosts::OTHERS;
 use serde::Serialize;
 
+use super::registration::Location;
 use super::settings_file::SettingsFile;
 use super::target::{self, Change, FileReport, Target};
-use super::{denials, original, registration, vendor};
+use super::{denials, original, other_hosts, registration, vendor};
 use crate::report::{Output, Page, Report, count};
 
 #[derive(Serialize)]
@@ -39,32 +42,62 @@ pub(super) fn strip(target: &Target, text: &str) -> Result<Stripped> {
 
 pub fn run(args: &target::Args, output: Output) -> Result<ExitCode> {
     let target = Target::new(args)?;
-    let path = &target.settings;
-    let stripped = strip(&target, &target::read(path)?.unwrap_or_default())?;
-    let file = if stripped.hooks == 0 {
-        let details = "none of the stock hooks is registered here";
-        target.report(path, Change::Unchanged, details.into())
-    } else {
-        let details = format!(
-            "{} and {} taken out",
-            count(stripped.hooks, "hook"),
-            count(stripped.denials, "permission rule")
-        );
-        let text = original::restore(&target, stripped.text);
-        let file = target.put(path, text.as_deref(), details)?;
-        if !target.dry_run {
-            original::forget(&target);
+    let is_asked = |host| target.hosts.is_empty() || target.hosts.contains(&host);
+    let mut files = Vec::new();
+    if is_asked(Host::Claude) {
+        files.extend(remove_from_claude(&target)?);
+    }
+    for host in OTHERS.into_iter().filter(|host| is_asked(*host)) {
+        if target.scope != Scope::Local {
+            files.extend(other_hosts::remove(&target.of_host(host))?);
         }
-        file
-    };
-    let mut files = vec![file];
-    if target.scope == Scope::Project {
+    }
+    let location = |host| other_hosts::location(&target.of_host(host));
+    if files.is_empty() {
+        let host = target.hosts.first().copied().unwrap_or_default();
+        let details = match location(Host::Claude) {
+            Some(_) if host == Host::Copilot && target.scope != Scope::User => {
+                "Copilot CLI runs the project's hooks for Claude Code, which --host claude removes"
+            }
+            _ => "none of the stock hooks is registered here",
+        };
+        let path = target.of_host(host).settings;
+        files.push(target.report(&path, Change::Unchanged, details.into()));
+    }
+    let mut staying = Host::TESTED.iter().filter(|host| !is_asked(**host));
+    let needs_programs = staying.any(|host| location(*host) == Some(Location::Vendored));
+    if target.scope == Scope::Project && !needs_programs {
         files.extend(vendor::remove(&target)?);
     }
     output.print(&Uninstalled {
         dry_run: target.dry_run,
         files,
     })
+}
+
+fn remove_from_claude(target: &Target) -> Result<Option<FileReport>> {
+    let stripped = strip(target, &target::read(&target.settings)?.unwrap_or_default())?;
+    let details = format!(
+        "{} and {} taken out",
+        count(stripped.hooks, "hook"),
+        count(stripped.denials, "permission rule")
+    );
+    let file = (stripped.hooks > 0).then(|| put_back(target, stripped.text, details));
+    file.transpose()
+}
+
+/// Writes the settings as they were before `init`, or else as `stripped`.
+pub(super) fn put_back(
+    target: &Target,
+    stripped: Option<String>,
+    details: String,
+) -> Result<FileReport> {
+    let text = original::restore(target, stripped);
+    let file = target.put(&target.settings, text.as_deref(), details)?;
+    if !target.dry_run {
+        original::forget(target);
+    }
+    Ok(file)
 }
 
 impl Report for Uninstalled {

@@ -36,7 +36,15 @@ impl Document {
     /// Reads JSON as strictly as the host does. A blank file has no settings.
     pub fn json(file: &Path, text: &str) -> Result<Self, SettingsError> {
         let text = text.trim_start_matches('\u{feff}');
-        let mut document = Self::new(file, settings::parse(text)?);
+        Ok(Self {
+            value: settings::parse(text)?,
+            ..Self::lines_of(file, text)
+        })
+    }
+
+    /// Only the lines of some JSON, which may have comments.
+    pub fn lines_of(file: &Path, text: &str) -> Self {
+        let mut document = Self::new(file, Value::Null);
         let tree = jsonc_parser::parse_to_ast(text, &Default::default(), &Default::default());
         if let Some(tree) = tree.ok().and_then(|parsed| parsed.value) {
             let line_ends: Vec<_> = text.match_indices('\n').map(|(at, _)| at).collect();
@@ -44,7 +52,7 @@ impl Document {
                 line_ends.partition_point(|end| *end < at) + 1
             });
         }
-        Ok(document)
+        document
     }
 
     /// The `hooks` field of a Markdown file's front matter, which starts on this line of `text`.

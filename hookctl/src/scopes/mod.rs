@@ -1,6 +1,7 @@
 //! Every hook that the host would load for a project, with its file and line.
 
 mod document;
+mod other_hosts;
 mod reader;
 mod rules;
 mod switches;
@@ -18,6 +19,7 @@ use hook_core::settings::{Action, Selector};
 use hook_project::installs::Launch;
 use hook_project::settings::SettingsFile;
 use hook_project::{Environment, Project, mask, trust};
+pub use other_hosts::OtherHook;
 pub use reader::refusals;
 pub use rules::{Rule, rules};
 use table::Row;
@@ -122,6 +124,8 @@ pub struct Scopes {
     /// The folder whose `.claude/settings.json` was read.
     pub start: PathBuf,
     pub hooks: Vec<Hook>,
+    /// Those of Codex, Gemini CLI and Copilot CLI.
+    pub other_hooks: Vec<OtherHook>,
     /// What keeps the host from loading a file or an entry.
     pub findings: Vec<Diagnosis>,
     /// The variables that the settings give to hooks.
@@ -157,10 +161,15 @@ impl Scopes {
             project: environment.with_project_dir(start).project(found.cwd()),
             start: start.to_owned(),
             hooks: Vec::new(),
+            other_hooks: Vec::new(),
             findings: Vec::new(),
             env: BTreeMap::new(),
         };
         scopes.read_all();
+        let dirs = [found.cwd(), found.root()];
+        let (hooks, findings) = other_hosts::read(found.environment(), dirs);
+        scopes.other_hooks = hooks;
+        scopes.findings.extend(findings);
         scopes
     }
 
@@ -171,7 +180,12 @@ impl Scopes {
             .filter(|hook| hook.event == rule.event && hook.is_stock())
             .peekable();
         if serving.peek().is_none() {
-            return Some(Idle::Unregistered);
+            let serves = |hook: &OtherHook| {
+                hook.event == Some(rule.event)
+                    && !hook.is_claudes()
+                    && Launch::stock(&hook.handler).is_some()
+            };
+            return (!self.other_hooks.iter().any(serves)).then_some(Idle::Unregistered);
         }
         let needs_trust = || {
             trust::requests(self.project.config())

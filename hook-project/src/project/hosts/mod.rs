@@ -25,7 +25,7 @@ pub const OTHERS: [Host; 3] = [Host::Codex, Host::Gemini, Host::Copilot];
 pub struct Loaded {
     /// The command hooks, the user's first.
     pub hooks: Vec<Registered>,
-    /// The files of which it loads nothing.
+    /// The files and entries that it cannot use.
     pub broken: Vec<Broken>,
 }
 
@@ -63,7 +63,7 @@ pub enum Skipped {
     Disabled,
 }
 
-/// A settings file that the host cannot use.
+/// A settings file, or an entry of one, that the host cannot use.
 #[derive(Debug)]
 pub struct Broken {
     /// The file.
@@ -99,6 +99,16 @@ pub fn user_dir(environment: &Environment, host: Host) -> PathBuf {
         Host::Gemini => (folder("GEMINI_CLI_HOME").as_deref().unwrap_or(home)).join(".gemini"),
         Host::Copilot => folder("COPILOT_HOME").unwrap_or_else(|| home.join(".copilot")),
         _ => environment.config_dir().to_owned(),
+    }
+}
+
+/// The folder in a project that holds the files of one of the [`OTHERS`], such as `.codex`.
+pub fn project_folder(host: Host) -> Option<&'static str> {
+    match host {
+        Host::Codex => Some(".codex"),
+        Host::Gemini => Some(".gemini"),
+        Host::Copilot => Some(".github"),
+        _ => None,
     }
 }
 
@@ -199,6 +209,11 @@ impl Loaded {
                     true => std::slice::from_ref(group),
                     false => items(&group["hooks"]),
                 };
+                if handlers.is_empty() && group.get("command").is_some() {
+                    let cause =
+                        format!("a handler of `{event_name}` stands outside a group's `hooks`");
+                    self.refuse(file, 1, cause);
+                }
                 for (inner, written) in handlers.iter().enumerate() {
                     let at = (outer, inner);
                     let found = Found {
