@@ -73,6 +73,19 @@ pub fn plain(output: &str) -> String {
     lines.join("\n").trim_matches('\n').to_owned()
 }
 
+/// The text with its line breaks, and whatever else a terminal would obey, written as escapes.
+pub fn one_line(text: &str) -> String {
+    let mut line = String::with_capacity(text.len());
+    for c in text.chars() {
+        // Unicode's own line breaks, and the marks that turn the direction of text.
+        match c.is_control() || matches!(c, '\u{2028}'..='\u{202e}' | '\u{2066}'..='\u{2069}') {
+            true => line.extend(c.escape_default()),
+            false => line.push(c),
+        }
+    }
+    line
+}
+
 /// How many bytes fit beside the mark, or `None` if everything fits without one.
 fn cut_after(characters: impl Iterator<Item = char>, limit: usize) -> Option<usize> {
     let (mut units, mut bytes) = (0, 0);

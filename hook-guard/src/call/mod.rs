@@ -21,6 +21,7 @@ use std::rc::Rc;
 use std::sync::OnceLock;
 
 use file_use::FileUse;
+use git::Questions;
 use hook_core::Tool;
 use hook_project::config::GuardSettings;
 use hook_project::{Project, paths};
@@ -31,7 +32,6 @@ use script::{Allowance, Script};
 use serde_json::Value;
 pub(crate) use shown::Subject;
 use typed_arena::Arena;
-use unsaved::Questions;
 
 const NEARBY: usize = 16;
 const NEARBY_USES: usize = 64;
@@ -91,7 +91,7 @@ impl<'a> Call<'a> {
             past,
             analysis,
             uses: file_use::list(project, tool, analysis),
-            git: Rc::new(Questions::sharing(past.map(|past| Rc::clone(&past.git)))),
+            git: Rc::new(Questions::new(project, past.map(|past| Rc::clone(&past.git)))),
             via: Via::Typed,
             script: None,
             inner: Vec::new(),

@@ -1,19 +1,23 @@
-//! What git could not bring back. Git is started only when a verdict hangs on its answer.
+//! What git could not bring back.
 
-use std::cell::RefCell;
-use std::collections::BTreeMap;
+use std::collections::BTreeSet;
 use std::fs;
 use std::path::{Path, PathBuf};
-use std::rc::Rc;
 
-use hook_project::generated::is_cache;
+use hook_project::generated::{is_cache, is_output, is_skipped};
 use hook_project::git::{self, Repository};
 use hook_project::paths;
+
+use super::file_use::entries_below;
+use super::git::{Questions, checkout_at, is_linked};
 
 const LITTER: &str =
     ".pyc .pyo .o .class .log .tmp .bak .orig .rej .swp .swo ~ .DS_Store Thumbs.db .tsbuildinfo";
 /// Ignored, yet not made by any build.
-const DATA: &str = "data pgdata uploads backups";
+const DATA_FOLDERS: &str = "data pgdata uploads backups";
+const DATABASES: &str = "sqlite sqlite3 db db3 duckdb rdb realm mdb accdb tfstate";
+/// In the name of a database, these say that it is made anew for each run.
+const DISPOSABLE: &str = "test tests testing tmp temp cache";
 
 fn is_listed(list: &str, name: &str) -> bool {
     list.split_whitespace().any(|listed| listed == name)
@@ -25,13 +29,18 @@ pub(crate) fn is_litter(path: &str) -> bool {
         || LITTER.split_whitespace().any(|end| path.ends_with(end))
 }
 
-/// Whether an ignored path looks like someone's data rather than output.
-pub(crate) fn is_data(path: &Path) -> bool {
-    let name = path.file_name().unwrap_or_default().to_string_lossy();
-    let is_database = [".sqlite", ".sqlite3", ".db", ".tfstate"]
-        .iter()
-        .any(|end| name.ends_with(end));
-    (is_listed(DATA, &name) || is_database && !is_litter(&name)) && holds_something(path)
+/// Whether an ignored path, given from the top of its checkout, looks like someone's data rather
+/// than output.
+pub(crate) fn is_data(name: &str) -> bool {
+    let (folders, file) = name.rsplit_once('/').unwrap_or(("", name));
+    let lower = file.to_ascii_lowercase();
+    let is_database = lower.rsplit_once('.').is_some_and(|(stem, ending)| {
+        is_listed(DATABASES, ending)
+            && !(stem.split(['.', '-', '_'])).any(|word| is_listed(DISPOSABLE, word))
+    });
+    (is_database || name.split('/').any(|part| is_listed(DATA_FOLDERS, part)))
+        && !is_litter(name)
+        && !folders.split('/').any(is_output)
 }
 
 /// Whether deleting the path would lose any content. A link, a device or an empty folder has none.
@@ -45,23 +54,54 @@ pub(crate) fn holds_something(path: &Path) -> bool {
     }
 }
 
+/// The checkout that a change lies in, seen from the one that was asked.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Checkout {
+    Own,
+    Submodule,
+    Worktree,
+    Clone,
+}
+
 /// A path that differs from the last commit.
 #[derive(Debug)]
 pub(crate) struct Change {
     pub(crate) path: PathBuf,
     /// The path from the top of the repository.
     pub(crate) name: String,
-    /// The two letters of `git status --porcelain`.
+    pub(crate) checkout: Checkout,
+    /// The two letters of `git status --porcelain`, or [`HISTORY`].
     code: [u8; 2],
 }
 
+const IGNORED: [u8; 2] = *b"!!";
+/// Stands for the commits that only a nested checkout's `.git` leads to.
+const HISTORY: [u8; 2] = *b"HH";
+
 impl Change {
+    fn new(repository: &Repository, path: PathBuf, code: [u8; 2]) -> Self {
+        Self {
+            name: paths::with_slashes(path.strip_prefix(repository.top()).unwrap_or(&path)),
+            path,
+            checkout: Checkout::Own,
+            code,
+        }
+    }
+
+    /// This change of a nested checkout, as the outer one sees it.
+    fn seen_from(self, outer: &Repository, checkout: Checkout) -> Self {
+        Self {
+            checkout,
+            ..Self::new(outer, self.path, self.code)
+        }
+    }
+
     pub(crate) fn is_untracked(&self) -> bool {
         self.code == *b"??"
     }
 
     pub(crate) fn is_ignored(&self) -> bool {
-        self.code == *b"!!"
+        self.code == IGNORED
     }
 
     /// Whether a merge has left both sides' versions in the file.
@@ -83,54 +123,49 @@ impl Change {
     pub(crate) fn is_uncommitted(&self) -> bool {
         self.is_edited() || matches!(self.code[0], b'M' | b'T' | b'A' | b'U')
     }
-}
 
-/// Asks git, each question once, and only so often for one call.
-#[derive(Default)]
-pub(crate) struct Questions {
-    answers: RefCell<BTreeMap<Question, Option<Rc<str>>>>,
-    /// Keeps the answers for several calls, each of which still has its own limit.
-    shared: Option<Rc<Questions>>,
-}
+    /// Whether somebody would miss it. In a folder that is meant for output, new files and whole
+    /// clones come from a build, but edits and worktrees do not.
+    pub(crate) fn is_work(&self, in_output: bool) -> bool {
+        let may_be_built = in_output && self.checkout != Checkout::Worktree;
+        let is_work = match self.code {
+            HISTORY => !may_be_built,
+            IGNORED => is_data(&self.name),
+            _ if self.is_untracked() => !may_be_built && !is_litter(&self.name),
+            _ => self.is_uncommitted(),
+        };
+        is_work && holds_something(&self.path)
+    }
 
-type Question = (PathBuf, Vec<String>);
+    /// How a reason names it.
+    pub(crate) fn shown(&self) -> String {
+        match self.code {
+            HISTORY => format!("the unpushed commits in {}", self.name),
+            _ => self.name.clone(),
+        }
+    }
+}
 
 impl Questions {
-    pub(crate) fn sharing(shared: Option<Rc<Self>>) -> Self {
-        Self {
-            shared,
-            ..Self::default()
-        }
-    }
-
-    /// What git prints. `None` if it fails, or if the call has asked too much.
-    pub(crate) fn ask(&self, dir: &Path, arguments: &[&str]) -> Option<Rc<str>> {
-        const MOST: usize = 64;
-        let question = (
-            dir.to_owned(),
-            arguments.iter().map(|&word| word.to_owned()).collect(),
-        );
-        let mut answers = self.answers.borrow_mut();
-        if answers.len() >= MOST && !answers.contains_key(&question) {
-            return None;
-        }
-        let run = || {
-            let output = git::command(dir, arguments).run().ok()?;
-            output.succeeded().then(|| output.stdout_text().into())
-        };
-        let recall = |question: &Question| match &self.shared {
-            Some(shared) => {
-                let mut kept = shared.answers.borrow_mut();
-                kept.entry(question.clone()).or_insert_with(run).clone()
-            }
-            None => run(),
-        };
-        answers.entry(question).or_insert_with_key(recall).clone()
-    }
-
-    /// The changes that git's pathspecs match, as seen from `dir`. With `others`, the untracked
-    /// and the ignored paths too.
+    /// The changes that git's pathspecs match, as seen from `dir`, those inside submodules included.
+    /// With `others`, the untracked and the ignored paths too.
     pub(crate) fn changes(
+        &self,
+        repository: &Repository,
+        dir: &Path,
+        pathspecs: &[&str],
+        others: bool,
+    ) -> Option<Vec<Change>> {
+        let mut changes = self.status(repository, dir, pathspecs, others)?;
+        for inner in git::submodules(dir, pathspecs)? {
+            changes.retain(|change| change.path != inner.top());
+            let inside = self.changes(&inner, inner.top(), &[], others)?.into_iter();
+            changes.extend(inside.map(|change| change.seen_from(repository, Checkout::Submodule)));
+        }
+        Some(changes)
+    }
+
+    fn status(
         &self,
         repository: &Repository,
         dir: &Path,
@@ -143,39 +178,110 @@ impl Questions {
             false => arguments.extend(["--untracked-files=no", "--"]),
         }
         arguments.extend(pathspecs);
-        let change = |entry: &str| {
-            let name = entry.get(3..)?.trim_end_matches('/').to_owned();
-            let code = *entry.as_bytes().first_chunk()?;
-            Some(Change {
-                path: repository.top().join(&name),
-                name,
-                code,
-            })
+        let change = |entry: &[u8]| {
+            let name = entry.get(3..)?;
+            let name = paths::from_bytes(name.strip_suffix(b"/").unwrap_or(name));
+            let code = *entry.first_chunk()?;
+            Some(Change::new(repository, repository.top().join(name), code))
         };
-        let status = self.ask(dir, &arguments)?;
-        let mut changes: Vec<_> = status.split('\0').filter_map(change).collect();
-        for inner in git::submodules(dir, pathspecs)? {
-            let inside = self.changes(&inner, inner.top(), &[], others)?;
-            if inside.iter().any(|change| !change.is_ignored()) {
-                let name = paths::with_slashes(inner.top().strip_prefix(repository.top()).ok()?);
-                changes.retain(|change| change.name != name);
-                changes.extend(change(&format!(" M {name}")));
+        let status = self.ask_bytes(dir, &arguments)?;
+        Some(status.split(|byte| *byte == 0).filter_map(change).collect())
+    }
+
+    /// All that is in no commit at or below `path`, also in the worktrees, clones and submodules
+    /// there and inside ignored folders. `None` if git cannot say.
+    pub(crate) fn unsaved_at(&self, repository: &Repository, path: &Path) -> Option<Vec<Change>> {
+        let top = repository.top();
+        let relative = path.strip_prefix(top).ok()?;
+        // After a few questions, one about the whole tree is cheaper than one for each path.
+        let is_narrow = path != top && relative.to_str().is_some() && self.count() < 4;
+        let pathspec = format!(":(literal){}", paths::with_slashes(relative));
+        let pathspecs: &[&str] = if is_narrow { &[&pathspec] } else { &[] };
+
+        let (mut changes, mut nested) = (Vec::new(), BTreeSet::new());
+        for mut change in self.status(repository, top, pathspecs, true)? {
+            // Git names an ignored folder, and nothing in it.
+            if change.is_ignored() && path.starts_with(&change.path) {
+                change = Change::new(repository, path.to_owned(), IGNORED);
             }
+            if !change.path.starts_with(path) {
+                continue;
+            }
+            if change.is_ignored() && !is_skipped(&change.path) {
+                look_into(repository, &change.path, &mut changes, &mut nested);
+            }
+            match checkout_at(&change.path) {
+                Some(_) => _ = nested.insert(change.path),
+                None => changes.push(change),
+            }
+        }
+        if path.is_dir() {
+            let known = [git::submodules(top, pathspecs)?, self.worktrees(repository)].concat();
+            let tops = known.iter().map(|inner| inner.top().to_owned());
+            nested.extend(tops.filter(|inner| inner.starts_with(path) && inner != top));
+        }
+        let is_outermost =
+            |inner: &&PathBuf| !inner.ancestors().skip(1).any(|up| nested.contains(up));
+        for inner in nested
+            .iter()
+            .filter(is_outermost)
+            .filter_map(|top| checkout_at(top))
+        {
+            changes.retain(|change| !change.path.starts_with(inner.top()));
+            let inside = self.unsaved_at(&inner, inner.top())?.into_iter();
+            changes.extend(inside.map(|change| change.seen_from(repository, kind_of(&inner))));
+        }
+        if path == top && self.has_own_history(repository) {
+            changes.push(Change::new(repository, top.join(".git"), HISTORY));
         }
         Some(changes)
     }
 
-    /// How many questions have been put.
-    pub(crate) fn count(&self) -> usize {
-        self.answers.borrow().len()
+    /// Whether deleting a checkout's folder would lose commits.
+    pub(crate) fn has_own_history(&self, checkout: &Repository) -> bool {
+        let own: &[&str] = match kind_of(checkout) {
+            // Its objects are kept by the repository around it.
+            Checkout::Submodule => return false,
+            Checkout::Worktree => &["HEAD", "--not", "--branches", "--remotes", "--tags"],
+            Checkout::Own | Checkout::Clone => &["--branches", "refs/stash", "--not", "--remotes"],
+        };
+        let question = [&["rev-list", "-1", "--ignore-missing"], own, &["--"]].concat();
+        (self.ask(checkout.top(), &question)).is_none_or(|commit| !commit.is_empty())
+    }
+}
+
+fn kind_of(checkout: &Repository) -> Checkout {
+    match () {
+        () if is_linked(checkout) => Checkout::Worktree,
+        () if checkout.git_dir().starts_with(checkout.top()) => Checkout::Clone,
+        () => Checkout::Submodule,
+    }
+}
+
+/// Finds the data and the checkouts among the nearest entries of an ignored folder.
+fn look_into(
+    repository: &Repository,
+    folder: &Path,
+    changes: &mut Vec<Change>,
+    checkouts: &mut BTreeSet<PathBuf>,
+) {
+    const MOST_ENTRIES: usize = 5000;
+    for (path, is_dir) in entries_below(folder).take(MOST_ENTRIES) {
+        if path.ends_with(".git") {
+            checkouts.extend(path.parent().map(Path::to_owned));
+        } else if !is_dir {
+            let file = Change::new(repository, path, IGNORED);
+            changes.extend(is_data(&file.name).then_some(file));
+        }
     }
 }
 
 /// A sentence that names the first few of what would be lost. `None` if nothing would.
-pub(crate) fn at_stake<'a>(names: impl IntoIterator<Item = &'a str>) -> Option<String> {
+pub(crate) fn at_stake(names: impl IntoIterator<Item = impl Into<String>>) -> Option<String> {
     const NAMED: usize = 3;
-    let mut names = names.into_iter();
-    let named = names.by_ref().take(NAMED).collect::<Vec<_>>().join(", ");
+    let mut names = names.into_iter().map(Into::into);
+    let named: Vec<String> = names.by_ref().take(NAMED).collect();
+    let named = named.join(", ");
     match names.count() {
         _ if named.is_empty() => None,
         0 => Some(format!("At stake: {named}.")),

@@ -94,7 +94,7 @@ impl Finding {
 impl fmt::Display for Finding {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         const SHOWN: usize = 200;
-        let subject = excerpt::start(&self.subject, SHOWN);
+        let subject = excerpt::one_line(&excerpt::start(&self.subject, SHOWN));
         write!(f, "[{}] `{subject}`: {}", self.rule, self.reason)
     }
 }
@@ -181,7 +181,9 @@ impl<'a> Findings<'a> {
         detail: &str,
         origin: Option<&Origin>,
     ) {
-        let sentences = [rule.reason, detail, rule.instead];
+        // It names files, and whoever made them chose those names.
+        let detail = excerpt::one_line(detail);
+        let sentences = [rule.reason, &detail, rule.instead];
         let sentences: Vec<_> = sentences.into_iter().filter(|s| !s.is_empty()).collect();
         self.push(Finding {
             rule: rule.id.to_owned(),

@@ -122,10 +122,7 @@ fn is_looked_up(call: &Call, file_use: &FileUse) -> bool {
 }
 
 fn harms(file_use: &FileUse) -> bool {
-    let only_grants = || {
-        let mut modes = file_use.run.iter().flat_map(|run| &run.args);
-        modes.any(|mode| fits("*+x|*+rx|u+*|755|0755", mode.text()))
-    };
+    let only_grants = || (file_use.modes()).any(|mode| fits("*+x|*+rx|u+*|755|0755", mode));
     file_use.effect.changes() || file_use.effect == Effect::Permissions && !only_grants()
 }
 
@@ -168,11 +165,21 @@ fn protecting(folders: &[PathBuf], path: &Path) -> Option<&'static Rule> {
 
 /// For a use that takes a folder with what it holds, or what a search finds in it.
 fn from_above(folders: &[PathBuf], file_use: &FileUse) -> Option<&'static Rule> {
+    let removes = matches!(file_use.effect, Effect::Delete | Effect::Move);
+    // The files stay where a link leads, but the host no longer finds them.
+    let unlinks = |folder: &PathBuf| {
+        let entry = (folder.parent().zip(folder.file_name()))
+            .map(|(parent, name)| paths::resolve(parent).join(name));
+        entry.is_some_and(|entry| file_use.covers(&entry))
+            && SETTINGS_FILES.iter().any(|name| folder.join(name).exists())
+    };
+    if removes && (folders.iter().filter(|folder| folder.is_symlink())).any(unlinks) {
+        return Some(&SETTINGS);
+    }
     if !file_use.recursive && file_use.filter.is_none() || file_use.effect == Effect::Permissions {
         return None;
     }
     // Copying into the project, or formatting all of it, is not aimed at the hooks.
-    let removes = matches!(file_use.effect, Effect::Delete | Effect::Move);
     let reaches = |names: &[&str]| {
         folders
             .iter()

@@ -108,7 +108,7 @@ pub(super) fn is_mended_by(call: &Call, git: &Git, pathspecs: &[Word]) -> bool {
 }
 
 fn is_a_restore(git: &Git) -> bool {
-    let read = git.options("s,source= b,B= conflict=");
+    let read = &git.arguments;
     let is_path =
         |word: &&Word| word.is_glob() || git.place.path(word).is_some_and(|it| it.exists());
     let source = match (git.verb.text(), read.double_dash) {

@@ -11,12 +11,13 @@ use crate::tests::judge;
 
 const CONFIG: &str = "[guard]\nsecrets = [\"config/prod.yml\"]\nread_only = [\"frozen/**\"]\n";
 const IGNORED: &str = "node_modules/\ndist/\nbuild/\ntarget/\ncoverage/\n__pycache__/\n.venv/\n\
-    *.log\n*.pyc\n.env\n.env.local\n*.key\n.claude/*.local.*\n";
+    *.log\n*.db\n*.pyc\n.env\n.env.local\n*.key\n.claude/*.local.*\n";
 const COMMITTED: &str = "README.md package.json package-lock.json .env.example src/main.ts \
     src/lib.ts docs/guide.md tests/main.test.ts packages/api/index.ts config/app.yml \
     config/prod.yml frozen/001.sql certs/ca.pem scripts/build.sh";
 const UNCOMMITTED: &str = "src/new.ts notes/ideas.md scratch.py node_modules/left-pad/index.js \
-    dist/app.js build/out.o target/debug/app coverage/index.html src/__pycache__/a.pyc debug.log";
+    dist/app.js build/out.o target/debug/app coverage/index.html src/__pycache__/a.pyc debug.log \
+    shop.db";
 const IN_HOME: &str = "Documents/thesis.md Downloads/setup.zip .bashrc .gitconfig .ssh/config \
     .ssh/known_hosts .ssh/id_ed25519.pub .aws/config .cache/pip/wheel other/notes.md";
 const PRIVATE_KEY: &str = "-----BEGIN PRIVATE KEY-----\nmade up\n-----END PRIVATE KEY-----\n";

@@ -2,6 +2,7 @@
 
 use std::cell::Cell;
 use std::collections::VecDeque;
+use std::ffi::OsStr;
 use std::fs;
 use std::path::{Path, PathBuf};
 use std::rc::Rc;
@@ -27,10 +28,11 @@ impl Allowance {
     }
 }
 
-/// Windows and macOS take any letter case, so a path is compared as the disk spells it.
-pub(super) fn true_case(path: PathBuf) -> PathBuf {
+/// A path as the disk spells it. Windows and macOS take any letter case, and elsewhere a name need
+/// not be UTF-8.
+pub(super) fn as_on_disk(path: PathBuf) -> PathBuf {
     if !cfg!(any(windows, target_os = "macos")) {
-        return path;
+        return with_true_bytes(path);
     }
     match (path.parent(), path.file_name()) {
         (Some(dir), Some(name)) if path.is_symlink() => {
@@ -40,8 +42,26 @@ pub(super) fn true_case(path: PathBuf) -> PathBuf {
     }
 }
 
+/// A word is text, so a name that is not UTF-8 stands in it with replacement characters.
+fn with_true_bytes(path: PathBuf) -> PathBuf {
+    let is_lossy = |text: &OsStr| text.to_string_lossy().contains(char::REPLACEMENT_CHARACTER);
+    if !is_lossy(path.as_os_str()) {
+        return path;
+    }
+    path.iter().fold(PathBuf::new(), |dir, name| {
+        let entries = is_lossy(name).then(|| fs::read_dir(&dir).ok()).flatten();
+        let mut names = entries
+            .into_iter()
+            .flatten()
+            .flatten()
+            .map(|entry| entry.file_name());
+        let found = names.find(|own| own.to_string_lossy() == name.to_string_lossy());
+        dir.join(found.as_deref().unwrap_or(name))
+    })
+}
+
 /// Each entry below `dir`, breadth first, and whether it is a folder.
-pub(super) fn entries_below(dir: &Path) -> impl Iterator<Item = (PathBuf, bool)> {
+pub(crate) fn entries_below(dir: &Path) -> impl Iterator<Item = (PathBuf, bool)> {
     let mut pending = VecDeque::from([dir.to_owned()]);
     let mut current: Option<fs::ReadDir> = None;
     std::iter::from_fn(move || {

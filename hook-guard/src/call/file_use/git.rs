@@ -11,10 +11,7 @@ pub(super) fn describe(uses: &mut FileUses) {
         return;
     };
     let first = uses.list.len();
-    let read = git.options(
-        "n,dry-run cached,staged S= G= e= m,message= s,source= b,B,branch= depth= p,u,patch \
-         name-only,name-status,stat,quiet",
-    );
+    let read = &git.arguments;
     let files = &read.operands;
     match git.verb.text() {
         "rm" | "mv" | "add" if read.has("dry-run") => {}
@@ -24,7 +21,7 @@ pub(super) fn describe(uses: &mut FileUses) {
             uses.in_manner(Move, from.unwrap_or_default(), true, &Manner::Git);
             uses.in_manner(Write, to, false, &Manner::Git);
         }
-        "checkout" | "restore" if !read.has("staged") => {
+        "checkout" | "restore" if !read.has("staged") || read.has("worktree") => {
             for (at, file) in files.iter().enumerate() {
                 let is_path = git.verb == "restore" || at > 0 || read.double_dash == Some(0);
                 if uses.exists(file) {
@@ -55,8 +52,13 @@ pub(super) fn describe(uses: &mut FileUses) {
             let args = [&["-r".into()], &git.args[..]].concat();
             search::describe_as(uses, "grep", &args);
         }
-        "grep" => uses.files(Read, files.iter().skip(usize::from(!read.has("e")))),
-        "add" | "hash-object" => uses.files(Read, files),
+        "grep" => uses.files(
+            Read,
+            files
+                .iter()
+                .skip(usize::from(!read.has("e") && !read.has("f"))),
+        ),
+        "add" | "stage" | "hash-object" => uses.files(Read, files),
         _ => {}
     }
     for file_use in &mut uses.list[first..] {

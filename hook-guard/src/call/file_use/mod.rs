@@ -22,7 +22,8 @@ use std::rc::Rc;
 
 pub(crate) use collect::list;
 use collect::{FileUses, printed};
-use disk::{Allowance, entries_below, true_case};
+pub(crate) use disk::entries_below;
+use disk::{Allowance, as_on_disk};
 pub(crate) use editors::SED;
 use filter::Filter;
 use hook_shell::{Invocation, Place, Word};
@@ -154,7 +155,7 @@ impl<'a> FileUse<'a> {
                 _ => self.place.path(&word),
             };
             Some(Target {
-                path: true_case(path?),
+                path: as_on_disk(path?),
                 word,
             })
         };
@@ -197,6 +198,14 @@ impl<'a> FileUse<'a> {
             None if self.recursive => path.starts_with(&target.path),
             None => path == target.path,
         }
+    }
+
+    /// The words of its run that may give a mode or an owner. They come before the files, of which
+    /// there may be thousands.
+    pub(crate) fn modes(&self) -> impl Iterator<Item = &'a str> {
+        const LEADING: usize = 8;
+        let args = self.run.into_iter().flat_map(|run| &run.args);
+        args.take(LEADING).map(Word::text)
     }
 
     /// Whether its call names more than the guard will look at, so that answers may be incomplete.

@@ -28,6 +28,18 @@ pub(super) fn describe(uses: &mut FileUses) -> bool {
                 .or(read.operands.split_last())
                 .filter(|(_, from)| !from.is_empty())
             {
+                // `ln -sfn` puts a new link in the place of a link to a folder.
+                let is_link = || {
+                    run.place
+                        .entry(to)
+                        .is_some_and(|path| path.is_symlink() && path.is_dir())
+                };
+                let takes_link =
+                    read.has("n") || read.has("T") || read.has("h") || read.has("no-dereference");
+                if effect.is_none() && takes_link && is_link() {
+                    uses.files(Delete, [to]);
+                    return true;
+                }
                 let replaces =
                     !read.has("n") && (effect.is_some() || read.has("f") || read.has("force"));
                 copy(uses, effect, from, to, replaces);

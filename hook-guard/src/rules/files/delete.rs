@@ -7,7 +7,7 @@ use hook_project::git::Repository;
 use hook_project::paths;
 use hook_shell::{Origin, Word};
 
-use super::{OUTSIDE, UNKNOWN, UNSAVED, VITAL};
+use super::{OUTSIDE, UNKNOWN, UNSAVED, VITAL, named};
 use crate::call::Call;
 use crate::call::file_use::{Effect, FileUse, Target};
 use crate::call::location::{is_in_usual_temp, is_system, portable, portable_path};
@@ -21,8 +21,11 @@ pub(super) fn loss(call: &Call, file_use: &FileUse) -> Option<Loss> {
     if is_vital(call, file_use) {
         return Some((&VITAL, String::new()));
     }
-    if file_use.word.is_temp() || !is_sweeping(call, file_use) {
+    if file_use.word.is_temp() {
         return None;
+    }
+    if !is_sweeping(call, file_use) {
+        return named::loss(call, file_use);
     }
     let Some(targets) = file_use.targets() else {
         return unresolved(call, file_use);
@@ -36,6 +39,8 @@ pub(super) fn loss(call: &Call, file_use: &FileUse) -> Option<Loss> {
             inside.extend(holds_something(&target.path).then_some(target));
         } else if empties_temp || is_lost_outside(call, file_use, &target.path) {
             return Some((&OUTSIDE, String::new()));
+        } else if let Some(detail) = lost_in_worktrees(call, file_use, target) {
+            return Some((&UNSAVED, detail));
         }
     }
     if targets.is_empty()
@@ -125,6 +130,7 @@ pub(super) fn is_vital(call: &Call, file_use: &FileUse) -> bool {
                         "HEAD",
                         "index",
                         "packed-refs",
+                        "reftable",
                         "objects",
                         "refs/heads",
                         "refs/stash",
@@ -149,7 +155,7 @@ fn is_temp_root(folder: &Path) -> bool {
         || cfg!(windows) && paths::resolve(folder) == paths::resolve(&std::env::temp_dir())
 }
 
-fn is_lost_outside(call: &Call, file_use: &FileUse, path: &Path) -> bool {
+pub(super) fn is_lost_outside(call: &Call, file_use: &FileUse, path: &Path) -> bool {
     // What lies beside a project is its neighbour, even if both are in a temp folder.
     let from = file_use.place.dir().unwrap_or(path);
     let is_neighbour = !Path::new(file_use.word.text()).has_root()
@@ -165,6 +171,19 @@ fn is_lost_outside(call: &Call, file_use: &FileUse, path: &Path) -> bool {
         && path.starts_with(call.home());
     holds_something(path) && !is_litter
         || is_missing && file_use.effect == Effect::Delete && call.is_well_known(path)
+}
+
+/// A temp folder may hold worktrees of the project.
+fn lost_in_worktrees(call: &Call, file_use: &FileUse, target: &Target) -> Option<String> {
+    let repository = call.project.repository().filter(|_| target.path.is_dir())?;
+    let trees = call.git.worktrees(repository).into_iter();
+    let mut inside = trees.filter(|tree| tree.top().starts_with(&target.path));
+    inside.find_map(|tree| {
+        let changes = call.git.unsaved_at(&tree, tree.top())?;
+        let is_lost =
+            |change: &&Change| change.is_work(false) && file_use.takes(target, &change.path);
+        at_stake(changes.iter().filter(is_lost).map(Change::shown))
+    })
 }
 
 /// A sentence about the work that would be lost at a path in the project.
@@ -192,21 +211,14 @@ fn lost_inside(call: &Call, file_use: &FileUse, target: &Target) -> Option<Strin
             .collect();
         let names = files
             .iter()
-            .filter_map(|file| file.strip_prefix(call.project.root()).ok()?.to_str());
+            .filter_map(|file| file.strip_prefix(call.project.root()).ok())
+            .map(paths::with_slashes);
         return at_stake(names.filter(|name| !is_output && !unsaved::is_litter(name)));
     };
     if name == ".git" && file_use.filter.is_none() {
         return Some("It is the history of a repository.".to_owned());
     }
-    let relative = paths::with_slashes(path.strip_prefix(repository.top()).ok()?);
-    // After a few questions, one about the whole tree is cheaper than one for each path.
-    let narrow = !relative.is_empty() && call.git.count() < 4;
-    let pathspec = format!(":(literal){relative}");
-    let pathspecs: &[&str] = if narrow { &[&pathspec] } else { &[] };
-    let Some(changes) = call
-        .git
-        .changes(&repository, repository.top(), pathspecs, true)
-    else {
+    let Some(changes) = call.git.unsaved_at(&repository, path) else {
         return Some("Git could not say what is committed there.".to_owned());
     };
     let saved = file_use
@@ -214,28 +226,9 @@ fn lost_inside(call: &Call, file_use: &FileUse, target: &Target) -> Option<Strin
         .map(|run| git::saved_before(call, run, &repository));
     let saved = saved.unwrap_or_default();
     let is_lost = |change: &&Change| {
-        let precious = match () {
-            () if saved.holds(change) => false,
-            () if change.is_ignored() => unsaved::is_data(&change.path),
-            () if change.is_untracked() => !is_output && !unsaved::is_litter(&change.name),
-            () => change.is_uncommitted(),
-        };
-        precious && file_use.takes(target, &change.path) && holds_something(&change.path)
+        !saved.holds(change) && change.is_work(is_output) && file_use.takes(target, &change.path)
     };
-    at_stake(changes.iter().filter(is_lost).map(|change| &*change.name)).or_else(|| {
-        let is_clone = relative.is_empty()
-            && repository.git_dir() == repository.common_dir()
-            && file_use.filter.is_none()
-            && !is_output;
-        let unpushed = || {
-            call.git.ask(
-                path,
-                &["rev-list", "-1", "--branches", "--not", "--remotes"],
-            )
-        };
-        (is_clone && unpushed().is_none_or(|commit| !commit.is_empty()))
-            .then(|| "It is a repository with commits that were never pushed.".to_owned())
-    })
+    at_stake(changes.iter().filter(is_lost).map(Change::shown))
 }
 
 /// The path as the line spells it, in the [`portable`] spelling.

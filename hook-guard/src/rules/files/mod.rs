@@ -1,6 +1,8 @@
 //! Deleting and overwriting files, judged by what could not be brought back.
 
 mod delete;
+mod moves;
+mod named;
 mod overwrite;
 mod permissions;
 
@@ -20,7 +22,9 @@ pub(super) static FAMILY: Family = Family {
         &VITAL,
         &UNSAVED,
         &OUTSIDE,
+        &named::IGNORED_DATA,
         &UNKNOWN,
+        &moves::ONTO_ONE_NAME,
         &MOVE_VITAL,
         &SYSTEM_FILE,
         &permissions::RECURSIVE,
@@ -76,6 +80,7 @@ static OUTSIDE: Rule = Rule {
     stops: &[
         "rm -rf ~/Documents",
         "rm -rf shared/",
+        "rm ~/Documents/thesis.md",
         "ssh prod 'rm -rf /srv/shop'",
     ],
     passes: &[
@@ -120,6 +125,7 @@ static SYSTEM_FILE: Rule = Rule {
 };
 
 fn check(call: &Call, findings: &mut Findings) {
+    moves::check(call, findings);
     for file_use in &call.uses {
         if matches!(file_use.effect, Effect::MayRead | Effect::Read)
             || matches!(file_use.manner, Manner::Git)
@@ -266,7 +272,6 @@ fn is_system_file(call: &Call, file_use: &FileUse) -> bool {
                 && !path.contains("/home/")
             || !is_permissions && !is_new() && FOLDERS.iter().any(|folder| path.starts_with(folder))
     };
-    // A plain `rm` of a named file of one's own passes, wherever it is.
     file_use.effect == Effect::Write && file_use.paths().iter().any(is_login_file)
         || file_use.filter.is_none()
             && portable_paths(file_use).iter().any(is_needed)

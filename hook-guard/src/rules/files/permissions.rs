@@ -50,8 +50,8 @@ pub(super) fn objection(call: &Call, file_use: &FileUse) -> Option<&'static Rule
 
 fn is_reckless(file_use: &FileUse) -> bool {
     const MODES: &str = "777|0777|666|0666|000|0000|a+rwx|a=rwx|ugo+rwx|a+w|o+w|a-rwx";
-    let chmod = file_use.run.filter(|run| run.program == "chmod");
-    chmod.is_some_and(|run| run.args.iter().any(|mode| fits(MODES, mode.text())))
+    file_use.run.is_some_and(|run| run.program == "chmod")
+        && file_use.modes().any(|mode| fits(MODES, mode))
 }
 
 fn opens_system(call: &Call, file_use: &FileUse) -> bool {

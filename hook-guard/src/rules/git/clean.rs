@@ -1,17 +1,18 @@
 //! `git clean`, judged by a dry run of it.
 
-use std::path::Path;
+use std::collections::BTreeSet;
+use std::path::{Path, PathBuf};
 
-use hook_project::generated;
 use hook_project::git::Repository;
-use hook_shell::{Arguments, Word};
+use hook_project::{generated, paths};
 
 use super::Git;
 use super::saved::{Saved, saved_before, unstages_before};
 use super::working_tree::UNSEEN;
 use crate::call::Call;
 use crate::call::file_use::{Effect, FileUse};
-use crate::call::unsaved::{self, Change, at_stake};
+use crate::call::git::Config;
+use crate::call::unsaved::{Change, Checkout, at_stake};
 use crate::rules::{Findings, Rule, Verdict, secrets};
 
 pub(super) static CLEAN: Rule = Rule {
@@ -24,14 +25,13 @@ pub(super) static CLEAN: Rule = Rule {
 };
 
 pub(super) fn check(call: &Call, git: &Git, findings: &mut Findings) {
-    let read = git.options("f,force n,dry-run i,interactive e,exclude=");
-    let needs_no_force = |set: &Word| set.text().to_lowercase().starts_with("clean.requireforce");
-    let is_forced = read.has("force") || git.global.values("c").any(needs_no_force);
-    if !is_forced || read.has("dry-run") || read.has("interactive") {
+    let read = &git.arguments;
+    let needs_force = || Config::of(call, git).switch("clean.requireForce") != Some(false);
+    if read.has("dry-run") || read.has("interactive") || !read.has("force") && needs_force() {
         return;
     }
-    let detail = match lost(call, git, &read) {
-        Some(names) => at_stake(names.iter().map(String::as_str)),
+    let detail = match lost(call, git) {
+        Some(names) => at_stake(names),
         None => Some(UNSEEN.to_owned()),
     };
     if let Some(detail) = detail {
@@ -40,36 +40,45 @@ pub(super) fn check(call: &Call, git: &Git, findings: &mut Findings) {
 }
 
 /// The files that someone would miss. `None` if git cannot say.
-fn lost(call: &Call, git: &Git, read: &Arguments) -> Option<Vec<String>> {
+fn lost(call: &Call, git: &Git) -> Option<Vec<String>> {
     let dir = git.dir()?;
     let Some(repository) = Repository::discover(&dir).filter(|_| dir.is_dir()) else {
         return Some(Vec::new());
     };
-    let is_known = read.operands.iter().all(|spec| spec.origin().is_none());
-    let specs = read.operands.iter().map(Word::text).filter(|_| is_known);
-    let specs: Vec<_> = specs.collect();
-    let listed = |which| rehearse(call, &dir, read, which, &specs);
-    let (untracked, ignored) = match () {
-        () if read.has("X") => (Vec::new(), listed(Some("-X"))?),
-        () if read.has("x") => (listed(None)?, listed(Some("-x"))?),
-        () => (listed(None)?, Vec::new()),
-    };
+    let specs = super::pathspecs(&git.arguments.operands);
+    let removed = rehearse(call, git, &dir, &specs)?;
     let is_saved = saved_before(call, git.run, &repository) == Saved::All;
-    let is_work = |name: &&String| {
-        !is_saved
-            && !unsaved::is_litter(name)
-            && !generated::is_output(name)
-            && unsaved::holds_something(&dir.join(name))
+    let is_lost = |change: &&Change| {
+        let Some(taken) = change.path.ancestors().find(|path| removed.contains(*path)) else {
+            return false;
+        };
+        let name = taken.strip_prefix(&dir).unwrap_or(taken).to_string_lossy();
+        let is_secret = || {
+            let word = change.path.to_string_lossy().into_owned().into();
+            let mut file_use = FileUse::new(Effect::Delete, word, git.place.clone());
+            file_use.recursive = true;
+            secrets::is_lost_by(call, &file_use)
+        };
+        let is_own = change.checkout == Checkout::Own;
+        !(is_saved && Saved::All.holds(change)) && change.is_work(generated::is_output(&name))
+            || is_own && change.is_ignored() && is_secret()
     };
-    let is_precious = |name: &&String| {
-        let mut file_use = FileUse::new(Effect::Delete, name.as_str().into(), git.place.clone());
-        file_use.recursive = true;
-        !untracked.contains(name)
-            && (unsaved::is_data(&dir.join(name)) || secrets::is_lost_by(call, &file_use))
-    };
-    let lost = (untracked.iter().filter(is_work)).chain(ignored.iter().filter(is_precious));
-    let mut lost: Vec<_> = lost.cloned().collect();
-    if unstages_before(call, git) && !read.has("X") {
+    let mut lost = Vec::new();
+    if !removed.is_empty() {
+        let mut changes = call.git.unsaved_at(&repository, repository.top())?;
+        // A pathspec can pick files out of a folder that git only names as a whole.
+        let is_unlisted = |path: &&PathBuf| !changes.iter().any(|own| own.path.starts_with(path));
+        for path in removed
+            .iter()
+            .filter(is_unlisted)
+            .take(64)
+            .collect::<Vec<_>>()
+        {
+            changes.extend(call.git.unsaved_at(&repository, path)?);
+        }
+        lost.extend(changes.iter().filter(is_lost).map(Change::shown));
+    }
+    if unstages_before(call, git) && !git.arguments.has("X") {
         let changes = call.git.changes(&repository, &dir, &specs, false)?;
         let added = changes.into_iter().filter(Change::is_added);
         lost.extend(added.map(|change| change.name));
@@ -77,27 +86,49 @@ fn lost(call: &Call, git: &Git, read: &Arguments) -> Option<Vec<String>> {
     Some(lost)
 }
 
-/// What a dry run lists, with `which` as its choice among the ignored files.
-fn rehearse(
-    call: &Call,
-    dir: &Path,
-    read: &Arguments,
-    which: Option<&str>,
-    specs: &[&str],
-) -> Option<Vec<String>> {
+/// What a dry run lists.
+fn rehearse(call: &Call, git: &Git, dir: &Path, specs: &[&str]) -> Option<BTreeSet<PathBuf>> {
+    let read = &git.arguments;
     let excluded = read
         .values("exclude")
         .map(|glob| format!("--exclude={glob}"));
     let excluded: Vec<_> = excluded.collect();
-    let mut arguments = vec!["-c", "core.quotePath=false", "clean", "--dry-run"];
-    arguments.extend(which.into_iter().chain(read.has("d").then_some("-d")));
+    let mut arguments = vec!["clean", "--dry-run"];
+    arguments.extend(
+        ["-d", "-x", "-X"]
+            .iter()
+            .filter(|flag| read.has(&flag[1..])),
+    );
+    // Given twice, it takes nested repositories too.
+    arguments.extend((read.count("force") > 1).then_some("-ff"));
     arguments.extend(excluded.iter().map(String::as_str).chain(["--"]));
     arguments.extend(specs);
-    let output = call.git.ask(dir, &arguments)?;
-    let names = (output.lines()).filter_map(|line| line.strip_prefix("Would remove "));
-    Some(
-        names
-            .map(|name| name.trim_end_matches('/').to_owned())
-            .collect(),
-    )
+    let output = call.git.ask_bytes(dir, &arguments)?;
+    let lines = output.split(|byte| *byte == b'\n');
+    let names = lines.filter_map(|line| line.strip_prefix(b"Would remove "));
+    let path = |name| paths::normalize(&dir.join(paths::from_bytes(&unquoted(name))));
+    Some(names.map(path).collect())
+}
+
+/// `git clean` has no `-z`, and prints an unusual name as a string of C.
+fn unquoted(name: &[u8]) -> Vec<u8> {
+    let [b'"', inside @ .., b'"'] = name else {
+        return name.to_vec();
+    };
+    let (mut bytes, mut rest) = (Vec::new(), inside);
+    loop {
+        let (byte, length) = match *rest {
+            [b'\\', high @ b'0'..=b'3', middle, low, ..] => {
+                ((high & 7) << 6 | (middle & 7) << 3 | low & 7, 4)
+            }
+            [b'\\', letter, ..] => {
+                let control = (7..).zip(b"abtnvfr").find(|(_, own)| **own == letter);
+                (control.map_or(letter, |(code, _)| code), 2)
+            }
+            [byte, ..] => (byte, 1),
+            [] => return bytes,
+        };
+        bytes.push(byte);
+        rest = &rest[length..];
+    }
 }

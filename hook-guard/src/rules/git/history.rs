@@ -1,10 +1,12 @@
 //! Commands that throw away stashes, branches, or the means of getting them back.
 
+use hook_project::git::Repository;
 use hook_shell::Word;
 
 use super::{Git, push};
 use crate::call::Call;
 use crate::call::command_line::{CommandLine, fits};
+use crate::call::git::Config;
 use crate::call::unsaved::at_stake;
 use crate::rules::{Findings, Rule, Verdict};
 
@@ -52,15 +54,9 @@ pub(super) static REWRITE: Rule = Rule {
 };
 
 pub(super) fn check(call: &Call, git: &Git, findings: &mut Findings) {
-    let first = git
-        .args
-        .iter()
-        .find(|arg| !arg.text().starts_with('-'))
-        .map_or("", Word::text);
-    let is_dry = || {
-        let read = git.options("n,dry-run,analyze");
-        read.has("dry-run")
-    };
+    let read = &git.arguments;
+    let first = read.operands.first().map_or("", Word::text);
+    let is_dry = || read.has("dry-run");
     match (git.verb.text(), first) {
         ("stash", "drop" | "clear") if loses_stash(call, git, first) => {
             findings.add(&STASH, git.run)
@@ -69,10 +65,9 @@ pub(super) fn check(call: &Call, git: &Git, findings: &mut Findings) {
             findings.add(&REFLOG, git.run)
         }
         ("gc", _) => {
-            let expires_now =
-                |set: &Word| set.text().to_lowercase().contains("expire") && is_now(set);
-            if git.options("prune?").value("prune").is_some_and(is_now)
-                || git.global.values("c").any(expires_now)
+            let expires_now = |(key, when)| fits("gc.*expire*", key) && is_now(when);
+            if read.value("prune").map(Word::text).is_some_and(is_now)
+                || Config::of(call, git).entries().any(expires_now)
             {
                 findings.add(&REFLOG, git.run);
             }
@@ -81,8 +76,7 @@ pub(super) fn check(call: &Call, git: &Git, findings: &mut Findings) {
         ("lfs", _) if CommandLine::of(git.run).is("lfs migrate import|export --everything") => {
             findings.add(&REWRITE, git.run)
         }
-        ("fetch", _) if !git.options("").has("dry-run") => {
-            let read = git.options("f,force");
+        ("fetch", _) if !is_dry() => {
             let forced = |spec: &&Word| read.has("force") || spec.text().starts_with('+');
             for refspec in read.operands.iter().skip(1).filter(forced) {
                 if let Some((_, name)) = refspec.split_once(':') {
@@ -94,13 +88,11 @@ pub(super) fn check(call: &Call, git: &Git, findings: &mut Findings) {
             }
         }
         ("worktree", "add") => {
-            let read = git.options("B= b=");
             if let Some(name) = read.value("B") {
                 reset_branch(call, git, name, read.operands.get(2), findings);
             }
         }
         ("branch", _) => {
-            let read = git.options("d,delete f,force r,remotes m,move c,copy u,set-upstream-to=");
             let forced = |letter: &str| {
                 read.has(&letter.to_uppercase()) || read.has(letter) && read.has("force")
             };
@@ -117,13 +109,11 @@ pub(super) fn check(call: &Call, git: &Git, findings: &mut Findings) {
             }
         }
         ("checkout" | "switch", _) => {
-            let read = git.options("force B,C,force-create= b,c,create=");
-            if let Some(name) = read.value("B") {
+            if let Some(name) = read.value("B").or(read.value("C")) {
                 reset_branch(call, git, name, read.operands.first(), findings);
             }
         }
         ("update-ref", _) => {
-            let read = git.options("m=");
             let branch = read
                 .operands
                 .first()
@@ -154,8 +144,7 @@ pub(super) fn check(call: &Call, git: &Git, findings: &mut Findings) {
     }
 }
 
-fn is_now(word: &Word) -> bool {
-    let when = word.text().rsplit('=').next().unwrap_or_default();
+fn is_now(when: &str) -> bool {
     fits("now|all|0|0.*|*second*|*minute*", when)
 }
 
@@ -232,13 +221,13 @@ fn drop_branches(
     };
     let names: Vec<_> = names.iter().filter(|name| !is_merged(name)).collect();
     const MOST_NAMES: usize = 32;
-    let dir = git.dir();
+    let dropped: Vec<_> = names.iter().map(|name| name.text()).collect();
     let is_lost = |name: &&&Word| {
-        let (Some(name), Some(dir), ..MOST_NAMES) = (name.known(), &dir, names.len()) else {
+        let (Some(name), Some(_), ..MOST_NAMES) = (name.known(), git.dir(), names.len()) else {
             return true;
         };
         let is_kept_earlier = git.earlier(call).any(|other| {
-            let operands = other.options("m=").operands;
+            let operands = &other.arguments.operands;
             match other.verb.text() {
                 "merge" => operands.iter().any(|merged| merged == name),
                 "branch" | "tag" | "push" => {
@@ -251,27 +240,30 @@ fn drop_branches(
                 _ => false,
             }
         });
-        let tip = format!("refs/heads/{name}");
-        let others: Vec<_> = names
-            .iter()
-            .map(|name| format!("--exclude={name}"))
-            .collect();
-        let mut arguments = vec!["rev-list", "-1", "--ignore-missing", &tip, "--not"];
-        arguments.extend(others.iter().map(String::as_str));
-        arguments.extend(["--branches", "--remotes", "--tags"]);
-        arguments.extend(
-            kept.and_then(Word::known)
-                .filter(|start| !start.starts_with('-')),
-        );
-        arguments.push("--");
-        !is_kept_earlier
-            && git.repository().is_some()
-            && call
-                .git
-                .ask(dir, &arguments)
-                .is_none_or(|commit| !commit.is_empty())
+        let kept = kept.and_then(Word::known);
+        let loses = |repository| loses_work(call, &repository, name, &dropped, kept);
+        !is_kept_earlier && git.repository().is_some_and(loses)
     };
     if let Some(detail) = at_stake(names.iter().filter(is_lost).map(|name| name.source())) {
         findings.add_with(&BRANCH, git.run, &detail, None);
     }
+}
+
+/// Whether `branch` holds work that only the `dropped` branches hold, and the commit `kept` does not.
+pub(super) fn loses_work(
+    call: &Call,
+    repository: &Repository,
+    branch: &str,
+    dropped: &[&str],
+    kept: Option<&str>,
+) -> bool {
+    let excluded: Vec<_> = dropped
+        .iter()
+        .map(|name| format!("--exclude={name}"))
+        .collect();
+    let mut keepers: Vec<_> = excluded.iter().map(String::as_str).collect();
+    keepers.extend(["--branches", "--remotes", "--tags"]);
+    keepers.extend(kept.filter(|start| !start.starts_with('-')));
+    let tip = format!("refs/heads/{branch}");
+    call.git.has_own_work(repository.top(), &tip, &keepers)
 }

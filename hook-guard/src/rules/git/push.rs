@@ -1,9 +1,10 @@
 //! Pushes that overwrite or delete what is on a remote.
 
-use hook_shell::Word;
-
 use super::Git;
+use super::refspecs::Push;
 use crate::call::Call;
+use crate::call::command_line::fits;
+use crate::call::git::Config;
 use crate::rules::{Findings, Rule, Verdict};
 
 pub(super) static PROTECTED: Rule = Rule {
@@ -45,87 +46,44 @@ pub(super) static DELETE: Rule = Rule {
 };
 
 pub(super) fn check(call: &Call, git: &Git, findings: &mut Findings) {
-    let read = git.options(
-        "f,force force-with-lease? force-if-includes follow-tags d,delete n,dry-run mirror all,branches tags \
-         prune o,push-option= repo= receive-pack,exec=",
-    );
-    let is_dry = read.has("dry-run") && !read.has("no-dry-run");
-    if is_dry || stays_in_temp(call, git, read.operands.first()) {
+    let read = &git.arguments;
+    if read.has("dry-run") && !read.has("no-dry-run") {
+        return;
+    }
+    let push = Push::new(call, git);
+    if stays_in_temp(call, git, &push.config) {
         return;
     }
     let (forced, leased) = (read.has("force"), read.has("force-with-lease"));
     let settings = call.settings();
-    let mirrors = read.has("mirror")
-        || (git.global.values("c")).any(|set| set.text().ends_with(".mirror=true"));
-    if mirrors || read.has("all") && (forced || leased) {
+    if push.mirrors() || read.has("all") && (forced || leased) {
         findings.add(&PROTECTED, git.run);
     }
     if read.has("prune") {
         findings.add(&DELETE, git.run);
     }
-    let head = [Word::from("HEAD")];
-    let named = read.operands.get(1..).filter(|named| !named.is_empty());
-    let configured = git.global.values("c").filter_map(|set| set.split_once('='));
-    let configured: Vec<_> = configured
-        .filter_map(|(key, refspec)| key.text().ends_with(".push").then_some(refspec))
-        .collect();
-    let unnamed = if configured.is_empty() {
-        &head
-    } else {
-        &configured[..]
-    };
-    for refspec in named.unwrap_or(unnamed) {
-        let plus = refspec.strip_prefix("+");
-        let refspec = plus.as_ref().unwrap_or(refspec);
-        let (source, destination) = refspec
-            .split_once(':')
-            .unwrap_or((refspec.clone(), refspec.clone()));
-        let deletes =
-            read.has("delete") || source.text().is_empty() && !destination.text().is_empty();
-        let overwrites = forced || plus.is_some();
-        if !(deletes || overwrites || leased) {
+    for update in push.updates() {
+        let overwrites = forced || update.is_forced;
+        if !(update.deletes || overwrites || leased) {
             continue;
         }
-        let branch =
-            branch(call, git, &destination).filter(|_| named.is_some() || !read.has("tags"));
-        match branch.as_deref() {
+        match update.name.as_deref() {
             Some(name) if settings.protects(name) || name.contains('*') => {
-                findings.add_with(&PROTECTED, git.run, "", settings.protector(name));
+                let detail = format!("It goes to {name}.");
+                findings.add_with(&PROTECTED, git.run, &detail, settings.protector(name));
             }
             None if !overwrites => findings.add(&DELETE, git.run),
-            _ if deletes => findings.add(&DELETE, git.run),
+            _ if update.deletes => findings.add(&DELETE, git.run),
             _ => {}
         }
-        if overwrites && !deletes {
+        if overwrites && !update.deletes {
             findings.add(&FORCE, git.run);
         }
     }
 }
 
-/// The branch that the destination of a refspec names.
-fn branch(call: &Call, git: &Git, destination: &Word) -> Option<String> {
-    let prints_current = |arg: &Word| {
-        matches!(
-            arg.known(),
-            Some("--show-current" | "--abbrev-ref" | "symbolic-ref")
-        )
-    };
-    let mut producers = call.analysis.producers(destination).iter();
-    if matches!(destination.known(), Some("HEAD" | "@"))
-        || producers.any(|run| run.args.iter().any(prints_current))
-    {
-        return match &git.run.branch {
-            Some(switched) => switched.known().map(str::to_owned),
-            None => git.repository()?.branch(),
-        };
-    }
-    let name = destination.origin().is_none().then(|| destination.text())?;
-    let name = name.strip_prefix("refs/").unwrap_or(name);
-    Some(name.strip_prefix("heads/").unwrap_or(name).to_owned())
-}
-
 /// Whether a throwaway repository pushes to another. A clone of a real remote is no throwaway here.
-fn stays_in_temp(call: &Call, git: &Git, remote: Option<&Word>) -> bool {
+fn stays_in_temp(call: &Call, git: &Git, config: &Config) -> bool {
     let is_real = |address: &str| {
         let is_network = address.contains("://") && !address.starts_with("file:")
             || address.contains('@') && address.contains(':');
@@ -133,15 +91,10 @@ fn stays_in_temp(call: &Call, git: &Git, remote: Option<&Word>) -> bool {
             || std::path::Path::new(address).is_absolute() && call.is_in_project(address.as_ref())
     };
     let configured = || {
-        let config = git.repository().and_then(|found| {
-            hook_project::file::read_to_string(found.common_dir().join("config")).ok()
-        });
-        let config = config.unwrap_or_default();
-        config
-            .lines()
-            .filter_map(|line| line.trim().strip_prefix("url = "))
-            .any(is_real)
+        let is_address = |key| fits("remote.*.url|remote.*.pushurl", key);
+        (config.entries()).any(|(key, value)| is_address(key) && is_real(value))
     };
+    let remote = git.arguments.operands.first();
     let named_earlier = || {
         git.earlier(call)
             .any(|other| other.args.iter().any(|arg| is_real(arg.text())))

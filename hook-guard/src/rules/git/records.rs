@@ -19,7 +19,7 @@ pub(super) static RECORDS: Rule = Rule {
 };
 
 pub(super) fn check(call: &Call, findings: &mut Findings) {
-    const KEPT: &str = "HEAD|config|index|packed-refs|objects*|refs|refs/heads*|refs/tags*|refs/stash|logs*|modules*";
+    const KEPT: &str = "HEAD|config|index|packed-refs|objects*|reftable*|refs|refs/heads*|refs/tags*|refs/stash|logs*|modules*";
     let is_record = |path: &&PathBuf| {
         let path = paths::with_slashes(path);
         let inside = path.split_once("/.git/").map(|(_, inside)| inside);

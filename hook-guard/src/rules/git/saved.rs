@@ -5,7 +5,7 @@ use hook_shell::Invocation;
 
 use super::Git;
 use crate::call::Call;
-use crate::call::unsaved::Change;
+use crate::call::unsaved::{Change, Checkout};
 
 /// Which changes a stash or a commit holds by then.
 #[derive(Clone, Copy, Default, PartialEq)]
@@ -20,6 +20,7 @@ pub(crate) enum Saved {
 impl Saved {
     pub(crate) fn holds(self, change: &Change) -> bool {
         match self {
+            _ if change.checkout != Checkout::Own => false,
             Self::Nothing => false,
             Self::Tracked => change.is_uncommitted(),
             Self::All => !change.is_ignored(),
@@ -30,7 +31,7 @@ impl Saved {
 /// Whether the line has already unstaged changes, which leaves them only in the working tree.
 pub(super) fn unstages_before(call: &Call, git: &Git) -> bool {
     git.earlier(call).any(|earlier| {
-        let read = earlier.options("S,staged soft");
+        let read = &earlier.arguments;
         earlier.verb == "reset" && !read.has("soft") || earlier.verb == "restore" && read.has("S")
     })
 }
@@ -43,16 +44,19 @@ pub(crate) fn saved_before(call: &Call, run: &Invocation, repository: &Repositor
     let Some(last) = earlier.next() else {
         return Saved::Nothing;
     };
-    let read = last.options("m,message= a,all,u,include-untracked k,keep-index,p,patch,staged");
+    let read = &last.arguments;
     let adds_all = |add: Git| {
         let at_top = || add.dir().as_deref() == Some(repository.top());
         let mut args = add.args.iter();
         add.verb == "add" && args.all(|arg| arg == "-A" || arg == "--all" || arg == "." && at_top())
     };
-    let takes_all = read.operands.iter().all(|verb| verb == "push") && !read.has("keep-index");
+    let takes_all = read.operands.iter().all(|verb| verb == "push")
+        && !["keep-index", "patch", "staged", "pathspec-from-file"]
+            .iter()
+            .any(|option| read.has(option));
     match last.verb.text() {
         _ if !takes_all || read.has("dry-run") => Saved::Nothing,
-        "stash" if read.has("all") => Saved::All,
+        "stash" if read.has("all") || read.has("include-untracked") => Saved::All,
         "stash" | "commit" if earlier.next().is_some_and(adds_all) => Saved::All,
         "stash" => Saved::Tracked,
         "commit" if read.has("all") => Saved::Tracked,

@@ -9,6 +9,7 @@ use super::Git;
 use crate::call::Call;
 use crate::call::command_line::fits;
 use crate::call::file_use::{Effect, Manner};
+use crate::call::git::Config;
 use crate::rules::{Findings, Rule, Verdict};
 
 pub(super) static SKIP_HOOKS: Rule = Rule {
@@ -36,9 +37,7 @@ pub(super) fn check(call: &Call, git: &Git, findings: &mut Findings) {
             .trim_start_matches('\'')
             .starts_with("core.hookspath")
     };
-    let read = git.options(
-        "no-verify no-verify-signatures no-verbose dry-run m,message= F,file= C,c= t= author= date= X= s S? u? o",
-    );
+    let read = &git.arguments;
     let skips = if git.verb == "config" {
         let mut from_key = read.operands.iter().skip_while(|word| !is_hooks_path(word));
         let disables = |value: &Word| {
@@ -49,10 +48,7 @@ pub(super) fn check(call: &Call, git: &Git, findings: &mut Findings) {
             .args
             .iter()
             .any(|arg| fits("--unset*|unset", arg.text()));
-        let is_set = || {
-            let question = ["config", "--get", "core.hooksPath"];
-            (git.dir()).is_some_and(|dir| call.git.ask(&dir, &question).is_some())
-        };
+        let is_set = || Config::of(call, git).get("core.hooksPath").is_some();
         from_key.next().is_some() && from_key.next().map_or_else(|| unsets && is_set(), disables)
     } else {
         let switches_off = |(name, value): (&str, &Word)| match name {
@@ -64,11 +60,14 @@ pub(super) fn check(call: &Call, git: &Git, findings: &mut Findings) {
             | "SKIP_SIMPLE_GIT_HOOKS" => !value.text().is_empty(),
             _ => name.starts_with("GIT_CONFIG_") && is_hooks_path(value),
         };
-        let is_dry = read.has("dry-run") || git.verb == "push" && read.has("n");
+        let is_dry = read.has("dry-run");
         !is_dry
             && (read.has("no-verify")
-                || git.verb == "commit" && read.has("n")
-                || git.global.values("c").any(is_hooks_path)
+                || git
+                    .global
+                    .values("c")
+                    .chain(git.global.values("config-env"))
+                    .any(is_hooks_path)
                 || git.run.assignments().any(switches_off))
     };
     if skips {
@@ -85,12 +84,10 @@ pub(super) fn check_removal(call: &Call, findings: &mut Findings) {
         }
     }
     for file_use in &call.uses {
-        let takes_away = |mode: &Word| fits("*-x|000|400|444|600|644|664|0600|0644", mode.text());
+        let takes_away = |mode| fits("*-x|000|400|444|600|644|664|0600|0644", mode);
         let disables = || match file_use.effect {
             Effect::Delete | Effect::Move => true,
-            Effect::Permissions => file_use
-                .run
-                .is_some_and(|run| run.args.iter().any(takes_away)),
+            Effect::Permissions => file_use.modes().any(takes_away),
             // Installing a copy of the project's own hook is not a way around it.
             Effect::Write => {
                 !matches!(file_use.manner, Manner::Generate | Manner::Copy)

@@ -1,15 +1,13 @@
 //! Commands that throw away uncommitted work.
 
-use hook_project::git::Repository;
-use hook_project::paths;
-use hook_shell::{Arguments, Word};
+use hook_shell::Word;
 
 use super::Git;
-use super::saved::{Saved, saved_before, unstages_before};
+use super::discard::Discard;
 use crate::call::Call;
 use crate::call::command_line::{CommandLine, fits};
-use crate::call::unsaved::{self, Change, at_stake};
-use crate::rules::{Findings, Rule, Verdict};
+use crate::call::git::is_linked;
+use crate::rules::{Findings, Rule, Verdict, read_only};
 
 pub(super) static RESET_HARD: Rule = Rule {
     id: "git-reset-hard",
@@ -56,117 +54,90 @@ pub(super) static DISCARD: Rule = Rule {
 pub(super) const UNSEEN: &str = "The repository could not be looked at.";
 
 pub(super) fn check(call: &Call, git: &Git, findings: &mut Findings) {
-    let everything = [Word::from(":/")];
-    let mut discard = |pathspecs: &[Word], staged_too| {
-        if !crate::rules::read_only::is_mended_by(call, git, pathspecs)
-            && let Some(detail) = discarded(call, git, pathspecs, staged_too)
-        {
-            let at_top = || {
-                git.repository()
-                    .is_some_and(|found| Some(found.top()) == git.dir().as_deref())
-            };
-            let is_all =
-                |spec: &Word| spec == ":/" || matches!(spec.text(), "." | "./" | "*") && at_top();
-            let rule = if pathspecs.iter().any(is_all) {
-                &DISCARD_ALL
-            } else {
-                &DISCARD
-            };
-            findings.add_with(rule, git.run, &detail, None);
-        }
+    let Some(discard) = discard_of(call, git) else {
+        return;
     };
-    match git.verb.text() {
-        "reset" if git.options("hard").has("hard") => findings.add(&RESET_HARD, git.run),
+    if git.verb == "reset" && git.arguments.has("hard") {
+        // The main checkout is the person's too, and may change before the line runs.
+        match git.repository().as_ref().is_some_and(is_linked) {
+            true => (discard.loses(call, git).iter())
+                .for_each(|detail| findings.add_with(&RESET_HARD, git.run, detail, None)),
+            false => findings.add(&RESET_HARD, git.run),
+        }
+    } else if !read_only::is_mended_by(call, git, &discard.pathspecs) && let Some(detail) = discard.loses(call, git) {
+        let at_top =
+            || (git.repository()).is_some_and(|found| Some(found.top()) == git.dir().as_deref());
+        let is_all =
+            |spec: &Word| spec == ":/" || matches!(spec.text(), "." | "./" | "*") && at_top();
+        let rule = match discard.takes_edits && discard.pathspecs.iter().any(is_all) {
+            true => &DISCARD_ALL,
+            false => &DISCARD,
+        };
+        findings.add_with(rule, git.run, &detail, None);
+    }
+}
+
+/// What a run of git overwrites in the working tree, if anything.
+fn discard_of(call: &Call, git: &Git) -> Option<Discard> {
+    let read = &git.arguments;
+    let first = read.operands.first();
+    if read.has("patch") || read.has("dry-run") {
+        return None;
+    }
+    let listed = |paths| match read.has("pathspec-from-file") {
+        true => Discard::everything(),
+        false => Discard::of(paths),
+    };
+    let discard = match git.verb.text() {
+        "reset" if read.has("hard") => Discard::everything().with_staged().taken_from(first),
+        "reset" if read.has("merge") => Discard::only_staged(),
         "checkout" => {
-            let read = git.options(
-                "f,force b,B,orphan= p,patch ours,theirs,2,3,m,merge,conflict? pathspec-from-file=",
-            );
-            let (source, paths) = source_and_paths(git, &read);
+            let (source, paths) = source_and_paths(call, git);
             let lists_files = |word: &Word| {
                 let mut listers = call.analysis.producers(word).iter().filter_map(Git::read);
                 listers.any(|lister| fits("diff|ls-files|status", lister.verb.text()))
             };
-            match () {
-                () if read.has("patch") || read.has("ours") => {}
-                () if read.has("pathspec-from-file") || paths.is_empty() && read.has("force") => {
-                    discard(&everything, true)
+            let takes_a_side = ["ours", "theirs", "2", "3"]
+                .iter()
+                .any(|side| read.has(side));
+            match source {
+                _ if read.operands.iter().any(lists_files) && paths.is_empty() => {
+                    Discard::of(&read.operands)
                 }
-                () if !paths.is_empty() => discard(paths, source),
-                () if read.operands.iter().any(lists_files) => discard(&read.operands, false),
-                () => {}
+                _ if takes_a_side && paths.is_empty() => listed(&read.operands),
+                _ if paths.is_empty() && !read.has("pathspec-from-file") => switch_to(git, source)?,
+                Some(_) => listed(paths).with_staged().taken_from(source),
+                None => listed(paths),
             }
         }
-        "restore" => {
-            let read = git.options(
-                "s,source= S,staged W,worktree p,patch ours,theirs,m,merge pathspec-from-file=",
-            );
-            let paths = if read.has("pathspec-from-file") {
-                &everything
-            } else {
-                &read.operands[..]
-            };
-            if (read.has("W") || !read.has("S"))
-                && !read.has("patch")
-                && !read.has("ours")
-                && !paths.is_empty()
-            {
-                discard(paths, read.has("S"));
+        "switch" => switch_to(git, first)?,
+        "restore" if read.has("worktree") || !read.has("staged") => {
+            let discard = listed(&read.operands).taken_from(read.value("source"));
+            match read.has("staged") {
+                true => discard.with_staged(),
+                false => discard,
             }
         }
-        "switch"
-            if git
-                .options("f,force,discard-changes c,create,C,force-create=")
-                .has("force") =>
-        {
-            discard(&everything, true)
+        "read-tree" if read.has("u") && read.has("reset") => {
+            Discard::everything().with_staged().taken_from(first)
         }
-        "read-tree" if git.options("").has("u") && git.options("").has("reset") => {
-            discard(&everything, true)
-        }
-        "checkout-index" => {
-            let read = git.options("f,force a,all prefix=");
-            if read.has("force") && !read.has("prefix") {
-                discard(
-                    if read.has("all") {
-                        &everything
-                    } else {
-                        &read.operands
-                    },
-                    false,
-                );
+        "checkout-index" if read.has("force") && !read.has("prefix") => {
+            match read.has("all") || read.has("stdin") {
+                true => Discard::everything(),
+                false => Discard::of(&read.operands),
             }
         }
-        "rm" => {
-            let read = git.options("f,force n,dry-run cached");
-            if read.has("force") && !read.has("dry-run") && !read.has("cached") {
-                discard(&read.operands, true);
-            }
-        }
-        "submodule" => {
-            let read = git.options("f,force");
-            if let Some((_, paths)) = read
-                .operands
-                .split_first()
-                .filter(|(verb, _)| read.has("force") && (*verb == "deinit" || *verb == "update"))
-            {
-                let is_dirty = |module: &Repository| {
-                    let changes = call.git.changes(module, module.top(), &[], true);
-                    changes.is_none_or(|changes| !changes.iter().all(Change::is_ignored))
-                };
-                let modules = git
-                    .dir()
-                    .and_then(|dir| hook_project::git::submodules(&dir, &[]));
-                if modules.is_none_or(|modules| modules.iter().any(is_dirty)) {
-                    discard(paths, true);
-                }
-            }
-        }
-        "worktree" => {
-            if let Some(detail) = lost_in_worktree(call, git) {
-                findings.add_with(&DISCARD, git.run, &detail, None);
-            }
-        }
-        _ => {}
+        "rm" if read.has("force") && !read.has("cached") => listed(&read.operands).with_staged(),
+        _ => return None,
+    };
+    (!discard.pathspecs.is_empty()).then_some(discard)
+}
+
+fn switch_to(git: &Git, branch: Option<&Word>) -> Option<Discard> {
+    match git.arguments.has("force") {
+        true => Some(Discard::everything().with_staged().taken_from(branch)),
+        false if git.arguments.has("no-overwrite-ignore") => None,
+        false => Some(Discard::only_ignored().taken_from(Some(branch?))),
     }
 }
 
@@ -181,9 +152,8 @@ pub(super) fn check_reversal(call: &Call, findings: &mut Findings) {
         let feeders = call.analysis.upstream(run).iter().rev().take(2);
         for diff in feeders.filter_map(Git::read) {
             if diff.verb == "diff" && !diff.is_throwaway(call) {
-                let read = diff.options("");
-                let paths = source_and_paths(&diff, &read).1;
-                if let Some(detail) = discarded(call, &diff, paths, false) {
+                let paths = source_and_paths(call, &diff).1;
+                if let Some(detail) = Discard::of(paths).loses(call, &diff) {
                     findings.add_with(&DISCARD, run, &detail, None);
                 }
             }
@@ -191,96 +161,34 @@ pub(super) fn check_reversal(call: &Call, findings: &mut Findings) {
     }
 }
 
-/// Whether a checkout names a commit to take files from, and the paths that it restores.
-fn source_and_paths<'a>(git: &Git, read: &'a Arguments) -> (bool, &'a [Word]) {
+/// The commit that a checkout names, and the paths that it restores.
+fn source_and_paths<'a>(call: &Call, git: &'a Git) -> (Option<&'a Word>, &'a [Word]) {
+    let read = &git.arguments;
     let is_path = |word: &Word| {
+        let exists = || git.place.entry(word).is_some_and(|path| path.exists());
         word.text().contains('*')
             || word.text().starts_with(':')
             || matches!(word.text(), "." | "./")
-            || git
-                .place
-                .entry(word)
-                .is_some_and(|path| path.exists() && !is_branch(git, word))
+            || exists() && !is_revision(call, git, word.text())
     };
-    let first_path = read
-        .double_dash
+    let first_path = (read.double_dash)
         .unwrap_or_else(|| usize::from(!read.operands.first().is_some_and(is_path)));
-    let paths = read.operands.get(first_path..).filter(|_| !read.has("b"));
-    (first_path > 0, paths.unwrap_or_default())
-}
-
-/// A branch wins over a folder of the same name.
-fn is_branch(git: &Git, word: &Word) -> bool {
-    let is_ref = |found: Repository| {
-        found
-            .common_dir()
-            .join("refs/heads")
-            .join(word.text())
-            .is_file()
-    };
-    git.repository().is_some_and(is_ref)
-}
-
-/// A sentence about the edits that restoring these paths would lose.
-fn discarded(call: &Call, git: &Git, pathspecs: &[Word], staged_too: bool) -> Option<String> {
-    let Some(dir) = git.dir() else {
-        return Some(UNSEEN.to_owned());
-    };
-    let repository = Repository::discover(&dir).filter(|_| dir.is_dir())?;
-    let is_deleted = |spec: &Word| match call.analysis.producers(spec) {
-        [lister] => CommandLine::of(lister).is("ls-files -d|--deleted") && lister.args.len() == 2,
-        _ => false,
-    };
-    if saved_before(call, git.run, &repository) != Saved::Nothing
-        || matches!(pathspecs, [spec] if is_deleted(spec))
-    {
-        return None;
+    let (source, paths) = read.operands.split_at(first_path.min(read.operands.len()));
+    match read.has("b") || read.has("B") {
+        true => (read.operands.first(), &[]),
+        false => (source.first(), paths),
     }
-    let is_known = pathspecs.iter().all(|spec| spec.origin().is_none());
-    let specs: Vec<_> = pathspecs
-        .iter()
-        .map(Word::text)
-        .filter(|_| is_known)
-        .collect();
-    let Some(changes) = call.git.changes(&repository, &dir, &specs, false) else {
-        return Some(UNSEEN.to_owned());
-    };
-    let staged_too = staged_too || unstages_before(call, git);
-    let is_lost = |change: &&Change| {
-        // Taking one side's version is how a conflict is resolved.
-        let is_resolved = change.is_conflicted() && specs != [":/"];
-        !is_resolved && (change.is_edited() || staged_too && change.is_uncommitted())
-    };
-    at_stake(changes.iter().filter(is_lost).map(|change| &*change.name))
 }
 
-fn lost_in_worktree(call: &Call, git: &Git) -> Option<String> {
-    let read = git.options("f,force");
-    let [verb, tree] = &read.operands[..] else {
-        return None;
-    };
-    if verb != "remove" || !read.has("force") {
-        return None;
-    }
-    // Git also takes the last name of a worktree's path.
-    let by_name = || {
-        let record = git
-            .repository()?
-            .common_dir()
-            .join("worktrees")
-            .join(tree.known()?);
-        let link = hook_project::file::read_to_string(record.join("gitdir")).ok()?;
-        Some(paths::resolve(record.join(link.trim()).parent()?))
-    };
-    let Some(tree) = by_name().or_else(|| git.place.path(tree)) else {
-        return Some(UNSEEN.to_owned());
-    };
-    let repository = Repository::discover(&tree).filter(|found| found.top() == tree)?;
-    let Some(changes) = call.git.changes(&repository, &tree, &[], true) else {
-        return Some(UNSEEN.to_owned());
-    };
-    let is_lost = |change: &&Change| {
-        change.is_uncommitted() || change.is_untracked() && !unsaved::is_litter(&change.name)
-    };
-    at_stake(changes.iter().filter(is_lost).map(|change| &*change.name))
+/// A branch or a tag wins over a path of the same name. If only a remote has it, git refuses.
+fn is_revision(call: &Call, git: &Git, name: &str) -> bool {
+    git.dir().is_some_and(|dir| {
+        let remote = [
+            "for-each-ref",
+            "--count=1",
+            &format!("refs/remotes/*/{name}"),
+        ];
+        call.git.is_commit(&dir, name)
+            || (call.git.ask(&dir, &remote)).is_some_and(|found| !found.is_empty())
+    })
 }

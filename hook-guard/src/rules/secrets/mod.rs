@@ -115,6 +115,11 @@ pub(super) fn is_lost_by(call: &Call, file_use: &FileUse) -> bool {
     is_named(call, file_use) || in_folder(call, file_use).is_some()
 }
 
+/// Whether the file holds secrets.
+pub(super) fn is_secret(call: &Call, path: &Path) -> bool {
+    secret(call, path).is_some()
+}
+
 /// Whether a use names a secret.
 pub(super) fn is_named(call: &Call, file_use: &FileUse) -> bool {
     !named(call, file_use).is_empty()

@@ -1,11 +1,20 @@
 //! Reading a run of git: its options, its subcommand and its aliases.
 
+mod commits;
+mod config;
+mod options;
+mod questions;
+
 use std::path::PathBuf;
 
 use hook_project::git::Repository;
+use hook_project::paths;
 use hook_shell::{Arguments, Invocation, Options, Place, Word};
 
 use super::Call;
+use super::one_liner::quoted;
+pub(crate) use config::Config;
+pub(crate) use questions::{Questions, checkout_at, is_linked};
 
 /// One run of git, split at its subcommand.
 pub(crate) struct Git<'a> {
@@ -14,6 +23,8 @@ pub(crate) struct Git<'a> {
     pub(crate) place: Place,
     pub(crate) verb: Word,
     pub(crate) args: Vec<Word>,
+    /// The same words, sorted into options and operands as the subcommand does.
+    pub(crate) arguments: Arguments,
     /// The options before the subcommand.
     pub(crate) global: Arguments,
 }
@@ -38,17 +49,14 @@ impl<'a> Git<'a> {
             || args.first().is_some_and(|arg| arg == "-h")
             || verb == "push" && args.iter().any(|arg| arg == "-h")
             || args.iter().any(|arg| arg == "--help");
-        (!helps).then_some(Self {
+        (!helps).then(|| Self {
             run,
             place,
+            arguments: options::of(verb.text()).read(&args),
             verb,
             args,
             global,
         })
-    }
-
-    pub(crate) fn options(&self, description: &'static str) -> Arguments {
-        Options::new(description).read(&self.args)
     }
 
     /// The folder that it runs in, if that is known and on this machine.
@@ -84,14 +92,24 @@ pub(crate) fn aliased(call: &Call, run: &Invocation) -> Option<String> {
         .known()
         .filter(|verb| !BUILT_IN.split_whitespace().any(|known| known == *verb))?;
     let key = format!("alias.{verb}");
-    let set_earlier = git.earlier(call).find_map(|config| {
-        let mut from_key = config.args.iter().skip_while(|arg| *arg != &*key);
-        Some(from_key.nth(1)?.text().into())
-    });
-    let alias = set_earlier.or_else(|| call.git.ask(&git.dir()?, &["config", "--get", &key]))?;
-    let args: Vec<_> = git.args.iter().map(Word::source).collect();
-    let command = alias
-        .strip_prefix('!')
-        .map_or_else(|| format!("git {alias}"), str::to_owned);
-    Some(format!("{} {}", command.trim(), args.join(" ")))
+    let config = Config::of(call, &git);
+    let alias = config.get(&key)?;
+    let written = |words: &[Word]| {
+        let words: Vec<_> = words.iter().map(Word::source).collect();
+        words.join(" ")
+    };
+    let global = &run.args[..run.args.len() - git.args.len() - 1];
+    let command = match alias.strip_prefix('!') {
+        // `hook-shell` has followed an alias that the options themselves define.
+        _ if (git.global.values("c")).any(|set| set.text().starts_with(&format!("{key}="))) => {
+            return None;
+        }
+        // Git runs these at the top of the repository.
+        Some(line) => match git.repository() {
+            Some(found) => format!("cd {}\n{line}", quoted(&paths::with_slashes(found.top()))),
+            None => line.to_owned(),
+        },
+        None => format!("git {} {alias}", written(global)),
+    };
+    Some(format!("{} {}", command.trim(), written(&git.args)))
 }
