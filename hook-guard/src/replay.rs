@@ -16,7 +16,7 @@ use jiff::tz::TimeZone;
 use serde::Serialize;
 use serde_json::Value;
 
-use crate::call::unsaved::Questions;
+use crate::call::git::Questions;
 use crate::call::{Inspection, Past};
 use crate::rules::broken_config::ID as BROKEN_CONFIG;
 use crate::{Finding, Guard, Verdict};

@@ -20,6 +20,7 @@
 //! | Policy | What it does |
 //! |---|---|
 //! | [`Guard`] | Stops destructive commands, keeps secrets from the model, applies `[[rule]]` |
+//! | [`MaskSecrets`] | Hides secret values in the output of a command, a read or a search |
 //! | [`ConfigGuard`] | Stops a change that would switch the hooks off in a running session |
 //! | [`Format`] | Runs `[[format]]` and `[[lint]]` on each file that the agent writes |
 //! | [`ChangeRules`] | Applies `[[rule]]` and `read_only` to what a call really changed |
@@ -41,6 +42,7 @@ mod context_budget;
 mod format;
 mod hand_over;
 pub mod learning;
+mod mask_secrets;
 mod name_list;
 mod sent_back;
 mod session_start;
@@ -61,6 +63,7 @@ pub use hook_project::config::ConfigError;
 pub use hook_project::{Environment, Install};
 #[doc(inline)]
 pub use learning::Learning;
+pub use mask_secrets::MaskSecrets;
 #[doc(inline)]
 pub use skills::Skills;
 pub use verify::{CheckRun, Review, ReviewError, Verify};

@@ -4,10 +4,11 @@ use std::process::ExitCode;
 
 use hook_core::Hook;
 use hook_core::event::{PostToolUse, PostToolUseFailure};
-use hook_policies::{ChangeRules, Format, Skills};
+use hook_policies::{ChangeRules, Format, MaskSecrets, Skills};
 
 pub fn main() -> ExitCode {
     Hook::<PostToolUse>::new()
+        .with(MaskSecrets::default())
         .with(ChangeRules::default())
         .with(Format::default())
         .with(Skills::default())

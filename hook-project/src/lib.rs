@@ -30,6 +30,7 @@ pub mod paths;
 pub mod process;
 mod project;
 pub mod secret_files;
+pub mod secret_values;
 pub mod settings;
 pub mod state;
 pub mod tasks;

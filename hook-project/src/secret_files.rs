@@ -1,6 +1,6 @@
 //! Which files hold secrets: told by name, and by a look inside where the name leaves it open.
 
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
 use crate::Project;
 use crate::config::Origin;
@@ -132,6 +132,21 @@ pub fn listed<'a>(project: &'a Project, path: &Path) -> Option<&'a Origin> {
     settings.secret(&relative?)
 }
 
+/// The folders in which the patterns of `[guard] secrets` start to match.
+pub(crate) fn listed_folders(project: &Project) -> impl Iterator<Item = PathBuf> {
+    let tables = project.config().guard.tables.iter();
+    tables
+        .flat_map(|table| table.secrets.patterns())
+        .map(|pattern| {
+            let fixed = pattern
+                .split(['*', '?', '[', '{'])
+                .next()
+                .unwrap_or_default();
+            let (folder, _) = fixed.rsplit_once('/').unwrap_or_default();
+            project.work_tree().join(folder.trim_start_matches('/'))
+        })
+}
+
 /// Whether a file of this project counts as a secret, by itself or by `[guard] secrets`.
 pub fn is_guarded(project: &Project, path: &Path) -> bool {
     is_secret(path) || listed(project, path).is_some()
@@ -149,13 +164,9 @@ pub fn is_secret(file: &Path) -> bool {
         .rsplit_once('.')
         .filter(|(stem, _)| !stem.is_empty())
         .unwrap_or((name, ""));
-    let is_env = name
-        .strip_prefix(".env")
-        .is_some_and(|rest| rest.is_empty() || rest.starts_with(['.', '-', '_', '~', '*']))
-        || ending == "env" && !matches!(stem, "process" | "import.meta");
     let by_name = match ending {
         _ if SOURCE.contains(&ending) => false,
-        _ if is_env => !is_template(name),
+        _ if is_env_name(name) => !is_template(name),
         "pem" | "key" => match start_of(file) {
             Some(text) if text.contains("PRIVATE KEY") => true,
             Some(text) if text.contains("-----BEGIN ") => false,
@@ -220,6 +231,20 @@ pub fn is_secret(file: &Path) -> bool {
 fn is_process_folder(folder: &str) -> bool {
     let without_drive = folder.split_once(':').map_or(folder, |(_, rest)| rest);
     without_drive.starts_with("/proc/")
+}
+
+/// Whether the file is named like one that sets environment variables.
+pub fn is_env_file(file: &Path) -> bool {
+    let path = spelled(file);
+    let name = path.rsplit('/').next().unwrap_or_default();
+    is_env_name(name) || matches!(name, ".envrc" | ".flaskenv" | ".dev.vars")
+}
+
+fn is_env_name(name: &str) -> bool {
+    let goes_on_well = |rest: &str| rest.is_empty() || rest.starts_with(['.', '-', '_', '~', '*']);
+    name.strip_prefix(".env").is_some_and(goes_on_well)
+        || (name.strip_suffix(".env"))
+            .is_some_and(|stem| !matches!(stem, "process" | "import.meta"))
 }
 
 fn holds_npm_token(line: &str) -> bool {

@@ -123,6 +123,8 @@ impl Place {
         let exists = |word: &Word| match self.entry(word) {
             Some(path) if globbing.is_for_files => path.is_file(),
             Some(path) if globbing.is_for_folders => path.is_dir(),
+            // A name that is not UTF-8 cannot be looked up by its text.
+            Some(_) if word.text().contains(char::REPLACEMENT_CHARACTER) => true,
             Some(path) if word.text().ends_with('/') => path.is_dir(),
             Some(path) => path.symlink_metadata().is_ok(),
             None => false,

@@ -91,7 +91,10 @@ impl<'a> Call<'a> {
             past,
             analysis,
             uses: file_use::list(project, tool, analysis),
-            git: Rc::new(Questions::new(project, past.map(|past| Rc::clone(&past.git)))),
+            git: Rc::new(Questions::new(
+                project,
+                past.map(|past| Rc::clone(&past.git)),
+            )),
             via: Via::Typed,
             script: None,
             inner: Vec::new(),

@@ -11,7 +11,7 @@ use super::team::added::Rewrite;
 use super::team::change;
 use super::team::when::Setting;
 use crate::Verdict;
-use crate::call::unsaved::Questions;
+use crate::call::git::Questions;
 
 /// For one rule in one file.
 const MOST_LINES: usize = 20;

@@ -174,7 +174,7 @@ fn a_worktree_is_the_project_wherever_it_lies() {
         &[
             (&remove, Some(Ask)),
             (&format!("rm -rf '{spelled}'"), Some(Ask)),
-            (&format!("git -C '{spelled}' reset --hard"), Some(Deny)),
+            (&format!("git -C '{spelled}' clean -fd"), Some(Ask)),
         ],
     );
 }

@@ -6,8 +6,12 @@
 mod named;
 mod random;
 mod shapes;
+pub(crate) mod tokens;
 
 use std::ops::Range;
+
+pub(crate) use named::parts;
+pub(crate) use random::has_random_part;
 
 const MASK: &str = "[masked]";
 
@@ -58,7 +62,10 @@ fn is_literal(value: &str) -> bool {
 }
 
 /// The stretches of `text` that consist of ASCII letters, digits and `others`.
-fn runs<'a>(text: &'a str, others: &'a str) -> impl Iterator<Item = (Range<usize>, &'a str)> {
+pub(crate) fn runs<'a>(
+    text: &'a str,
+    others: &'a str,
+) -> impl Iterator<Item = (Range<usize>, &'a str)> {
     let parts = text.split(|c: char| !c.is_ascii_alphanumeric() && !others.contains(c));
     parts
         .filter(|part| !part.is_empty())

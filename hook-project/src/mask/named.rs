@@ -156,7 +156,7 @@ impl Name {
 }
 
 /// `DB_PASS`, `x-api-key` and `apiKey` fall into their words.
-fn parts(word: &str) -> impl Iterator<Item = &str> {
+pub(crate) fn parts(word: &str) -> impl Iterator<Item = &str> {
     word.split(['_', '-']).flat_map(|part| {
         let is_one_word = |a: &u8, b: &u8| !(a.is_ascii_lowercase() && b.is_ascii_uppercase());
         let words = part.as_bytes().chunk_by(is_one_word);

@@ -6,6 +6,7 @@ use std::sync::OnceLock;
 use regex_lite::Regex;
 
 use super::is_literal;
+use super::tokens::{self, Token};
 
 pub(super) struct Shape {
     /// Lower-case scraps, parted by `|`, of which every match holds one. They spare compiling the
@@ -17,7 +18,7 @@ pub(super) struct Shape {
     is_secret: fn(&str) -> bool,
 }
 
-pub(super) const SHAPES: [Shape; 11] = [
+pub(super) const SHAPES: [Shape; 8] = [
     Shape {
         hints: "private key",
         pattern: r"(?s)-----BEGIN [A-Z0-9 ]*PRIVATE KEY[A-Z ]*-----.*?(?:-----END [A-Z0-9 ]*-----|$)",
@@ -37,24 +38,6 @@ pub(super) const SHAPES: [Shape; 11] = [
     Shape {
         hints: "hooks.slack.com|/api/webhooks/",
         pattern: r"(?:hooks\.slack\.com/\w+|/api/webhooks)/(?P<secret>[\w/-]{16,})",
-        is_secret: |_| true,
-    },
-    Shape {
-        hints: "sk-|k_live_|k_test_|whsec_|ghp_|gho_|ghu_|ghs_|ghr_|github_pat_|glpat-|xox|xapp-|npm_|pypi-|hf_|aiza|ya29.|sg.|gocspx-|age-secret-",
-        pattern: r"\b(?:sk-|[sr]k_(?:live|test)_|whsec_|gh[pousr]_|github_pat_|glpat-|xox[a-z]-|xapp-|npm_|pypi-|hf_|AIza|ya29\.|SG\.|GOCSPX-|AGE-SECRET-)[\w-]{12,}(?:\.[\w-]{12,})*",
-        is_secret: |token| {
-            has_digit(token) || token.contains(char::is_uppercase) || token.len() > 30
-        },
-    },
-    // Without its prefix, each of these would pass for a digest.
-    Shape {
-        hints: "_v1_|shp|sbp_|dapi|key-|sk",
-        pattern: r"\b(?:do[opr]_v1_|shp(?:at|ca|pa|ss)_|sbp_|dapi|key-|SK)[0-9a-f]{32,}",
-        is_secret: |_| true,
-    },
-    Shape {
-        hints: "akia|asia|eyj",
-        pattern: r"\b(?:A[KS]IA[A-Z0-9]{16}|eyJ[\w-]{8,}\.[\w-]{8,}(?:\.[\w-]*)?)",
         is_secret: |_| true,
     },
     Shape {
@@ -86,7 +69,8 @@ fn has_digit(value: &str) -> bool {
 pub(super) fn find(text: &str) -> Vec<Range<usize>> {
     static COMPILED: [OnceLock<Regex>; SHAPES.len()] = [const { OnceLock::new() }; SHAPES.len()];
     let lower = text.to_ascii_lowercase();
-    let mut secrets = Vec::new();
+    let possible = tokens::find(text).filter(Token::is_possible);
+    let mut secrets: Vec<_> = possible.map(|token| token.range).collect();
     for (shape, compiled) in SHAPES.iter().zip(&COMPILED) {
         if shape.hints.split('|').any(|hint| lower.contains(hint)) {
             let regex = compiled

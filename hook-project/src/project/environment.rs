@@ -281,6 +281,19 @@ impl Environment {
         self.variables.get(name).cloned().or_else(inherited)
     }
 
+    /// Every environment variable whose name and value are text.
+    pub fn variables(&self) -> BTreeMap<String, String> {
+        let inherited = self
+            .inherits_variables
+            .then(std::env::vars_os)
+            .into_iter()
+            .flatten();
+        inherited
+            .filter_map(|(name, value)| Some((name.into_string().ok()?, value.into_string().ok()?)))
+            .chain(self.variables.clone())
+            .collect()
+    }
+
     /// Where `PATH` finds a program.
     pub fn on_path(&self, program: &str) -> Option<PathBuf> {
         let mut found = which::which_in_global(program, self.variable("PATH")).ok()?;

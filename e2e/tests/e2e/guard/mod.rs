@@ -3,6 +3,7 @@
 mod host;
 mod input;
 mod limits;
+mod masks;
 
 use e2e::{Output, Sandbox, exec};
 use serde_json::{Value, json};

@@ -25,7 +25,7 @@ impl Questions {
     pub(crate) fn new(project: &Project, shared: Option<Rc<Self>>) -> Self {
         Self {
             home: Some(project.environment().home().to_owned()),
-shared,
+            shared,
             answers: RefCell::default(),
         }
     }

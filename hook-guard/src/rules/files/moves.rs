@@ -1,9 +1,9 @@
 //! Several moves onto one name that is no folder, so that each file replaces the one before.
 
 use std::collections::{BTreeMap, BTreeSet};
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
-use hook_shell::{Invocation, Options, Origin};
+use hook_shell::{Invocation, Options, Origin, Word};
 
 use crate::call::Call;
 use crate::call::file_use::{Effect, FileUse, Manner};
@@ -38,11 +38,7 @@ pub(super) fn check(call: &Call, findings: &mut Findings) {
     // For each name, the file that the line has moved there and has not taken away again.
     let mut landed: BTreeMap<PathBuf, PathBuf> = BTreeMap::new();
     for file_use in &call.uses {
-        if matches!(
-            file_use.effect,
-            Effect::Move | Effect::Read | Effect::MayRead
-        ) && !landed.is_empty()
-        {
+        if takes_on(file_use) && !landed.is_empty() {
             file_use
                 .paths()
                 .iter()
@@ -61,12 +57,14 @@ pub(super) fn check(call: &Call, findings: &mut Findings) {
                 false
             }
             Some(first) => {
-                let earlier = landed.entry(name).or_insert(first.clone());
+                let earlier = landed.entry(name.clone()).or_insert(first.clone());
                 !earlier.is_dir()
                     && (*earlier != first
-                        || is_repeated(file_use) && sources.any(|next| next != first))
+                        || is_repeated(call, file_use, &name) && sources.any(|next| next != first))
             }
-            None => file_use.word.origin() == Some(Origin::Fed),
+            None => {
+                file_use.word.origin() == Some(Origin::Fed) && is_repeated(call, file_use, &name)
+            }
         };
         if collides {
             findings.add(&ONTO_ONE_NAME, file_use);
@@ -92,9 +90,21 @@ fn destination(file_use: &FileUse) -> Option<PathBuf> {
     (!path.is_dir()).then_some(path)
 }
 
-/// Whether `mv` runs once for each file that the word stands for, as in a loop or under `find`.
-fn is_repeated(file_use: &FileUse) -> bool {
-    file_use.filter.is_some() || file_use.word.source().contains(['$', '{'])
+/// Whether `mv` runs once for each file that the word stands for, as in a loop or under `find`, and
+/// nothing takes each file on from `name`.
+fn is_repeated(call: &Call, file_use: &FileUse, name: &Path) -> bool {
+    let is_item = |word: &Word| {
+        word.origin() == Some(Origin::Fed) || word.is_glob() && word.source().contains('$')
+    };
+    file_use.run.is_some_and(|run| run.args.iter().any(is_item))
+        && !(call.uses_after(file_use).iter()).any(|later| takes_on(later) && later.covers(name))
+}
+
+fn takes_on(file_use: &FileUse) -> bool {
+    matches!(
+        file_use.effect,
+        Effect::Move | Effect::Read | Effect::MayRead
+    )
 }
 
 /// The folders that the line makes, and those above them.

@@ -40,6 +40,7 @@ pub(super) fn loss(call: &Call, file_use: &FileUse) -> Option<Loss> {
     files.find_map(|path| match call.is_in_project(path) {
         true => Some((&IGNORED_DATA, at_stake(ignored_data(call, path))?)),
         false => (!is_replaceable(call, path)
+            && !super::is_system_file(call, file_use)
             && is_lost_outside(call, file_use, path)
             && !is_committed(call, path))
         .then(|| (&OUTSIDE, String::new())),

@@ -73,13 +73,16 @@ impl Discard {
             return takes_work.then(|| UNSEEN.to_owned());
         };
         let repository = Repository::discover(&dir).filter(|_| dir.is_dir())?;
-        let is_deleted = |spec: &Word| match call.analysis.producers(spec) {
-            [lister] => {
-                CommandLine::of(lister).is("ls-files -d|--deleted") && lister.args.len() == 2
-            }
-            _ => false,
+        // Files that are missing or in conflict hold no edits to lose.
+        let is_harmless = |spec: &Word| {
+            let mut listers = call.analysis.producers(spec).iter();
+            listers.any(|lister| {
+                let line = CommandLine::of(lister);
+                line.is("ls-files -d|--deleted") && lister.args.len() == 2
+                    || line.is("diff --diff-filter=U")
+            })
         };
-        if matches!(&self.pathspecs[..], [spec] if is_deleted(spec)) {
+        if matches!(&self.pathspecs[..], [spec] if is_harmless(spec)) {
             return None;
         }
         let saved = saved_before(call, git.run, &repository);

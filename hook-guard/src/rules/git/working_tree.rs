@@ -64,7 +64,9 @@ pub(super) fn check(call: &Call, git: &Git, findings: &mut Findings) {
                 .for_each(|detail| findings.add_with(&RESET_HARD, git.run, detail, None)),
             false => findings.add(&RESET_HARD, git.run),
         }
-    } else if !read_only::is_mended_by(call, git, &discard.pathspecs) && let Some(detail) = discard.loses(call, git) {
+    } else if !read_only::is_mended_by(call, git, &discard.pathspecs)
+        && let Some(detail) = discard.loses(call, git)
+    {
         let at_top =
             || (git.repository()).is_some_and(|found| Some(found.top()) == git.dir().as_deref());
         let is_all =

@@ -1,6 +1,10 @@
 //! Env files, private keys and cloud credentials.
 
+mod credentials;
+mod harmless;
 mod output;
+mod staging;
+mod written;
 
 use std::path::{Path, PathBuf};
 
@@ -15,7 +19,16 @@ use crate::rules::{Family, Findings, Rule, Verdict};
 
 pub(super) static FAMILY: Family = Family {
     name: "Secrets",
-    rules: &[&READ, &WRITE, &SEARCH, &IN_FOLDER, &output::PRINT],
+    rules: &[
+        &READ,
+        &WRITE,
+        &SEARCH,
+        &IN_FOLDER,
+        &output::PRINT,
+        &staging::COMMIT,
+        &written::TOKEN,
+        &written::MASK,
+    ],
     check,
 };
 
@@ -23,8 +36,8 @@ static READ: Rule = Rule {
     id: "secret-read",
     verdict: Verdict::Deny,
     reason: "This shows, copies or sends a file that holds secrets.",
-    instead: "Read a template such as `.env.example`, hand the file to the program that needs it, \
-              or ask the person.",
+    instead: "List its names with `cut -d= -f1`, read a template such as `.env.example`, or hand the \
+              file to the program that needs it.",
     stops: &[
         "Read: .env",
         "Grep: settings.txt",
@@ -34,6 +47,7 @@ static READ: Rule = Rule {
     passes: &[
         "Read: .env.example",
         "ls -l .env",
+        "cut -d= -f1 .env",
         "docker run --env-file .env shop",
         "cat ~/.ssh/id_ed25519.pub",
     ],
@@ -90,6 +104,8 @@ struct Secret<'a> {
 
 fn check(call: &Call, findings: &mut Findings) {
     output::check(call, findings);
+    staging::check(call, findings);
+    written::check(call, findings);
     for file_use in call
         .uses
         .iter()
@@ -184,6 +200,13 @@ fn by_name(call: &Call, file_use: &FileUse, secret: &Secret) -> Option<&'static 
     let is_scratch = || file_use.word.is_temp() || call.is_temp(&secret.path);
     match file_use.effect {
         Effect::MayRead if !exists => None,
+        Effect::MayRead | Effect::Read if harmless::is_shared(call, &secret.path) => None,
+        Effect::Read if harmless::shows_no_value(call, file_use, &secret.path) => None,
+        Effect::Read | Effect::Write
+            if harmless::is_copied_to_worktree(call, file_use, &secret.path) =>
+        {
+            None
+        }
         Effect::Read if is_swept_in_vain(file_use, secret) => None,
         Effect::Read if !exists && is_spelled_out(call, file_use) => None,
         Effect::MayRead | Effect::Read => {
@@ -261,7 +284,13 @@ fn in_folder<'a>(call: &Call<'a>, file_use: &FileUse) -> Option<(&'static Rule, 
         }
     };
     let mut candidates = file_use.below_where(|path| secret(call, path).is_some());
-    Some((rule, secret(call, &candidates.find(|path| counts(path))?)?))
+    Some((
+        rule,
+        secret(
+            call,
+            &candidates.find(|path| counts(path) && !harmless::is_shared(call, path))?,
+        )?,
+    ))
 }
 
 fn is_shown(call: &Call, search: &Search, file_use: &FileUse, file: &Path) -> bool {
@@ -280,7 +309,12 @@ fn is_shown(call: &Call, search: &Search, file_use: &FileUse, file: &Path) -> bo
 }
 
 fn git_says(call: &Call, file: &Path, question: &[&str]) -> bool {
-    let name = file.file_name().unwrap_or_default().to_string_lossy();
-    let asked = |dir| call.git.ask(dir, &[question, &["--", &name]].concat());
-    file.parent().and_then(asked).is_some()
+    // The file's own folder may not be there yet.
+    let asked = |dir: &Path| {
+        let name = hook_project::paths::with_slashes(file.strip_prefix(dir).ok()?);
+        call.git.ask(dir, &[question, &["--", &name]].concat())
+    };
+    (file.ancestors().skip(1).find(|dir| dir.is_dir()))
+        .and_then(asked)
+        .is_some()
 }

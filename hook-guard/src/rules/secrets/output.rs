@@ -3,6 +3,7 @@
 use hook_project::secret_files;
 use hook_shell::{Invocation, Origin, Word};
 
+use super::{credentials, harmless};
 use crate::call::Call;
 use crate::call::command_line::{CommandLine, fits};
 use crate::rules::{Findings, Rule, Verdict};
@@ -15,11 +16,13 @@ pub(super) static PRINT: Rule = Rule {
     stops: &[
         "source .env && printenv",
         ". ./.env; echo $API_TOKEN",
+        "echo $GITHUB_TOKEN",
         "gh auth token",
         "kubectl config view --raw",
     ],
     passes: &[
         "source .env && npm start",
+        "test -n \"$GITHUB_TOKEN\" && echo set",
         "export $(grep -v '^#' .env | xargs)",
         "GH_TOKEN=$(gh auth token) ./release",
     ],
@@ -34,7 +37,7 @@ pub(super) fn check(call: &Call, findings: &mut Findings) {
                 known.push_str(&text);
             }
         }
-        let prints = prints_credential(run)
+        let prints = credentials::is_printed_by(call, run)
             || traces_secrets(call, run)
             || loaded
                 .as_ref()
@@ -113,34 +116,6 @@ fn prints_variables(run: &Invocation, file: &str) -> bool {
     }
 }
 
-fn prints_credential(run: &Invocation) -> bool {
-    let has = |word: &str| run.args.iter().any(|arg| arg == word);
-    let line = CommandLine::of(run);
-    let prints = match &*run.program {
-        "gh" => has("auth") && (has("token") || has("--show-token")),
-        "gcloud" => has("print-access-token") || line.is("secrets versions access"),
-        "az" => has("get-access-token") || line.is("keyvault secret show"),
-        "aws" => line.is_any(
-            "configure export-credentials, configure get *aws_secret_access_key, \
-             secretsmanager get-secret-value, ssm get-parameter* --with-decryption",
-        ),
-        "kubectl" => {
-            let shows_data = |format| fits("yaml|json|*.data*", format);
-            line.is("config view --raw|--flatten")
-                || line.is("get secret|secrets|secret/*")
-                    && line.values("-o|--output").any(shows_data)
-        }
-        "security" => {
-            has("dump-keychain")
-                || (has("find-generic-password") || has("find-internet-password"))
-                    && (has("-w") || has("-g"))
-        }
-        "gpg" => has("--export-secret-keys") && !has("--output") && !has("-o"),
-        _ => false,
-    };
-    prints && !has("--help")
-}
-
 fn holds(runs: &[Invocation], run: &Invocation) -> bool {
     runs.element_offset(run).is_some()
 }
@@ -148,20 +123,28 @@ fn holds(runs: &[Invocation], run: &Invocation) -> bool {
 /// Whether a run's output is left on the terminal, at most after a filter.
 fn reaches_the_model(call: &Call, run: &Invocation) -> bool {
     let shows = |run: &Invocation| {
-        matches!(
-            &*run.program,
-            "cat"
-                | "grep"
-                | "head"
-                | "tail"
-                | "sort"
-                | "tee"
-                | "echo"
-                | "base64"
-                | "jq"
-                | "sed"
-                | "awk"
-        )
+        let cuts_short = run.program == "head"
+            && CommandLine::of(run)
+                .values("-c")
+                .any(|count| count.len() == 1);
+        !cuts_short
+            && !harmless::only_counts(run)
+            && !harmless::keeps_only_names(run)
+            && keeps_output(call, run)
+            && matches!(
+                &*run.program,
+                "cat"
+                    | "grep"
+                    | "head"
+                    | "tail"
+                    | "sort"
+                    | "tee"
+                    | "echo"
+                    | "base64"
+                    | "jq"
+                    | "sed"
+                    | "awk"
+            )
     };
     let takes_it = |other: &Invocation| {
         let mut words = other
@@ -174,13 +157,26 @@ fn reaches_the_model(call: &Call, run: &Invocation) -> bool {
     let line = call.tool.command().unwrap_or_default();
     let is_assigned = line.contains(&format!("=$({}", run.name.source()))
         || line.contains(&format!("=\"$({}", run.name.source()));
-    run.redirections.is_empty()
+    keeps_output(call, run)
         && !is_assigned
         && call
             .after(run)
             .iter()
             .filter(|other| takes_it(other))
             .all(shows)
+}
+
+/// Whether no redirection takes a run's standard output away. One of its errors alone does not.
+fn keeps_output(call: &Call, run: &Invocation) -> bool {
+    let mut files =
+        (run.redirections.iter()).filter(|file| file.access != hook_shell::Access::Read);
+    let line = call.tool.command().unwrap_or_default();
+    let last = run.args.last().unwrap_or(&run.name).source();
+    files.next().is_none()
+        || files.next().is_none()
+            && [">/", "> /"]
+                .iter()
+                .any(|arrow| line.contains(&format!("{last} 2{arrow}")))
 }
 
 /// Whether all that a run prints becomes variables, as in `export $(cat .env | xargs)`.

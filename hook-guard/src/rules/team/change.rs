@@ -6,7 +6,7 @@ use hook_project::config::{ChangeKind, Rule};
 use hook_project::git::Repository;
 use hook_project::paths;
 
-use crate::call::unsaved::Questions;
+use crate::call::git::Questions;
 
 /// Whether the rule is about this change. `is_committed` is asked only if the answer hangs on it.
 pub(crate) fn covers(rule: &Rule, removes: bool, is_committed: impl FnOnce() -> bool) -> bool {

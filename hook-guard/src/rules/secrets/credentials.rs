@@ -1,0 +1,101 @@
+//! Commands whose whole job is to print a credential.
+
+use hook_project::secret_values::{Secrets, is_secret_name};
+use hook_shell::{Invocation, Origin, Word};
+
+use crate::call::Call;
+use crate::call::command_line::{CommandLine, fits};
+
+pub(super) fn is_printed_by(call: &Call, run: &Invocation) -> bool {
+    (asks_a_store(run) || prints_variable(call, run)) && !run.args.iter().any(|arg| arg == "--help")
+}
+
+fn asks_a_store(run: &Invocation) -> bool {
+    let has = |word: &str| run.args.iter().any(|arg| arg == word);
+    let line = CommandLine::of(run);
+    match &*run.program {
+        "gh" | "glab" => line.is_any(
+            "auth token, auth status --show-token|-t, auth git-credential get, config get *token",
+        ),
+        "git" => line.is_any("credential fill, credential-* get"),
+        "gcloud" => has("print-access-token") || has("print-identity-token") || line.is("secrets versions access"),
+        "az" => has("get-access-token") || line.is("keyvault secret show"),
+        "aws" => line.is_any(
+            "configure export-credentials, configure get *aws_secret_access_key|*aws_session_token, \
+             secretsmanager get-secret-value, ssm get-parameter* --with-decryption, \
+             ecr|ecr-public get-login-password, ecr|codeartifact get-authorization-token, \
+             sts get-session-token|assume-role*, eks get-token",
+        ),
+        "kubectl" => {
+            let shows_data = |format| fits("yaml|json|*.data*", format);
+            line.is_any("config view --raw|--flatten, create token")
+                || line.is("get secret|secrets|secret/*") && line.values("-o|--output").any(shows_data)
+        }
+        "security" => {
+            has("dump-keychain")
+                || (has("find-generic-password") || has("find-internet-password")) && (has("-w") || has("-g"))
+        }
+        "gpg" => has("--export-secret-keys") && !has("--output") && !has("-o"),
+        "secret-tool" => line.is("lookup|search"),
+        "pass" | "gopass" => line.is("show") && !line.has("-c|--clip"),
+        "keyring" => line.is("get"),
+        "op" => line.is_any("read, item get --reveal") && !line.has("-o|--out-file"),
+        "bw" => line.is("get password|item|totp"),
+        "vault" => line.is_any("kv get, print token"),
+        "heroku" => line.is("auth:token"),
+        "fly" | "flyctl" => line.is("auth token"),
+        "npm" | "pnpm" | "yarn" => line.is("config get *_authToken|*npmAuthToken"),
+        helper => fits("docker-credential-*|git-credential-*", helper) && has("get"),
+    }
+}
+
+/// As `echo $GITHUB_TOKEN` and `printenv GITHUB_TOKEN` do.
+fn prints_variable(call: &Call, run: &Invocation) -> bool {
+    let environment = call.project.environment();
+    let holds_secret = |text: &str| {
+        let secrets = Secrets::of_variables(environment);
+        secrets.values().any(|value| text.contains(value))
+    };
+    // The shell's profile may set a variable that the hook does not have.
+    let is_secret = |name: &str| match environment.variable(name) {
+        Some(value) => holds_secret(&value),
+        None => is_secret_name(name) && !name.contains(char::is_lowercase),
+    };
+    let shows_one = |word: &Word| {
+        let mut names = variables_in(word.source());
+        match word.origin() {
+            Some(Origin::Variable) => {
+                names.any(|name| word.text().contains(name) && is_secret(name))
+            }
+            Some(_) => false,
+            None => names.any(|name| {
+                let value = environment.variable(name).unwrap_or_default();
+                !value.is_empty() && word.text().contains(&value) && holds_secret(&value)
+            }),
+        }
+    };
+    match &*run.program {
+        "printenv" => run.args.iter().any(|name| is_secret(name.text())),
+        "echo" | "printf" | "print" | "write-output" | "write-host" => {
+            run.args.iter().any(shows_one)
+        }
+        "cat" => run.args.is_empty() && run.stdin.as_ref().is_some_and(shows_one),
+        _ => false,
+    }
+}
+
+/// The variables whose whole values a word takes in. `${#A}`, `${A:+set}` and `${A:0:4}` do not.
+fn variables_in(source: &str) -> impl Iterator<Item = &str> {
+    source.split('$').skip(1).filter_map(|rest| {
+        let braced = rest.strip_prefix('{');
+        let rest = braced.unwrap_or(rest);
+        let rest = rest.strip_prefix("env:").unwrap_or(rest);
+        let end = rest.find(|c: char| !c.is_ascii_alphanumeric() && c != '_');
+        let (name, after) = rest.split_at(end.unwrap_or(rest.len()));
+        let is_whole = braced.is_none()
+            || after
+                .trim_start_matches(':')
+                .starts_with(['}', '-', '=', '?']);
+        (is_whole && !name.is_empty()).then_some(name)
+    })
+}
