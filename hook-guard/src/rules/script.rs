@@ -3,7 +3,7 @@
 //! A script that is new or changed since the last commit is judged as if it had been typed. A
 //! committed one is the team's, and only asks where it would certainly destroy something.
 
-use hook_project::paths;
+use hook_project::{excerpt, paths};
 use hook_shell::{Invocation, Word};
 
 use super::{Finding, Findings, Rule, Verdict, apply_rules, gaps};
@@ -16,8 +16,8 @@ const DESTROYS: &str = "delete-vital delete-unsaved delete-outside disk-erase gi
     git-protected-branch git-reset-hard git-discard-all git-discard git-clean terraform-destroy \
     stack-destroy cloud-delete bucket-delete backup-delete platform-delete";
 /// These count too, unless the command says that its database is the one for tests.
-const DESTROYS_DATABASE: &str =
-    "database-reset sql-drop sql-delete-all orm-delete-all mongo-drop key-value-flush";
+const DESTROYS_DATABASE: &str = "database-reset sql-drop sql-delete-all orm-delete-all mongo-drop key-value-flush \
+    delete-ignored-data";
 
 pub(super) fn check(call: &Call, findings: &mut Findings) {
     let lines = call
@@ -98,7 +98,7 @@ fn placed(mut finding: Finding, line: &Call, script: &Script) -> Finding {
         finding.subject = code.to_owned();
     }
     let file = line.project.relative(&script.path);
-    let file = paths::with_slashes(file.as_ref().unwrap_or(&script.path));
+    let file = excerpt::one_line(&paths::with_slashes(file.as_ref().unwrap_or(&script.path)));
     let number = number
         .map(|number| format!(":{number}"))
         .unwrap_or_default();

@@ -79,7 +79,10 @@ fn prints_variable(call: &Call, run: &Invocation) -> bool {
         "echo" | "printf" | "print" | "write-output" | "write-host" => {
             run.args.iter().any(shows_one)
         }
-        "cat" => run.args.is_empty() && run.stdin.as_ref().is_some_and(shows_one),
+        "cat" => {
+            run.args.is_empty()
+                && (run.stdin.as_ref()).is_some_and(|text| holds_secret(text.text()))
+        }
         _ => false,
     }
 }
