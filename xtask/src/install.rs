@@ -34,7 +34,7 @@ pub fn run(args: &Args) -> Result<()> {
         eprintln!("There is no static C library here, so the programs will start a little slower.");
         flags = &[];
     }
-    let programs = release::build("install", &target, flags)?;
+    let programs = release::build("quick", &target, flags)?;
     for program in &programs {
         let installed = bin.join(program.file_name().context("a program has a name")?);
         replace(&installed, program)
