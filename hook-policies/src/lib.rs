@@ -22,6 +22,7 @@
 //! | [`Guard`] | Stops destructive commands, keeps secrets from the model, applies `[[rule]]` |
 //! | [`MaskSecrets`] | Hides secret values in the output of a command, a read or a search |
 //! | [`ConfigGuard`] | Stops a change that would switch the hooks off in a running session |
+//! | [`Journal`] | Records what each call changes, for `hookctl undo` |
 //! | [`Format`] | Runs `[[format]]` and `[[lint]]` on each file that the agent writes |
 //! | [`ChangeRules`] | Applies `[[rule]]` and `read_only` to what a call really changed |
 //! | [`Verify`] | Holds the agent while a `[[check]]` is red |
@@ -41,6 +42,7 @@ mod context;
 mod context_budget;
 mod format;
 mod hand_over;
+mod journal;
 pub mod learning;
 mod mask_secrets;
 mod name_list;
@@ -61,6 +63,7 @@ pub use hand_over::HandOver;
 pub use hook_guard::{Call, Finding, Guard, Inspection, Judgement, Verdict};
 pub use hook_project::config::ConfigError;
 pub use hook_project::{Environment, Install};
+pub use journal::Journal;
 #[doc(inline)]
 pub use learning::Learning;
 pub use mask_secrets::MaskSecrets;

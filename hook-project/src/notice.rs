@@ -1,6 +1,8 @@
 //! Telling the person about a fault of the set-up once a session, not after every tool call.
 
 use std::collections::BTreeSet;
+use std::fs::File;
+use std::io::ErrorKind;
 
 use hook_core::event::SessionStart;
 use hook_core::{Answer, Event};
@@ -24,7 +26,7 @@ impl Record for Told {
     const VERSION: u32 = 1;
 }
 
-/// The message, unless this session has had it. If that cannot be stored, it is repeated.
+/// The message, unless this session has had it. If that cannot be stored anywhere, it is repeated.
 pub fn once<E: Event>(project: &Project, session: &str, message: &str) -> Answer<E> {
     once_about(project, session, message, message)
 }
@@ -41,8 +43,16 @@ pub fn once_about<E: Event>(
         .update(session, |told: &mut Told| told.0.insert(digest(topic)))
     {
         Ok(false) => Answer::no_opinion(),
+        Err(_) if was_told_without_state(project, session, topic) => Answer::no_opinion(),
         Ok(true) | Err(_) => Answer::message(message),
     }
+}
+
+/// The message may be that the state cannot be written, so an empty temporary file stands in.
+fn was_told_without_state(project: &Project, session: &str, topic: &str) -> bool {
+    let key = digest(format!("{:?}", (project.state().dir(), session, topic)));
+    let mark = std::env::temp_dir().join(format!("hooks-told-{}", &key[..32]));
+    File::create_new(mark).is_err_and(|cause| cause.kind() == ErrorKind::AlreadyExists)
 }
 
 /// [`UNTRUSTED`], once for each list of commands. Trust can be given and lapse within a session.

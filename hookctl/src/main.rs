@@ -9,6 +9,7 @@ mod embedded;
 mod examples;
 mod explain;
 mod init;
+mod journal;
 mod learn;
 mod log;
 mod map;
@@ -66,6 +67,10 @@ enum Command {
     Replay(replay::Args),
     /// Let the last stopped call through once, or its rule for the rest of that session
     Allow(allow::Args),
+    /// List the calls that changed files, or show the diff of one
+    Changes(journal::changes::Args),
+    /// Put files back as they were before a call
+    Undo(journal::undo::Args),
     /// Write a crate for a gate of your own
     New(new::Args),
     /// Write the files that make an unpacked release a Claude Code plugin
@@ -96,6 +101,8 @@ fn run(command: Command, output: Output) -> Result<ExitCode> {
         Command::Log(args) => log::run(args, output),
         Command::Replay(args) => output.print(&replay::run(&args)?),
         Command::Allow(args) => output.print(&allow::run(&args)?),
+        Command::Changes(args) => output.print(&journal::changes::run(&args)?),
+        Command::Undo(args) => output.print(&journal::undo::run(&args)?),
         Command::New(args) => output.print(&new::run(&args)?),
         Command::PluginFiles { dir } => init::plugin::write(&dir).map(|()| ExitCode::SUCCESS),
         Command::Asked { policy } => asked::run(&policy, output),

@@ -43,7 +43,14 @@ pub fn links(flags: &[&str]) -> Result<bool> {
 pub fn build(profile: &str, target: &str, flags: &[&str]) -> Result<Vec<PathBuf>> {
     // With `--target` the flags reach no build script, and `target/release` stays as it is.
     let built = Command::new(env!("CARGO"))
-        .args(["build", "--profile", profile, "--locked", "--target", target])
+        .args([
+            "build",
+            "--profile",
+            profile,
+            "--locked",
+            "--target",
+            target,
+        ])
         .args(["--package", "hook*", "--bins"])
         .arg("--message-format=json-render-diagnostics")
         .env("CARGO_ENCODED_RUSTFLAGS", flags.join("\x1f"))

@@ -29,5 +29,6 @@ mod skills;
 mod team_rules;
 mod transcripts;
 mod trust;
+mod undo;
 mod vendor;
 mod verify;

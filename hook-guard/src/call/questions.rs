@@ -79,6 +79,11 @@ impl<'a> Call<'a> {
         )
     }
 
+    /// Those of its [`writes`](Self::writes) that change a file in place, as `sed -i` does.
+    pub fn edits(&self) -> impl Iterator<Item = PathBuf> {
+        self.files(|effect| effect == Effect::Edit, Self::is_the_agents)
+    }
+
     /// The files and folders that it would delete or move away.
     pub fn deletes(&self) -> impl Iterator<Item = PathBuf> {
         self.files(

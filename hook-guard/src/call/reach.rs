@@ -16,6 +16,9 @@ const PLACING: &str = "bisect checkout cherry-pick merge pull rebase reset resto
 /// These change only what lies in `.git`.
 const RECORDING: &str = "add branch config fetch push remote tag";
 
+/// Whatever these set off arrives as calls of its own.
+const DELEGATING: &str = "Agent ExitPlanMode Skill Workflow";
+
 /// Programs that leave another one running.
 const DETACHING: &str =
     "at daemon disown nohup pm2 screen setsid start start-job start-process tmux";
@@ -23,10 +26,11 @@ const DETACHING: &str =
 impl Call<'_> {
     /// What the [journal](hook_project::journal) has to look at around this call.
     pub fn reach(&self) -> Reach {
-        if self.only_reads() {
+        if self.only_reads() || lists(DELEGATING, self.tool.name()) {
             return Reach::Nothing;
         }
-        let is_file_tool = self.tool.command().is_none() && !matches!(self.tool, Tool::Mcp { .. });
+        let is_file_tool = self.tool.command().is_none()
+            && !matches!(self.tool, Tool::Mcp { .. } | Tool::Other { .. });
         if is_file_tool {
             let files: Vec<_> = self.changes().collect();
             if !files.is_empty() {

@@ -24,6 +24,9 @@ pub(super) struct Activity {
     /// About how much space the journal takes.
     pub(super) used: u64,
     pub(super) pruned: Option<SystemTime>,
+    /// The ids of the latest secrets.
+    #[serde(default)]
+    pub(super) banned: Vec<String>,
     pub(super) checkouts: BTreeMap<String, Checkout>,
     pub(super) sessions: BTreeMap<String, Session>,
     /// Oldest first.
@@ -191,10 +194,14 @@ impl Activity {
             false => Author::Agent,
         };
         let background = session.background.as_ref();
+        let is_slow = self.checkouts.get(checkout).is_some_and(|it| it.is_slow);
         Maker {
             session: name.clone(),
             subagent: subagent.or_else(|| background?.subagent.clone()),
-            command: background.and_then(|maker| maker.command.clone()),
+            tool: (is_slow && author == Author::Agent).then(|| "The commands of a turn".into()),
+            command: background
+                .filter(|_| !is_slow)
+                .and_then(|maker| maker.command.clone()),
             ..Maker::new(id, author, None)
         }
     }

@@ -125,6 +125,9 @@ impl Journal {
         }
         let (common, key) = (call.common, call.key());
         let mut recorder = Recorder::open(self, Pace::Call);
+        if self.fault().is_some() {
+            return Ok(());
+        }
         let session = recorder.activity.session(common);
         // The main agent goes on, so its last stop was blocked.
         session.is_stopped &= common.agent_id.is_some();
@@ -176,6 +179,9 @@ impl Journal {
         }
         let (common, key) = (call.common, call.key());
         let mut recorder = Recorder::open(self, Pace::Call);
+        if self.fault().is_some() {
+            return Ok(Rc::default());
+        }
         recorder.activity.session(common);
         let calls = &mut recorder.activity.calls;
         let mut open = match calls.iter().position(|open| open.key == key) {

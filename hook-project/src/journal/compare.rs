@@ -72,7 +72,7 @@ impl Comparison<'_> {
                 on_disk(&committed.new)
             }
             // It is gone, or git has begun to ignore it.
-            (None, None) => self.reader.read(name, known),
+            (None, None) => self.reader.read_named(name, known),
         };
         Difference {
             name: name.to_owned(),
@@ -154,7 +154,7 @@ impl Comparison<'_> {
         });
     }
 
-    pub(super) fn survey_new_repositories(&self) {
+    fn survey_new_repositories(&self) {
         let journal = self.journal;
         for (prefix, head) in &self.now.repositories {
             if !self.earlier.repositories.contains_key(prefix)

@@ -3,7 +3,7 @@
 use std::cell::RefCell;
 use std::collections::BTreeMap;
 use std::fs;
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use super::change::Step;
@@ -46,6 +46,10 @@ impl Contents {
             fetched: RefCell::default(),
             project,
         }
+    }
+
+    pub(super) fn checkout(&self) -> &Path {
+        &self.checkout
     }
 
     pub(super) fn path_of(&self, name: &str) -> PathBuf {

@@ -124,6 +124,10 @@ impl Listing {
         }
     }
 
+    pub(super) fn into_ids(self) -> BTreeSet<String> {
+        self.0.values().map(|it| it.id().to_owned()).collect()
+    }
+
     /// Whether it has a file of this name.
     pub fn contains(&self, name: &str) -> bool {
         self.0.contains_key(name)

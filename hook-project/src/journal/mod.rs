@@ -28,15 +28,19 @@ mod change;
 mod compare;
 mod contents;
 mod converted;
+mod history;
 mod listing;
+mod loss;
 mod objects;
 mod prune;
 mod reader;
 mod recorder;
+mod restore;
 mod scan;
 mod status;
 mod store;
 mod turns;
+mod undo;
 mod version;
 mod walk;
 
@@ -50,13 +54,16 @@ use activity::{ACTIVITY, Activity, PARTS, Part};
 pub use calls::{GitUse, Reach, ToolCall};
 pub use change::{Author, Change, Kind};
 use converted::Converted;
+pub use history::Entry;
 use hook_core::once_per_run;
 pub use listing::{Listing, Snapshot};
+pub use loss::Loss;
 pub use reader::Omission;
 use recorder::{Pace, Recorder, part_name, seen_name};
 use scan::Seen;
 use store::Store;
 pub use turns::{Moment, Span};
+pub use undo::{Fate, UndoOptions, Undone};
 use version::{Format, name_of};
 
 use crate::git::{self, Repository};
@@ -106,6 +113,8 @@ struct Run {
     snapshot: Option<Snapshot>,
     of_call: Option<Rc<[Change]>>,
     unseen: Option<Rc<[Change]>>,
+    /// The numbers of the parts that those came from.
+    handed_out: Option<Vec<u64>>,
     /// For each file that was handed out, the id of the call that wrote it.
     writers: BTreeMap<String, u64>,
     is_slow: bool,

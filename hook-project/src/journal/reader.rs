@@ -1,7 +1,5 @@
 //! Reading the files of a checkout, and keeping a copy of each version.
 
-use std::cell::RefCell;
-use std::collections::BTreeSet;
 use std::fmt;
 use std::fs::{self, Metadata};
 use std::path::Path;
@@ -83,8 +81,6 @@ pub(super) struct Reader<'a> {
     used: u64,
     /// Whether to make sure that each known file still has its copy.
     is_thorough: bool,
-    /// A secret stays one when it is copied or moved to a harmless name.
-    secret_ids: RefCell<BTreeSet<String>>,
 }
 
 impl<'a> Reader<'a> {
@@ -93,20 +89,18 @@ impl<'a> Reader<'a> {
             journal,
             used,
             is_thorough,
-            secret_ids: RefCell::default(),
-        }
-    }
-
-    pub(super) fn note_if_secret(&self, held: &Held) {
-        if held.omission == Some(Omission::Secret) {
-            let id = held.version.id().to_owned();
-            self.secret_ids.borrow_mut().insert(id);
         }
     }
 
     /// The file as it is now, with a copy kept. `known` is what it held at the last look.
     pub(super) fn read(&self, name: &str, known: Option<&Held>) -> Option<Held> {
         self.read_unless(name, known, |_, _| false)
+    }
+
+    /// As [`Reader::read`], for a name that git has not listed, and so may lie below a link now.
+    pub(super) fn read_named(&self, name: &str, known: Option<&Held>) -> Option<Held> {
+        let path = self.journal.path_of(name);
+        in_the_way(&self.journal.checkout, &path).map_or_else(|| self.read(name, known), |_| None)
     }
 
     /// As [`Reader::read`], with no copy if `is_elsewhere` says so of the id and the content.
@@ -143,14 +137,12 @@ impl<'a> Reader<'a> {
             }
             Err(omission) => (stamp.clone(), Some(omission)),
         };
-        let held = Held {
+        Some(Held {
             version: Version::new(mode, &id),
             stamp: is_settled.then_some(stamp),
             permissions,
             omission,
-        };
-        self.note_if_secret(&held);
-        Some(held)
+        })
     }
 
     /// A file that lost its copy gets a new one only while that pushes no other copy out.
@@ -169,8 +161,10 @@ impl<'a> Reader<'a> {
 
     fn keep(&self, path: &Path, found: &Metadata, id: &str, content: &[u8]) -> Option<Omission> {
         let (journal, size) = (self.journal, content.len() as u64);
-        let is_secret = found.is_file() && secret_files::is_guarded(&journal.project, path);
-        if is_secret || size > 0 && self.secret_ids.borrow().contains(id) {
+        if size > 0 && found.is_file() && secret_files::is_guarded(&journal.project, path) {
+            journal.store.ban(id);
+        }
+        if journal.store.is_banned(id) {
             Some(Omission::Secret)
         } else if !journal.keeps_copies() {
             Some(Omission::Off)
@@ -183,6 +177,14 @@ impl<'a> Reader<'a> {
             None
         }
     }
+}
+
+/// The file or link that stands where `path` needs a folder.
+pub(super) fn in_the_way<'a>(checkout: &Path, path: &'a Path) -> Option<&'a Path> {
+    let folders = path.ancestors().skip(1).take_while(|dir| *dir != checkout);
+    folders
+        .filter(|dir| dir.symlink_metadata().is_ok_and(|found| !found.is_dir()))
+        .last()
 }
 
 /// A file's bytes, or the text of a link.

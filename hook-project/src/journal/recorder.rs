@@ -64,23 +64,31 @@ impl<'a> Recorder<'a> {
         if journal.store.fault().is_none() {
             journal.converted.take();
         }
+        let activity = journal.activity();
+        journal.store.banned.replace(activity.banned.clone());
         Self {
             journal,
-            activity: journal.activity(),
+            activity,
             pace,
             replaced: Vec::new(),
             _lock: lock.ok().flatten(),
         }
     }
 
-    pub(super) fn commit(mut self) {
+    /// Makes all that was written so far count.
+    pub(super) fn save(&mut self) {
         let store = &self.journal.store;
         self.activity.used += store.take_written();
+        self.activity.banned = store.banned.borrow().clone();
         store.save(ACTIVITY, &self.activity);
-        for number in self.replaced {
+        for number in self.replaced.drain(..) {
             store.remove(&seen_name(number));
         }
-        if store.fault().is_none() && prune::is_due(self.journal, &self.activity) {
+    }
+
+    pub(super) fn commit(mut self) {
+        self.save();
+        if self.journal.fault().is_none() && prune::is_due(self.journal, &self.activity) {
             prune::run(self.journal, &mut self.activity);
         }
     }
@@ -111,7 +119,7 @@ impl<'a> Recorder<'a> {
             let maker = self.activity.naming(&journal.key, name).unwrap_or(maker);
             let maker = maker.clone();
             let mut touched = self.checkout(journal).touched.remove(name);
-            let latest = reader.read(name, None);
+            let latest = reader.read_named(name, None);
             match &mut touched {
                 Some(known) if same(&known.latest, &latest) => {}
                 Some(known) => {

@@ -146,8 +146,6 @@ impl Scan {
 
     /// Reads the files that were written since the `earlier` look.
     pub(super) fn read(mut self, journal: &Journal, reader: &Reader, earlier: &Seen) -> Seen {
-        let known = earlier.files.values().filter_map(|it| it.held.as_ref());
-        known.for_each(|held| reader.note_if_secret(held));
         // New secrets go first, so that a copy of one is known for what it is.
         self.rows.sort_by_cached_key(|row| {
             earlier.files.contains_key(&row.name)

@@ -14,6 +14,9 @@ use crate::state::{State, StateError};
 
 const FORMAT: u32 = 1;
 
+/// Every hook that writes reads the list of secrets.
+const MOST_BANNED: usize = 64;
+
 pub(super) const COPIES: &str = "copies";
 
 #[derive(Serialize, Deserialize)]
@@ -29,6 +32,8 @@ pub(super) struct Store {
     written: Cell<u64>,
     /// After the first failure nothing more is written, so no record names what is missing.
     fault: RefCell<Option<String>>,
+    /// The ids of secrets, oldest first. A secret stays one when it is copied to a harmless name.
+    pub(super) banned: RefCell<Vec<String>>,
 }
 
 impl Store {
@@ -37,6 +42,7 @@ impl Store {
             dir: state.dir().join("journal"),
             written: Cell::default(),
             fault: RefCell::default(),
+            banned: RefCell::default(),
         }
     }
 
@@ -102,6 +108,21 @@ impl Store {
 
     pub(super) fn has(&self, id: &str) -> bool {
         self.copy_path(id).exists()
+    }
+
+    /// Deletes any copy that was made while the content had a harmless name, and allows no new one.
+    pub(super) fn ban(&self, id: &str) {
+        self.remove(&format!("{COPIES}/{id}"));
+        let mut banned = self.banned.borrow_mut();
+        banned.retain(|other| other != id);
+        banned.push(id.to_owned());
+        if banned.len() > MOST_BANNED {
+            banned.remove(0);
+        }
+    }
+
+    pub(super) fn is_banned(&self, id: &str) -> bool {
+        self.banned.borrow().iter().any(|other| other == id)
     }
 
     pub(super) fn keep(&self, id: &str, content: &[u8]) {

@@ -1,6 +1,5 @@
 //! Where sessions and turns begin and end, and what the agent did in them.
 
-use std::collections::BTreeMap;
 use std::rc::Rc;
 
 use hook_core::event::{Common, SessionSource, SessionStart, UserPromptSubmit};
@@ -198,17 +197,13 @@ impl Journal {
     ) -> Vec<Change> {
         let mut numbers = numbers.to_vec();
         numbers.sort_unstable();
-        let mut checkouts = BTreeMap::<_, (Vec<_>, Vec<_>)>::new();
-        for part in self.load_parts(numbers) {
+        let parts: Vec<_> = self.load_parts(numbers.clone()).collect();
+        let mut run = self.run.borrow_mut();
+        for part in &parts {
             let writers = part.steps.iter().map(|it| (it.name.clone(), part.maker.id));
-            self.run.borrow_mut().writers.extend(writers);
-            let (steps, nested) = checkouts.entry(part.checkout).or_default();
-            steps.extend(part.steps);
-            nested.extend(part.nested);
+            run.writers.extend(writers);
         }
-        let changes = checkouts.into_iter().flat_map(|(key, (steps, nested))| {
-            Change::all(&self.beside(&key), choose(steps), nested)
-        });
-        changes.collect()
+        run.handed_out = Some(numbers);
+        self.changes_of(parts, choose)
     }
 }

@@ -9,6 +9,7 @@ mod line;
 mod matcher;
 mod misleading_reply;
 pub mod other_hosts;
+mod outdated;
 mod placement;
 mod probes;
 mod render;
@@ -75,6 +76,7 @@ pub fn run(args: &Args) -> Result<Checkup> {
     findings.extend(config::check(&scopes));
     findings.extend(host.as_ref().and_then(|host| version::check(host, &scopes)));
     findings.extend(placement::of_files(&scopes));
+    findings.extend(outdated::check(&scopes));
     findings.extend(other_platform(&scopes));
 
     let runner = Runner {

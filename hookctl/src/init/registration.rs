@@ -14,7 +14,7 @@ use super::{other_hosts, presence, vendor};
 pub struct Registration {
     pub event: EventKind,
     pub program: &'static str,
-    matcher: Option<&'static str>,
+
     /// Whether a missing or crashed program stops the call.
     pub is_gate: bool,
     pub runs_checks: bool,
@@ -25,15 +25,10 @@ impl Registration {
         Self {
             event,
             program,
-            matcher: None,
+
             is_gate: false,
             runs_checks: false,
         }
-    }
-
-    const fn matching(mut self, matcher: &'static str) -> Self {
-        self.matcher = Some(matcher);
-        self
     }
 
     const fn gate(mut self) -> Self {
@@ -47,7 +42,10 @@ impl Registration {
     }
 }
 
-/// The guard has no matcher, because a team's rule can name any tool.
+/// The matcher that 0.1.0 gave to `PostToolUse`.
+pub const FILE_TOOLS_ONLY: &str = "Write|Edit|MultiEdit|NotebookEdit|Read|Skill";
+
+/// None has a matcher, because a team's rule can name any tool, and any tool may write a file.
 pub const STOCK: &[Registration] = &[
     Registration::new(EventKind::SessionStart, "hook-sessionstart"),
     Registration::new(EventKind::UserPromptSubmit, "hook-userpromptsubmit"),
@@ -57,8 +55,8 @@ pub const STOCK: &[Registration] = &[
     Registration::new(EventKind::PreSkillShellCommand, "hook-pretooluse")
         .gate()
         .running_checks(),
-    Registration::new(EventKind::PostToolUse, "hook-posttooluse")
-        .matching("Write|Edit|MultiEdit|NotebookEdit|Read|Skill"),
+    Registration::new(EventKind::PostToolUse, "hook-posttooluse"),
+    Registration::new(EventKind::PostToolUseFailure, "hook-posttooluse"),
     Registration::new(EventKind::SubagentStart, "hook-subagentstart"),
     Registration::new(EventKind::SubagentStop, "hook-stop").running_checks(),
     Registration::new(EventKind::Stop, "hook-stop").running_checks(),
@@ -163,6 +161,7 @@ pub fn register(settings: &SettingsFile, launch: &Launch) -> Result<usize> {
     let mut added = 0;
     for stock in STOCK {
         let groups = array_in(&hooks, stock.event.name())?;
+        groups.elements().iter().for_each(widen);
         let mut existing = groups
             .elements()
             .into_iter()
@@ -179,6 +178,29 @@ pub fn register(settings: &SettingsFile, launch: &Launch) -> Result<usize> {
         register_presence_check(&array_in(&hooks, presence::EVENT.name())?, line);
     }
     Ok(added)
+}
+
+/// Frees our handler from the matcher of 0.1.0. Handlers that the person put beside it keep it.
+fn widen(group: &CstNode) {
+    let Some(object) = group.as_object() else {
+        return;
+    };
+    let Some(matcher) = object.get("matcher") else {
+        return;
+    };
+    let value = matcher.value().and_then(|value| value.to_serde_value());
+    let mut ours = handlers(group);
+    ours.retain(|(_, handler)| stock_program(handler).is_some());
+    if ours.is_empty() || value != Some(FILE_TOOLS_ONLY.into()) {
+        return;
+    }
+    match object
+        .array_value("hooks")
+        .is_some_and(|all| all.elements().len() == ours.len())
+    {
+        true => matcher.remove(),
+        false => ours.into_iter().for_each(|(handler, _)| handler.remove()),
+    }
 }
 
 fn register_presence_check(groups: &CstArray, line: String) {
@@ -281,10 +303,7 @@ fn group(stock: &Registration, launch: &Launch) -> CstInputValue {
         ),
         ("onFailure", stock.is_gate.then(|| "block".into())),
     ]);
-    object([
-        ("matcher", stock.matcher.map(Into::into)),
-        ("hooks", Some(CstInputValue::Array(vec![handler]))),
-    ])
+    object([("hooks", Some(CstInputValue::Array(vec![handler])))])
 }
 
 /// Brings an earlier registration up to date. What else the person set on it stays.

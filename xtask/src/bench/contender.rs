@@ -15,6 +15,7 @@ pub struct Contender {
     input: Vec<u8>,
     is_right: Check,
     prepare: Preparation,
+    next: Option<Box<Self>>,
 }
 
 impl Contender {
@@ -29,6 +30,7 @@ impl Contender {
             input: Vec::new(),
             is_right: Box::new(|output| output.status.success()),
             prepare: Box::new(|| Ok(())),
+            next: None,
         }
     }
 
@@ -62,6 +64,14 @@ impl Contender {
         }
     }
 
+    /// Adds a program that runs after each run, and whose time counts with this one's.
+    pub fn followed_by(self, next: Self) -> Self {
+        Self {
+            next: Some(Box::new(next)),
+            ..self
+        }
+    }
+
     pub(super) fn name(&self) -> &str {
         &self.name
     }
@@ -76,7 +86,8 @@ impl Contender {
             "{} gave a wrong answer: {output:?}",
             self.name
         );
-        Ok(took)
+        let next = self.next.as_mut().map(|next| next.time()).transpose()?;
+        Ok(took + next.unwrap_or_default())
     }
 
     fn start(&mut self) -> Result<Child> {

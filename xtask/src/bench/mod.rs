@@ -6,6 +6,7 @@
 mod capture;
 mod contender;
 mod guard;
+mod journal;
 mod stop;
 
 use std::env::consts::EXE_SUFFIX;
@@ -26,6 +27,7 @@ type Benchmark = fn(&Bench) -> Result<()>;
 const BENCHMARKS: &[(&str, Benchmark)] = &[
     ("capture", capture::run),
     ("guard", guard::run),
+    ("journal", journal::run),
     ("stop", stop::run),
 ];
 

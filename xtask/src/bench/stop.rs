@@ -14,7 +14,7 @@ const HOOKS_TOML: &str = "[[check]]\nfiles = ['src/**']\nrun = 'echo >> runs.log
 const EDITED_FILES: usize = 20;
 
 /// Git and the gate both read a file again until it is older than the file system's clock tick.
-const SETTLING: Duration = Duration::from_secs(3);
+pub(super) const SETTLING: Duration = Duration::from_secs(3);
 
 pub fn run(bench: &Bench) -> Result<()> {
     let (start, stop) = (
@@ -67,6 +67,6 @@ pub fn run(bench: &Bench) -> Result<()> {
 }
 
 /// Twenty files in a folder.
-fn source(n: usize) -> String {
+pub(super) fn source(n: usize) -> String {
     format!("src/{}/{}/{n}.ts", n / 1000, n / 20)
 }

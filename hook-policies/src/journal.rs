@@ -1,0 +1,225 @@
+//! `[journal]`: records what each call changes, and says so when one destroys uncommitted work.
+
+use std::collections::BTreeMap;
+use std::path::PathBuf;
+
+use hook_core::event::{
+    EventKind, PostToolUse, PostToolUseFailure, PreSkillShellCommand, PreToolUse, SessionStart,
+    Stop, SubagentStart, SubagentStop, UserPromptSubmit,
+};
+use hook_core::{Answer, Event, Policy, Result, ToolEvent, can};
+use hook_guard::Inspection;
+use hook_project::journal::{self, Author, JournalError, Kind, Loss, Moment, Reach, ToolCall};
+use hook_project::{Environment, Project, notice};
+
+const MOST_NAMED: usize = 10;
+
+const SLOW: &str = "Looking for changed files takes over half a second in this project, so the \
+    hooks look once a turn instead of after each command. `hookctl undo` then takes back all the \
+    commands of a turn together.";
+
+/// Records what each call changes in the project's files, so that `hookctl undo` can take it back.
+///
+/// It never stops a call. Give it [`PreToolUse`], after any policy that may deny the call, and
+/// [`PostToolUse`] and [`PostToolUseFailure`]. With [`SessionStart`], [`UserPromptSubmit`] and
+/// [`Stop`] it also tells the person's edits from the agent's.
+///
+/// ```no_run
+/// use hook_core::Hook;
+/// use hook_core::event::{PostToolUse, PostToolUseFailure, PreToolUse};
+/// use hook_policies::Journal;
+///
+/// fn main() -> std::process::ExitCode {
+///     Hook::<PreToolUse>::new()
+///         .with(Journal::default())
+///         .or(Hook::<PostToolUse>::new().with(Journal::default()))
+///         .or(Hook::<PostToolUseFailure>::new().with(Journal::default()))
+///         .run()
+/// }
+/// ```
+#[derive(Clone, Debug, Default)]
+pub struct Journal {
+    environment: Environment,
+}
+
+impl Journal {
+    /// The policy for an environment other than the process's own.
+    pub fn new(environment: Environment) -> Self {
+        Self { environment }
+    }
+
+    fn before<E: ToolEvent>(&self, event: &E, call: ToolCall) -> Answer<E> {
+        self.around(event, |journal, reach| {
+            (journal.before_call(call, reach)).map(|()| Answer::no_opinion())
+        })
+    }
+
+    fn after<E: ToolEvent + can::AddContext>(&self, event: &E, call: ToolCall) -> Answer<E> {
+        self.around(event, |journal, reach| {
+            let changes = journal.after_call(call, reach)?;
+            if changes.is_empty() || matches!(reach, Reach::Files(_)) {
+                return Ok(Answer::no_opinion());
+            }
+            let inspection = Inspection::of(&self.environment, event);
+            let call = inspection.call();
+            let mut losses = journal.losses(event.common(), || call.writes().collect());
+            // Whoever edits a file by name means to replace some of its lines.
+            let edited: Vec<PathBuf> = call.edits().collect();
+            losses.retain(|Loss { change, .. }| {
+                let is_edit = change.kind() == Kind::Edited && change.author == Author::Agent;
+                !is_edit || !edited.contains(&change.path())
+            });
+            Ok(
+                report(&losses, "That command").map_or_else(Answer::no_opinion, |text| {
+                    let advice = "Unless the user asked for this, run that now and tell them.";
+                    Answer::context(format!("{text} {advice}")).with_message(text)
+                }),
+            )
+        })
+    }
+
+    fn around<E: ToolEvent>(
+        &self,
+        event: &E,
+        record: impl FnOnce(&journal::Journal, &Reach) -> Result<Answer<E>, JournalError>,
+    ) -> Answer<E> {
+        // This comes first, so that a call that only reads costs no look at any file.
+        match Inspection::of(&self.environment, event).call().reach() {
+            Reach::Nothing => Answer::no_opinion(),
+            reach => self.recording(event, |journal| record(journal, &reach)),
+        }
+    }
+
+    fn mark<E: Event>(&self, event: &E, moment: Moment) -> Answer<E> {
+        self.recording(event, |journal| {
+            journal.mark(event.common(), moment)?;
+            // Without a hook after the command, this is the first chance to tell.
+            let losses = (moment == Moment::Stop).then(|| journal.losses(event.common(), Vec::new));
+            let text = report(&losses.unwrap_or_default(), "A command in this turn");
+            let common = event.common();
+            Ok(text.map_or_else(Answer::no_opinion, |text| {
+                let project = self.environment.project(&common.cwd);
+                notice::once(&project, &common.session_id, &text)
+            }))
+        })
+    }
+
+    /// Whatever goes wrong becomes one message to the person, and never an error.
+    fn recording<E: Event>(
+        &self,
+        event: &E,
+        record: impl FnOnce(&journal::Journal) -> Result<Answer<E>, JournalError>,
+    ) -> Answer<E> {
+        let common = event.common();
+        let project = self.environment.project(&common.cwd);
+        let journal = journal::Journal::of(&project);
+        if !journal.is_on() || event.kind().is_some_and(|kind| project.stands_down(kind)) {
+            return Answer::no_opinion();
+        }
+        let answer = record(&journal);
+        let trouble = match (&answer, journal.fault()) {
+            (_, Some(fault)) => Some(("journal-fault", cannot_undo(&fault))),
+            (Err(JournalError::TimedOut(_)), _) => Some(("journal-slow", SLOW.to_owned())),
+            (Err(cause), _) => Some(("journal-blind", cannot_undo(&cause.to_string()))),
+            (Ok(_), None) => (journal.is_slow()).then(|| ("journal-slow", SLOW.to_owned())),
+        };
+        let told = trouble.map(|(topic, message)| tell(&project, event, topic, &message));
+        answer.into_iter().chain(told).collect()
+    }
+}
+
+/// `claude -p` shows no message from `SessionStart`, so the one telling is saved for later.
+fn tell<E: Event>(project: &Project, event: &E, topic: &str, text: &str) -> Answer<E> {
+    match event.kind() {
+        Some(EventKind::SessionStart) => Answer::no_opinion(),
+        _ => notice::once_about(project, &event.common().session_id, topic, text),
+    }
+}
+
+fn cannot_undo(cause: &str) -> String {
+    format!("Changes are not being recorded, so `hookctl undo` cannot take them back: {cause}.")
+}
+
+fn report(losses: &[Loss], culprit: &str) -> Option<String> {
+    let mut by_call = BTreeMap::<_, Vec<_>>::new();
+    for Loss { id, change } in losses {
+        let fate = match (change.kind(), change.author) {
+            (Kind::Deleted, _) => "deleted",
+            (_, Author::Git) => "reverted",
+            _ => "overwritten",
+        };
+        let name = change.name.escape_debug().to_string().replace("\\'", "'");
+        by_call
+            .entry(id)
+            .or_default()
+            .push(format!("{name} ({fate})"));
+    }
+    let lines = by_call.into_iter().rev().map(|(id, mut files)| {
+        if files.len() > MOST_NAMED {
+            let more = files.split_off(MOST_NAMED).len();
+            files.push(format!("and {more} more"));
+        }
+        format!(
+            "{culprit} destroyed uncommitted work from before the turn began: {}. No file, commit \
+             or stash holds it now. `hookctl undo {id}` brings it back.",
+            files.join(", ")
+        )
+    });
+    lines.reduce(|all, line| all + "\n" + &line)
+}
+
+macro_rules! around_calls {
+    ($($event:ty => $method:ident),*) => {$(
+        impl Policy<$event> for Journal {
+            fn evaluate(&self, event: &$event) -> Result<Answer<$event>> {
+                Ok(self.$method(event, event.into()))
+            }
+
+            fn takes_whole_patches(&self) -> bool {
+                true
+            }
+        }
+    )*};
+}
+
+around_calls!(
+    PreToolUse => before,
+    PreSkillShellCommand => before,
+    PostToolUse => after,
+    PostToolUseFailure => after
+);
+
+impl Policy<SessionStart> for Journal {
+    fn evaluate(&self, start: &SessionStart) -> Result<Answer<SessionStart>> {
+        let moment = Moment::of_start(start);
+        Ok(moment.map_or_else(Answer::no_opinion, |moment| self.mark(start, moment)))
+    }
+}
+
+impl Policy<UserPromptSubmit> for Journal {
+    fn evaluate(&self, submit: &UserPromptSubmit) -> Result<Answer<UserPromptSubmit>> {
+        Ok(self.mark(submit, Moment::of_prompt(submit)))
+    }
+}
+
+impl Policy<Stop> for Journal {
+    fn evaluate(&self, stop: &Stop) -> Result<Answer<Stop>> {
+        Ok(self.mark(stop, Moment::Stop))
+    }
+}
+
+impl Policy<SubagentStart> for Journal {
+    fn evaluate(&self, start: &SubagentStart) -> Result<Answer<SubagentStart>> {
+        Ok(self.mark(start, Moment::SubagentStart))
+    }
+}
+
+impl Policy<SubagentStop> for Journal {
+    fn evaluate(&self, stop: &SubagentStop) -> Result<Answer<SubagentStop>> {
+        // The host's own helpers, such as the one that compacts, change no file.
+        Ok(match stop.common.agent_type.as_deref() {
+            Some("") => Answer::no_opinion(),
+            _ => self.mark(stop, Moment::Stop),
+        })
+    }
+}
