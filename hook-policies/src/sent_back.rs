@@ -4,20 +4,18 @@
 
 use hook_core::event::{Common, EventKind, Stop, SubagentStop};
 use hook_project::Project;
+use hook_project::journal::Journal;
 use hook_project::state::Record;
 use serde::{Deserialize, Serialize};
 
 /// In one turn, however much the agent keeps changing.
 const MOST_BLOCKS: u32 = 5;
-/// For the very same complaint: once, and one repeat.
-const MOST_ALIKE: u32 = 2;
 
 #[derive(Default, Serialize, Deserialize)]
 struct SentBack {
     blocks: u32,
-    alike: u32,
-    /// Stands for what the agent was last sent back for.
-    situation: String,
+    /// Stands for all files as they were at the latest block.
+    files: Option<String>,
 }
 
 impl Record for SentBack {
@@ -55,20 +53,17 @@ impl<'a> From<&'a SubagentStop> for Stopping<'a> {
 }
 
 impl Stopping<'_> {
-    /// Whether `policy` may send the agent back for this situation, which counts as doing so.
-    pub(crate) fn may_block(self, project: &Project, policy: &str, situation: String) -> bool {
+    /// Whether `policy` may send the agent back, which counts as doing so. An agent that stops again
+    /// without a change has had its say, and is let go.
+    pub(crate) fn may_block(self, project: &Project, policy: &str) -> bool {
+        let files = Journal::of(project).snapshot().ok().map(|now| now.digest());
         let count = |sent: &mut SentBack| {
             if !self.is_again {
                 *sent = SentBack::default();
             }
-            sent.alike = if sent.situation == situation {
-                sent.alike + 1
-            } else {
-                1
-            };
-            sent.blocks += 1;
-            sent.situation = situation;
-            sent.blocks <= MOST_BLOCKS && sent.alike <= MOST_ALIKE
+            let is_unchanged = sent.blocks > 0 && sent.files == files;
+            (sent.blocks, sent.files) = (sent.blocks + 1, files);
+            !is_unchanged && sent.blocks <= MOST_BLOCKS
         };
         let key = format!("{policy} {}", agent_key(self.common));
         // Where nothing can be counted, one block is the only number that is sure to end.

@@ -76,3 +76,14 @@ fn what_the_hosts_summary_quotes_is_not_given_twice() {
     assert!(after.saw("- Never touch the penguin."), "{after}");
     assert!(!after.saw("- Rename the walrus"), "{after}");
 }
+
+#[test]
+fn the_end_of_a_red_checks_output_is_given() {
+    let sandbox = Sandbox::new();
+    sandbox.hooks_toml("[[check]]\nname = 'unit'\nrun = 'seq 5000; false'");
+    sandbox.hookctl(&["init"]).assert_success();
+    let first = sandbox.claude("go").replies([bash("touch a")]).run();
+    let after = after_compaction(&sandbox, &first, "go on");
+    assert!(after.saw("    4950") && after.saw("    5000"), "{after}");
+    assert!(!after.saw("    4000"), "{after}");
+}

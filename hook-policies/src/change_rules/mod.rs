@@ -17,7 +17,6 @@ use hook_project::Environment;
 use hook_project::allow::{self, Attempt};
 use hook_project::journal::{Reach, ToolCall};
 use hook_project::log::Action;
-use hook_project::state::digest;
 
 use self::judge::{Judge, holds_the_stop, obstacle};
 use crate::agent_changes;
@@ -135,7 +134,7 @@ impl ChangeRules {
         let reason = parts.join("\n\n").trim().to_owned();
         if reason.is_empty() {
             judge.forget();
-        } else if stop.may_block(project, "rules", digest(&reason)) {
+        } else if stop.may_block(project, "rules") {
             judge.log(&denied, |_| Action::Block);
             answer = answer.with_message(allow::hint(&obstacles).unwrap_or_default());
             answer = answer.merge(Answer::block(reason));

@@ -42,7 +42,6 @@ fn an_agent_that_stands_by_the_line_is_let_go_and_later_turns_are_free() {
             .unwrap()
             .contains("say so and stop")
     );
-    assert!(session.stop(true).reason.is_some());
     let last = session.stop(true);
     assert!(last.reason.is_none() && last.message.unwrap().contains("app.py:2"));
     session.prompt();

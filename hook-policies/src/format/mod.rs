@@ -15,7 +15,6 @@ use hook_core::event::{
 };
 use hook_core::{Answer, Event, Policy, Result, can};
 use hook_project::journal::{Journal, ToolCall};
-use hook_project::state::digest;
 use hook_project::{Environment, Project, notice};
 pub use invocation::PACKAGE_BINS;
 
@@ -125,7 +124,7 @@ impl Format {
         let reason = parts.join("\n\n");
         if reason.is_empty() {
             answer
-        } else if stop.may_block(&project, "format", digest(&reason)) {
+        } else if stop.may_block(&project, "format") {
             answer.merge(Answer::block(reason))
         } else {
             let first = reason.lines().next().unwrap_or_default();

@@ -16,6 +16,9 @@ const ROOM_FOR_NOTE: usize = 140;
 pub(super) fn write(notes: &Notes) -> String {
     let tasks = notes.tasks.open();
     let branch = notes.branch.as_ref();
+    // Only a red check has output below its line, and it must not be the one that is left out.
+    let mut checks = notes.checks.clone();
+    checks.sort_by_key(|check| !check.contains('\n'));
     let work = [
         notes.plan.as_ref().map_or_else(String::new, |file| {
             let file = file.to_string_lossy();
@@ -26,7 +29,7 @@ pub(super) fn write(notes: &Notes) -> String {
             format!("\n\nBranch: {}", excerpt::start(name, 200))
         }),
         section("Changed files", &notes.changed, notes.changed_count, 1200),
-        section("Checks", &notes.checks, notes.checks.len(), 800),
+        section("Checks", &checks, checks.len(), 2000),
     ]
     .concat();
 
@@ -51,7 +54,11 @@ fn section(title: &str, items: &[String], count: usize, room: usize) -> String {
     let mut used = 0;
     let lines: Vec<_> = items
         .iter()
-        .map(|item| format!("\n- {}", excerpt::both_ends(&item.replace('\n', " "), 250)))
+        .map(|item| {
+            let (line, output) = item.split_at(item.find("\n    ").unwrap_or(item.len()));
+            let line = excerpt::both_ends(&line.replace('\n', " "), 250).into_owned();
+            format!("\n- {line}{}", excerpt::end(output, 900))
+        })
         .take_while(|line| {
             used += excerpt::length(line);
             used <= room
