@@ -72,26 +72,23 @@ impl Format {
     {
         let (common, tool) = (event.common(), event.tool());
         let named = tool.writes();
-        let project = self.environment.project(&common.cwd);
-        let written = if named.is_empty() {
-            let changes = match has_tools(&project) && tool.path().is_none() {
-                true if !project.stands_down(kind) => {
-                    agent_changes::of_call(&self.environment, event)
-                }
-                _ => Vec::new(),
-            };
-            written::among(&project, &changes)
-        } else if kind == EventKind::PostToolUse && !project.stands_down(kind) {
-            if has_tools(&project) {
-                // This ends the call in the journal, so that the formatter's work follows it there.
-                agent_changes::of_call(&self.environment, event);
-            }
-            let files = named.iter().map(|write| write.path);
-            files
-                .filter_map(|path| written::by_name(&project, path))
-                .collect()
-        } else {
+        // A file tool that failed has written nothing, and neither has one that reads.
+        let has_failed = kind == EventKind::PostToolUseFailure;
+        if tool.path().is_some() && (has_failed || named.is_empty()) {
             return Answer::no_opinion();
+        }
+        let project = self.environment.project(&common.cwd);
+        if project.stands_down(kind) {
+            return Answer::no_opinion();
+        }
+        // This also ends a file tool's call in the journal, so that the formatter's work follows it.
+        let changes = has_tools(&project).then(|| agent_changes::of_call(&self.environment, event));
+        let written = match named.is_empty() || has_failed {
+            true => written::among(&project, &changes.unwrap_or_default()),
+            // The journal may be off, and does not see a file that git ignores.
+            false => (named.iter())
+                .filter_map(|write| written::by_name(&project, write.path))
+                .collect(),
         };
         let report = tidy(&project, common, kind, written);
         let notes = [report.committed, report.left].into_iter().flatten();

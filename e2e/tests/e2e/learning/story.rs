@@ -73,7 +73,7 @@ fn corrected_in_two_sessions_the_agent_starts_the_fourth_knowing_it() {
     let changed = sandbox.git(&["status", "--porcelain", "--untracked-files=all"]);
     assert_eq!(changed, format!("?? {WRITER_FILE}\n"));
 
-    let fifth = sandbox.claude("There is an em-dash again").run();
+    let fifth = sandbox.claude("It still has em-dashes").run();
     assert!(!announced(&fifth), "{fifth}");
     assert_eq!(list(&sandbox)["lessons"][0]["repeats"], 1);
     assert_eq!(
