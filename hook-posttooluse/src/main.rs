@@ -1,4 +1,4 @@
-//! Formats and lints each file that a tool has written, and notes each skill that is loaded.
+//! Records what a call changed, masks secrets in its output, and formats and lints its files.
 
 use std::process::ExitCode;
 

@@ -107,7 +107,8 @@ impl Journal {
             Moment::Stop => session.is_stopped |= is_main,
             _ => {}
         }
-        // A message that is typed in the middle of a turn finds a call still running.
+        // An agent that is prompted or stops has left its calls behind, but not so when it starts a
+        // subagent or hears from one.
         let ends_calls = !matches!(moment, Moment::SubagentStart | Moment::Notification);
         for call in recorder.activity.calls.iter_mut() {
             call.is_overtaken |= ends_calls && call.maker.is(common);
