@@ -59,7 +59,7 @@ pub fn run(bench: &Bench) -> Result<()> {
             &mut contenders,
         )?;
 
-        let read = bash("grep -rn export src | head");
+        let read = bash("git log --oneline | head");
         let edit = json!({"file_path": file, "old_string": "export", "new_string": "export"});
         let mut contenders = [
             bench.contender("An empty Rust program", &empty, &project),
