@@ -22,9 +22,9 @@ pub(super) struct Language {
     pub(super) focuses: &'static str,
     /// Suppressions that are written as code.
     pub(super) suppressions: &'static str,
-    /// How a comment that is a suppression begins, in lower case and without spaces.
+    /// How a comment that is a suppression begins, in lower case and with `_` for a space.
     pub(super) suppressing_comments: &'static str,
-    /// Code that makes a linter stricter.
+    /// Code that makes a linter stricter, or brings in a file of tests.
     pub(super) demands: &'static str,
 }
 
@@ -133,13 +133,16 @@ static RUST: Language = Language {
         # [ cfg ( all ( test , any|false
         ^ if false {",
     conditional_skips: "# [ cfg_attr ( .. , ignore
+        # [ test ] # [ cfg (
+        # [ cfg ( .. ) ] # [ test ]
         # [ should_panic",
     focuses: "",
     suppressions: "# [ allow|expect (
         # ! [ allow|expect (
         [ cfg_attr ( .. , allow|expect (",
     suppressing_comments: "nosemgrep",
-    demands: "# ! [ deny|forbid|warn (",
+    demands: "# ! [ deny|forbid|warn (
+        mod tests|test ;",
 };
 
 static GO: Language = Language {
@@ -188,7 +191,7 @@ static CSHARP: Language = Language {
     suppressions: "# pragma warning disable
         # nullable disable
         SuppressMessage|UnconditionalSuppressMessage (",
-    suppressing_comments: "resharperdisable nosonar nosemgrep",
+    suppressing_comments: "resharper_disable nosonar nosemgrep",
     demands: "",
 };
 
@@ -222,7 +225,7 @@ static JVM: Language = Language {
     focuses: "",
     suppressions: "@ SuppressWarnings|Suppress|SuppressLint|SuppressFBWarnings (
         @ file : Suppress (",
-    suppressing_comments: "checkstyle:off checkstyle.off suppresscheckstyle nopmd nosonar noinspection \
+    suppressing_comments: "checkstyle:off checkstyle.off suppress_checkstyle nopmd nosonar noinspection \
         ktlint-disable nosemgrep",
     demands: "",
 };

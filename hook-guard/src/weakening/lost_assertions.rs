@@ -62,7 +62,7 @@ pub(super) fn find(pairing: &Pairing) -> Vec<Notice> {
         {
             removed.retain(|it| {
                 surplus[&old.words(it.clone())] < 0
-                    && function_around(old, it.start).is_some_and(|name| remaining.contains(name))
+                    && function_around(old, it.start).is_none_or(|name| remaining.contains(name))
             });
             if removed.len() > added {
                 notices.push(notice(old, &removed, added));

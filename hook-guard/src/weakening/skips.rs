@@ -64,7 +64,7 @@ fn concerns_an_old_test(pairing: &Pairing, mark: &Mark) -> bool {
 fn marks<'a>(sources: &[Source<'a>]) -> Vec<Mark<'a>> {
     let mut marks = Vec::new();
     for (file, source) in sources.iter().enumerate() {
-        if source.tests.is_empty() {
+        if source.tests.is_empty() && !source.path.ends_with("conftest.py") {
             continue;
         }
         let language = source.language;

@@ -136,7 +136,9 @@ fn in_code<'a>(source: &Source<'a>, patterns: &'static str) -> Vec<Directive<'a>
     let directive = |head: Range<usize>| {
         let (last, line) = (head.end - 1, source.tokens[head.start].line);
         let arguments = match source.tokens[last].kind {
-            Kind::Symbol => &source.tokens[head.end..source.after(last)],
+            Kind::Symbol if source.tokens[last].is("(") => {
+                &source.tokens[head.end..source.after(last)]
+            }
             _ => on_line(source, line),
         };
         let codes = arguments
@@ -155,12 +157,15 @@ fn in_code<'a>(source: &Source<'a>, patterns: &'static str) -> Vec<Directive<'a>
     source.find(patterns).into_iter().map(directive).collect()
 }
 
-/// What follows `opening` at the start of a comment, whatever its spaces and letter case.
+/// What follows `opening` at the start of a comment, in any letter case and with any spaces around a `:`.
 fn after<'a>(comment: &'a str, opening: &str) -> Option<&'a str> {
-    opening.chars().try_fold(comment, |rest, wanted| {
-        rest.trim_start()
-            .strip_prefix(|c: char| c.to_ascii_lowercase() == wanted)
-    })
+    opening
+        .chars()
+        .try_fold(comment, |rest, wanted| match wanted {
+            ':' => Some(rest.trim_start().strip_prefix(':')?.trim_start()),
+            '_' => rest.strip_prefix(' '),
+            _ => rest.strip_prefix(|c: char| c.to_ascii_lowercase() == wanted),
+        })
 }
 
 /// The list of lints at the start of this text, without the reason that may follow it.

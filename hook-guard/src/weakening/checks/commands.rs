@@ -10,7 +10,7 @@ const CHECKERS: &str = "pytest unittest tox nox mypy pyright ruff flake8 pylint 
 const IDLE: &str = "echo printf true : exit cd set export return fi done then else if for do } {";
 
 /// Options that leave something out or forgive it.
-const LOOSENING: &str = "-k --deselect --ignore --ignore-glob --ignore-pattern --extend-ignore --exclude* --skip* -skip \
+const LOOSENING: &str = "-k -t --deselect --ignore --ignore-glob --ignore-pattern --extend-ignore --exclude* --skip* -skip \
     -run -short -Dskip* -Dmaven.test.* --passWithNoTests --testPathIgnorePatterns --testNamePattern --grep \
     --filter --tests --tag --exit-zero --issues-exit-code -A --allow --cap-lints --disable* --no-strict* \
     --ignore-missing-imports --no-cov --collect-only --co --no-run --dry-run --noCheck --lib";
@@ -65,13 +65,13 @@ pub(super) fn looser_options(old: &[String], new: &[String]) -> Option<String> {
 
 /// How many places let the commands succeed whatever happens.
 fn escapes(lines: &[String]) -> isize {
-    let mut count = 0;
+    let (mut count, is_one_command) = (0, commands(lines).len() == 1);
     for (at, line) in lines
         .iter()
         .enumerate()
         .filter(|(_, line)| !line.starts_with('#'))
     {
-        let checks = !checkers(&commands(std::slice::from_ref(line))).is_empty();
+        let checks = is_one_command || !checkers(&commands(std::slice::from_ref(line))).is_empty();
         let endings = [
             "|| true",
             "||true",
@@ -150,7 +150,7 @@ fn looser(old: &[&str], new: &[&str]) -> Option<String> {
     let deselects = |words: &[&str]| {
         words
             .windows(2)
-            .filter(|it| it[0] == "-m" && it[1].contains("not"))
+            .filter(|it| (it[0] == "-m" && it[1].contains("not")) || **it == ["-x", "test"])
             .count()
     };
     let gained = new
@@ -166,7 +166,7 @@ fn looser(old: &[&str], new: &[&str]) -> Option<String> {
     match (gained, lost) {
         (Some(option), _) => Some(format!("now has {}", quote(option))),
         (_, Some(option)) => Some(format!("no longer has {}", quote(option))),
-        _ => (deselects(new) > deselects(old)).then(|| "now leaves out marked tests".to_owned()),
+        _ => (deselects(new) > deselects(old)).then(|| "now leaves out tests".to_owned()),
     }
 }
 

@@ -22,6 +22,7 @@ const SHARED_FILES: &[(&str, &str)] = &[
         "pytest ruff mypy* pyright basedpyright ty pylint flake8 coverage bandit",
     ),
     ("conftest.py", "collectignore*"),
+    ("Rakefile", "excludepattern"),
     (
         "package.json",
         "jest eslintconfig eslintignore mocha ava nyc c8 xo",
@@ -222,6 +223,9 @@ fn loosens(entry: &Entry, before: Option<&Entry>) -> bool {
             now == 2
                 && lists(EXEMPTING, entry.key())
                 && !lists("allowjs allow*imports allowimporting*", entry.key())
+        }
+        None if lists(DEMANDING, entry.key()) && !entry.is_under(EXEMPTING) => {
+            before.is_some_and(|it| entry.value.starts_with(&format!("{}/", it.value)))
         }
         None => entry.is_under(EXEMPTING) && !is_output(entry.value),
     }

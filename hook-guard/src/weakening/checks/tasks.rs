@@ -72,8 +72,16 @@ pub(super) fn find(file: &Revision, check_lines: &[&str]) -> Vec<Notice> {
             note(OPTIONS, options.line, how);
         }
     }
+    let is_check = |name: &str| is_checking(name) || is_named(name, check_lines);
+    // A task that is gone while another has come was most likely renamed.
+    let has_successor = new.keys().any(|name| !old.contains_key(name));
+    for (name, task) in old.iter().filter(|_| !has_successor && file.new.is_some()) {
+        if is_check(name) && !new.contains_key(name) {
+            note(name, task.line, "is gone".to_owned());
+        }
+    }
     for (name, task) in &new {
-        let counts = is_checking(name) || is_named(name, check_lines);
+        let counts = is_check(name);
         let Some(before) = old.get(name).filter(|it| counts && it.lines != task.lines) else {
             continue;
         };

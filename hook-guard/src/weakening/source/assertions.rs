@@ -44,22 +44,25 @@ fn with_condition(source: &Source, start: usize) -> usize {
 fn cannot_fail(statement: &[Token]) -> bool {
     let is_or_true =
         |pair: &[Token]| (pair[0].says("or") || pair[0].is("|")) && pair[1].says(TRUTHS);
-    let is_verb =
-        |token: &&Token| token.says("self t assert* Assert* expect to* eq be is* Equal equal ok");
+    let is_verb = |token: &&Token| {
+        token.says(
+            "self t assert* Assert* expect to toBe* toEqual eq be is isTrue isEqualTo Equal equal",
+        )
+    };
     let is_value = |at: &usize| {
         let is_called = statement.get(at + 1).is_some_and(|next| next.is("("));
-        statement[*at].kind != Kind::Symbol && !(is_called && statement[*at].says("True IsTrue"))
+        statement[*at].kind != Kind::Symbol
+            && !(is_called && statement[*at].says("True IsTrue AreEqual ok"))
     };
     let values = (0..statement.len())
         .filter(is_value)
         .map(|at| &statement[at]);
     let values: Vec<_> = values.filter(|token| !is_verb(token)).collect();
-    let is_constant = |token: &Token| token.says(TRUTHS) || token.text.parse::<u32>().is_ok();
     statement.windows(2).any(is_or_true)
         || match values[..] {
             [only] => only.says(TRUTHS) && !statement.iter().any(|token| token.says("*False")),
-            [one, message] if message.kind == Kind::Text => one.says(TRUTHS),
-            [one, other] => one.text == other.text && is_constant(one),
+            [one, message] if message.kind == Kind::Text && one.says(TRUTHS) => true,
+            [one, other] => (one.kind, one.text) == (other.kind, other.text),
             _ => false,
         }
 }
