@@ -186,7 +186,9 @@ fn unknown_sender<E: Event>() -> Sender {
 fn default_failure<E: Event>(kind: Option<EventKind>, cause: &str) -> Answer<E> {
     let text = format!("{} failed: {cause}", stdio::program());
     match kind {
-        Some(EventKind::WorktreeCreate) => Answer::decide(Decision::Block, text),
+        Some(EventKind::WorktreeCreate | EventKind::WorktreeRemove) => {
+            Answer::decide(Decision::Block, text)
+        }
         Some(kind) if kind.veto() == Veto::Gate => {
             let reason = format!("{text}\nThe call could not be checked, so it is denied.");
             Answer::decide(Decision::Deny, reason)

@@ -276,7 +276,7 @@ events! {
     }
 
     /// The model is about to be changed.
-    PreModelSwitch can(Deny, Ask, Allow) veto(Permission) {
+    PreModelSwitch can(Deny, Ask, Allow) veto(Permission) matches(to_model) {
         /// The model in use.
         from_model: String,
         /// The new model.
@@ -298,7 +298,7 @@ events! {
     }
 
     /// The model has been changed.
-    PostModelSwitch can(AddContext) veto(None) {
+    PostModelSwitch can(AddContext) veto(None) matches(to_model) {
         /// The model that was in use.
         from_model: String,
         /// The new model.
@@ -367,8 +367,8 @@ events! {
         name: String,
     }
 
-    /// A worktree is no longer needed.
-    WorktreeRemove can() veto(None) {
+    /// A worktree is no longer needed. The hook removes it, and blocks to say that it could not.
+    WorktreeRemove can(Block) veto(ExitCode) {
         /// Its folder.
         worktree_path: PathBuf,
     }

@@ -61,7 +61,7 @@ impl Habits {
             PostToolUse | PostToolUseFailure | PostToolBatch | UserPromptSubmit
             | UserPromptExpansion | TaskCreated | ConfigChange | PreCompact => Veto::Block,
             Stop | SubagentStop | TaskCompleted | TeammateIdle => Veto::Resume,
-            WorktreeCreate => Veto::Failure,
+            WorktreeCreate | WorktreeRemove => Veto::Failure,
             _ => Veto::None,
         };
         let context = match event {

@@ -117,6 +117,7 @@ fn blocks() {
     check::<TaskCompleted>(Answer::block("why"), 2, Value::Null);
     check::<TeammateIdle>(Answer::block("why"), 2, Value::Null);
     check::<WorktreeCreate>(Answer::block("why"), 2, Value::Null);
+    check::<WorktreeRemove>(Answer::block("why"), 2, Value::Null);
 
     let mut hidden = block();
     hidden["hookSpecificOutput"] = json!({"suppressOriginalPrompt": true});

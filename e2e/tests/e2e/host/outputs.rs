@@ -162,6 +162,39 @@ fn a_worktree_is_where_the_hook_says_or_is_refused() {
 }
 
 #[test]
+fn a_worktree_that_its_hook_could_not_remove_is_reported_as_kept() {
+    for fails in [true, false] {
+        let sandbox = Sandbox::new();
+        let tree = sandbox.root().join("tree");
+        sandbox.commit();
+        sandbox.git(&["worktree", "add", "-q", tree.to_str().unwrap()]);
+        sandbox.register(
+            "WorktreeCreate",
+            "",
+            e2e::shell(&format!("echo '{}'", tree.display())),
+        );
+        let answer = if fails {
+            Answer::<WorktreeRemove>::block("It is busy.")
+        } else {
+            Answer::message("Removed.")
+        };
+        answer_with(&sandbox, answer);
+        let leave = json!({"action": "remove", "discard_changes": true});
+        let replies = [
+            tool("EnterWorktree", json!({})),
+            tool("ExitWorktree", leave),
+        ];
+        let run = sandbox
+            .claude("go")
+            .allow("EnterWorktree,ExitWorktree")
+            .replies(replies)
+            .run();
+        assert_eq!(run.saw("could not remove it"), fails, "{run}");
+        assert_eq!(run.saw("Exited and removed"), !fails, "{run}");
+    }
+}
+
+#[test]
 fn a_blocked_change_of_settings_leaves_the_hooks_on() {
     for blocks in [true, false] {
         let sandbox = Sandbox::new();
