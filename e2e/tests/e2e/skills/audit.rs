@@ -239,3 +239,19 @@ fn faults_come_with_their_line_and_fail_the_command() {
         "{plain}"
     );
 }
+
+#[test]
+fn sessions_are_found_below_the_given_folder_or_their_absence_is_told() {
+    let sandbox = Sandbox::new();
+    let row = r#"{"type":"user","message":{"role":"user","content":"Hello."}}"#;
+    sandbox.write("all/shop/one.jsonl", row);
+    sandbox.write("all/shop/one/subagents/agent-a.jsonl", row);
+    sandbox.write("empty/notes.txt", "");
+    let report = audit(&sandbox, &["--transcripts", "all"]);
+    assert!(
+        report["sessions"] == 1 && findings(&report).is_empty(),
+        "{report}"
+    );
+    let report = audit(&sandbox, &["--transcripts", "empty"]);
+    assert_eq!(findings(&report), ["warning no-sessions null null"]);
+}

@@ -184,3 +184,30 @@ fn a_trial_that_cannot_run_says_why_and_reports_no_rate() {
         );
     }
 }
+
+#[test]
+fn the_project_s_allow_rules_hold_in_the_copy() {
+    let sandbox = project();
+    for (file, rule) in [
+        ("settings.json", "Bash(node -e *)"),
+        ("settings.local.json", "Bash(git tag *)"),
+    ] {
+        let settings = json!({"permissions": {"allow": [rule]}});
+        sandbox.write(format!(".claude/{file}"), settings.to_string());
+    }
+    sandbox.set_model(|request: &Request| match request.turn() {
+        0 => e2e::bash("node -e 0 && git tag ran"),
+        _ => say("done"),
+    });
+    let flags = [
+        "--prompt",
+        "go",
+        "--runs",
+        "1",
+        "--check",
+        "git rev-parse ran",
+        "--json",
+    ];
+    let output = trial(&sandbox, &flags).assert_success();
+    assert_eq!(counts(&output.json(), "with_skill"), [1, 0, 1], "{output}");
+}

@@ -8,6 +8,7 @@ use hook_project::config::closest;
 use super::listing::{Budget, Shown};
 use super::problem::Severity::{Fault, Warning};
 use super::problem::SkillProblem;
+use super::purpose::Purpose;
 use super::{KEPT_PER_SKILL, Row, references};
 use crate::skills::grouped;
 
@@ -15,12 +16,18 @@ const SWITCHES: [&str; 2] = ["disable-model-invocation", "user-invocable"];
 /// The fields whose misspelling changes whether a skill loads.
 const LOADING_FIELDS: [&str; 4] = ["description", "when_to_use", SWITCHES[0], SWITCHES[1]];
 
-pub fn of_skill(skill: &Skill, row: &Row, budget: Budget, root: &Path) -> Vec<SkillProblem> {
+pub fn of_skill(
+    skill: &Skill,
+    row: &Row,
+    budget: Budget,
+    root: &Path,
+    outputs: &[String],
+) -> Vec<SkillProblem> {
     let mut findings = front_matter(skill);
     findings.extend(unloadable(skill));
     findings.extend(listing(skill, row, budget));
     findings.extend(long_body(row));
-    findings.extend(dead_references(skill, root));
+    findings.extend(dead_references(skill, root, outputs));
     if matches!(skill.source, Source::Plugin(_) | Source::Managed) {
         // The team cannot mend these, so they must not fail its CI.
         findings
@@ -119,7 +126,12 @@ fn long_body(row: &Row) -> Option<SkillProblem> {
     })
 }
 
-fn dead_references(skill: &Skill, root: &Path) -> impl Iterator<Item = SkillProblem> {
+/// `outputs` are the paths that some skill makes. They are absent until it has run.
+fn dead_references(
+    skill: &Skill,
+    root: &Path,
+    outputs: &[String],
+) -> impl Iterator<Item = SkillProblem> {
     // The agent tries a path from the skill's folder, and from where it works.
     let mut bases = vec![skill.folder().to_owned(), root.to_owned()];
     if let Source::Nested(folder) = &skill.source {
@@ -127,10 +139,17 @@ fn dead_references(skill: &Skill, root: &Path) -> impl Iterator<Item = SkillProb
     }
     // Any other skill serves many projects, and may name a file that only some of them have.
     let is_own = matches!(skill.source, Source::Project | Source::Nested(_));
+    // A command in prose may follow a `cd` into a part of the project.
+    let parts = std::fs::read_dir(root).into_iter().flatten().flatten();
+    let parts: Vec<_> = parts.map(|entry| entry.path()).collect();
+    let is_in_a_part = move |path: &str| parts.iter().any(|part| part.join(path).exists());
     let found = references::find(skill.front.body()).into_iter();
     found
         .filter(move |it| {
-            (it.certain || is_own) && !bases.iter().any(|base| base.join(&it.path).exists())
+            it.purpose == Purpose::Input
+                && (it.certain
+                    || (is_own && !outputs.contains(&it.path) && !is_in_a_part(&it.path)))
+                && !bases.iter().any(|base| base.join(&it.path).exists())
         })
         .map(|reference| {
             let severity = if reference.certain { Fault } else { Warning };

@@ -37,13 +37,13 @@ struct Session {
 }
 
 impl History {
-    /// Reads the transcripts in these folders.
+    /// Reads the transcripts in these folders and below them.
     pub fn read(project: &Project, catalog: &Catalog, folders: &[PathBuf]) -> Self {
         let mut history = Self::default();
-        for main in folders
-            .iter()
-            .flat_map(|folder| transcripts::sessions(folder))
-        {
+        let all = folders.iter().flat_map(|folder| transcripts::below(folder));
+        let is_main =
+            |file: &PathBuf| Some(transcripts::session_of(file).as_os_str()) == file.file_stem();
+        for main in all.filter(is_main) {
             let subagents = transcripts::sessions(&main.with_extension("").join("subagents"));
             let mut session = Session::default();
             for file in std::iter::once(main).chain(subagents) {

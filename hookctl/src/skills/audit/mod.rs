@@ -5,6 +5,7 @@ mod history;
 mod listing;
 mod placement;
 mod problem;
+mod purpose;
 mod references;
 mod render;
 mod setup;
@@ -33,7 +34,7 @@ pub struct Args {
     #[arg(long, value_name = "TOKENS", default_value = "1000000")]
     window: NonZeroUsize,
 
-    /// Read the sessions in this folder, in place of the project's own
+    /// Read the sessions in this folder and below it, in place of the project's own
     #[arg(long, value_name = "DIR")]
     transcripts: Vec<PathBuf>,
 }
@@ -80,6 +81,7 @@ pub fn run(args: &Args, project: &Project) -> Result<Audit> {
     let history = History::read(project, &catalog, &folders);
 
     let mut findings = setup::of_entries(project, &catalog);
+    let outputs = references::outputs(&catalog.skills);
     let mut rows = Vec::new();
     for (skill, entry) in catalog
         .skills
@@ -87,9 +89,26 @@ pub fn run(args: &Args, project: &Project) -> Result<Audit> {
         .zip(listing::model(project, &catalog, budget))
     {
         let row = Row::new(skill, entry, history.of(&skill.name));
-        findings.extend(checks::of_skill(skill, &row, budget, project.root()));
+        findings.extend(checks::of_skill(
+            skill,
+            &row,
+            budget,
+            project.root(),
+            &outputs,
+        ));
         findings.extend(placement::of_skill(project, skill, &row, history.sessions));
         rows.push(row);
+    }
+    if history.sessions == 0 {
+        findings.extend(args.transcripts.iter().map(|folder| {
+            let fix = "Name a folder with .jsonl transcripts in it, such as ~/.claude/projects.";
+            let finding = Severity::Warning.finding(
+                "no-sessions",
+                "No session was found in this folder.",
+                fix,
+            );
+            finding.in_file(folder)
+        }));
     }
     findings.extend(setup::of_places(project, &catalog));
     findings.extend(placement::of_claude_md(project));

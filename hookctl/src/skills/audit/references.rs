@@ -2,8 +2,11 @@
 
 use std::sync::LazyLock;
 
+use hook_policies::catalog::Skill;
 use pulldown_cmark::{Event, Parser, Tag};
 use regex_lite::Regex;
+
+use super::purpose::Purpose;
 
 /// A path as the text gives it.
 #[derive(Debug, PartialEq, Eq)]
@@ -13,6 +16,7 @@ pub struct Reference {
     pub line: usize,
     /// A link is certain. A path in prose may be an example, or a file yet to be made.
     pub certain: bool,
+    pub purpose: Purpose,
 }
 
 /// Paths that start from the skill's folder: by its variable, or by the customary subfolders.
@@ -27,16 +31,29 @@ static POINTED_AT: LazyLock<Regex> = LazyLock::new(|| {
         .expect("a valid regex")
 });
 
+/// `docs/YYYY-MM-DD.md`, `adr/NNN-title.md`, `path/to/file.md` and `plans/feature-name.md`.
+static PLACEHOLDER: LazyLock<Regex> = LazyLock::new(|| {
+    let words = r"(?i)(?:^|[/_-])(?:foo|bar|xxx+|your|my-\w+|slug|name|filename)[/._-]|path/to/";
+    Regex::new(&format!(
+        r"YYYY|MM-?DD|NN|(?:^|[/_-])[NX](?:[/._-]|$)|{words}"
+    ))
+    .expect("a valid regex")
+});
+
 pub fn find(body: &str) -> Vec<Reference> {
     let mut found = Vec::new();
     let mut add = |path: &str, offset: usize, certain| {
-        let is_known = found.iter().any(|it: &Reference| it.path == path);
+        let purpose = Purpose::at(body, offset, path, certain);
+        let is_known = found
+            .iter()
+            .any(|it: &Reference| it.path == path && it.purpose == purpose);
         if is_plain_path(path) && !is_known {
             let (path, line) = (path.to_owned(), body[..offset].matches('\n').count());
             found.push(Reference {
                 path,
                 line,
                 certain,
+                purpose,
             });
         }
     };
@@ -76,12 +93,21 @@ pub fn find(body: &str) -> Vec<Reference> {
     found
 }
 
+/// The paths that some of these skills tell the agent to write.
+pub fn outputs(skills: &[Skill]) -> Vec<String> {
+    let all = skills.iter().flat_map(|skill| find(skill.front.body()));
+    all.filter(|it| it.purpose == Purpose::Output)
+        .map(|it| it.path)
+        .collect()
+}
+
 /// Not an address, a pattern, a placeholder, or a path of one machine.
 fn is_plain_path(path: &str) -> bool {
     !path.is_empty()
         && !path.starts_with(['/', '~'])
         && !path.starts_with("www.")
         && !path.contains("...")
+        && !PLACEHOLDER.is_match(path)
         && !path.contains([':', '*', '<', '{', '[', '$', '@'])
 }
 
@@ -101,11 +127,11 @@ See FORMS.md and @docs/api.txt, install @types/node, and write NOTES.md.";
         let found = find(body);
         let found: Vec<_> = found
             .iter()
+            .filter(|it| it.purpose == Purpose::Input)
             .map(|it| (&*it.path, it.line, it.certain))
             .collect();
         let expected = [
             ("my forms.md", 0, true),
-            ("docs/style.md", 2, false),
             ("scripts/fill.py", 1, false),
             ("references/api.md", 1, false),
             ("bin/run", 4, true),

@@ -10,7 +10,7 @@ use hook_core::transcript::{Kind, Transcript};
 use hook_policies::catalog::{Load, Source};
 use hook_project::claude::{self, Refusal, Reply};
 use hook_project::process::{Ending, Output, Process};
-use hook_project::settings::read_json;
+use hook_project::settings::{SettingsFile, read_json};
 use hook_project::{Project, excerpt, paths};
 use serde::Serialize;
 use serde_json::{Value, json};
@@ -193,7 +193,12 @@ fn merge(into: &mut Value, added: Value) {
 }
 
 fn start(plan: &Plan, copy: &Copy, prompt: &str, budget: f64) -> Result<Output> {
-    let allowed = std::iter::once("Skill").chain(plan.allow.iter().map(String::as_str));
+    let own = allow_rules(copy);
+    let allowed = own
+        .iter()
+        .chain(plan.allow)
+        .map(String::as_str)
+        .chain(["Skill"]);
     let session = claude::one_off(plan.project.environment(), budget)?
         .args([
             "--output-format",
@@ -210,6 +215,20 @@ fn start(plan: &Plan, copy: &Copy, prompt: &str, budget: f64) -> Result<Output> 
     let output = in_copy(session, &copy.project).timeout(plan.timeout).run();
     forget(plan.project, copy);
     Ok(output?)
+}
+
+/// The host has never been told to trust the copy, so it would pass over these rules in its files.
+fn allow_rules(copy: &Copy) -> Vec<String> {
+    let settings = SettingsFile::in_project(&copy.project).map(|file| read_json(&file.path));
+    let rules = settings
+        .iter()
+        .filter_map(|it| it["permissions"]["allow"].as_array());
+    let rules = rules.flatten().filter_map(Value::as_str);
+    // Anything else is no rule, and could pass for a flag.
+    rules
+        .filter(|rule| rule.starts_with(char::is_alphabetic))
+        .map(String::from)
+        .collect()
 }
 
 /// Deletes the records that the copy's hooks have left.
