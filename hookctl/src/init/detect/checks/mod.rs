@@ -7,6 +7,7 @@ use std::cmp::Reverse;
 use std::collections::BTreeSet;
 
 use self::candidates::{Candidate, Duty};
+use super::commands::Job;
 use super::commands::purpose::Role;
 use super::evidence::Origin;
 use super::packages::{Language, Package};
@@ -69,6 +70,11 @@ pub fn propose(survey: &Survey, detected: &mut Detected) {
             candidate.is_task || candidate.steps.iter().all(|step| step.tasks.is_empty());
         match candidate.objection {
             Some(objection) if is_whole => leave_out(candidate, objection.reason()),
+            None if candidate.duties.is_empty()
+                && candidate.steps.iter().any(|it| it.job == Job::Formats) =>
+            {
+                leave_out(candidate, "it only checks the formatting");
+            }
             None if candidate.is_task && candidate.duties.is_empty() => {
                 leave_out(
                     candidate,
