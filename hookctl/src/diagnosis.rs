@@ -79,6 +79,12 @@ pub struct Diagnosis {
     /// What the host will do.
     pub effect: String,
     pub fix: String,
+    /// The other places that the same missing program stops.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub also_at: Vec<Place>,
+    /// The program or file that is missing, if that is the problem.
+    #[serde(skip)]
+    pub missing: Option<String>,
 }
 
 impl Diagnosis {
@@ -90,6 +96,8 @@ impl Diagnosis {
             problem: problem.to_string(),
             effect: String::new(),
             fix: String::new(),
+            also_at: Vec::new(),
+            missing: None,
         }
     }
 

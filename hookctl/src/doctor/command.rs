@@ -10,7 +10,7 @@ use hook_project::process::{Process, shell_search_path};
 
 use super::line::{self, Need, Setting, Start};
 use super::script::{self, Obstacle};
-use super::{source_warnings, syntax};
+use super::{endless_stop, habits, payload, source_warnings, syntax};
 use crate::diagnosis::Diagnosis;
 use crate::init::presence;
 use crate::scopes::{Hook, Scopes};
@@ -137,9 +137,13 @@ impl Command {
         let scripts = needs
             .iter()
             .filter_map(|need| script::head(need.file.as_ref()?));
-        let text = scripts.fold(line, |text, script| text + "\n" + &script);
+        let sources: Vec<_> = [line].into_iter().chain(scripts).collect();
+        let text = sources.join("\n");
         findings
             .chain(source_warnings::check(hook, &text))
+            .chain(payload::check(hook, scopes, &sources))
+            .chain(endless_stop::by_reading(hook, &sources))
+            .chain(habits::formatter_in_auto_mode(hook, scopes, &text))
             .collect()
     }
 
@@ -185,7 +189,7 @@ fn powershell() -> &'static str {
 }
 
 pub fn on_failure(hook: &Hook) -> OnFailure {
-    if hook.handler.blocks_on_failure() {
+    if hook.handler.blocks_on_failure() && !hook.handler.background {
         OnFailure::Block
     } else {
         OnFailure::Continue
@@ -194,7 +198,11 @@ pub fn on_failure(hook: &Hook) -> OnFailure {
 
 /// What comes of a hook that always ends in this way.
 fn failure(hook: &Hook, exit: Exit) -> String {
-    if judge(hook.event, &Reply::new(exit, "", ""), on_failure(hook)).goes_ahead() {
+    if hook.handler.async_rewake && exit == Exit::Code(2) {
+        "The hook fails in the background, and wakes the agent with its error.".to_owned()
+    } else if hook.handler.background || hook.handler.async_rewake {
+        "The hook fails in the background, and the host does not wait for it.".to_owned()
+    } else if judge(hook.event, &Reply::new(exit, "", ""), on_failure(hook)).goes_ahead() {
         "The hook fails, and the host goes on without it.".to_owned()
     } else if matches!(
         hook.event,

@@ -8,6 +8,7 @@ use hook_project::process::{Ending, Process};
 use serde_json::{Value, json};
 
 use super::command::{Command, on_failure};
+use super::endless_stop;
 use super::firing_result::FiringResult;
 use super::probes::{Probe, Props};
 use crate::diagnosis::{Diagnosis, Severity};
@@ -49,6 +50,15 @@ impl Runner<'_> {
                     Some(_) => {}
                     None => findings.push(finding),
                 }
+            }
+            let sends_back = !firing.outcome.goes_ahead() || firing.outcome.context.is_some();
+            if probe.sample.json()[endless_stop::FLAG] == true && sends_back {
+                let problem = "the hook blocks although `stop_hook_active` is true";
+                findings.push(endless_stop::finding(hook, problem));
+            }
+            // A Stop hook may run a whole test suite, so only one that blocks is fired again.
+            if endless_stop::applies(hook) && !sends_back {
+                break;
             }
             refuses |= !firing.outcome.goes_ahead() && firing.reply.exit != Exit::Code(1);
             fails_aloud |= firing.fails_aloud();

@@ -87,7 +87,7 @@ impl FiringResult {
                 .fault_if(self.is_fault(hook, probe, flaw));
             findings.push(
                 finding
-                    .effect(self.effect(hook.event, flaw))
+                    .effect(self.effect(hook.event, flaw, in_background))
                     .fix(flaw.fix()),
             );
         }
@@ -128,8 +128,9 @@ impl FiringResult {
         }
     }
 
-    fn effect(&self, event: EventKind, flaw: &Flaw) -> String {
+    fn effect(&self, event: EventKind, flaw: &Flaw, in_background: bool) -> String {
         match flaw {
+            _ if in_background => as_if_absent(event).to_owned(),
             Flaw::ContextIgnored | Flaw::TextIgnored => "The model never sees the text.".to_owned(),
             Flaw::ContextTooLong(_) => {
                 "The model sees its start and the path of a file.".to_owned()

@@ -3,20 +3,25 @@
 mod command;
 mod condition;
 mod config;
+mod endless_stop;
 mod fire;
 mod firing_result;
+mod habits;
 mod line;
 mod matcher;
 mod misleading_reply;
 pub mod other_hosts;
 mod outdated;
+mod payload;
 mod placement;
 mod probes;
 mod render;
+mod repeats;
 mod script;
 mod source_warnings;
 mod syntax;
 mod tools;
+mod unread_files;
 mod version;
 
 use std::path::PathBuf;
@@ -75,8 +80,9 @@ pub fn run(args: &Args) -> Result<Checkup> {
     let mut findings = scopes.findings.clone();
     findings.extend(config::check(&scopes));
     findings.extend(host.as_ref().and_then(|host| version::check(host, &scopes)));
-    findings.extend(placement::of_files(&scopes));
     findings.extend(outdated::check(&scopes));
+    findings.extend(unread_files::check(&scopes));
+    findings.extend(placement::subfolder(&scopes));
     findings.extend(other_platform(&scopes));
 
     let runner = Runner {
@@ -125,6 +131,7 @@ pub fn run(args: &Args) -> Result<Checkup> {
 
     findings.sort();
     findings.dedup();
+    let findings = repeats::merged(findings);
     let faults = findings.iter().filter(|finding| finding.is_fault()).count();
     Ok(Checkup {
         project: scopes.start.clone(),
@@ -144,6 +151,7 @@ pub fn inspect(hook: &Hook, scopes: &Scopes) -> Vec<Diagnosis> {
     let mut findings = Vec::from_iter(matcher::check(hook));
     findings.extend(condition::check(hook));
     findings.extend(placement::of_handler(hook));
+    findings.extend(habits::timeout_in_milliseconds(hook));
     if let Some(command) = Command::of(hook, scopes) {
         findings.extend(command.check(hook, scopes));
     }

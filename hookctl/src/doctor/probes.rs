@@ -9,7 +9,7 @@ use hook_core::testing::Sample;
 use serde_json::{Value, json};
 use tempfile::TempDir;
 
-use super::{condition, matcher, tools};
+use super::{condition, endless_stop, matcher, tools};
 use crate::scopes::Hook;
 
 /// It only prints, but it sets off a gate that searches the command, whose refusal can then be seen.
@@ -72,12 +72,15 @@ impl Props {
             if let Some((field, value)) = hook.event.matched_field().zip(selected.first()) {
                 sample = sample.set(field, value.as_str());
             }
-            return vec![Probe {
+            let again =
+                endless_stop::applies(hook).then(|| sample.clone().set(endless_stop::FLAG, true));
+            let probe = |sample| Probe {
                 name: format!("a sample {}", hook.event),
                 sample,
                 is_lure: false,
                 is_blank: false,
-            }];
+            };
+            return [sample].into_iter().chain(again).map(probe).collect();
         }
 
         let condition = condition::of(hook);

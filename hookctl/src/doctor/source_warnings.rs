@@ -39,9 +39,13 @@ fn find<'a>(pattern: &str, text: &'a str) -> Option<&'a str> {
     Some(regex.find(text)?.as_str())
 }
 
+/// Whether the code shows a way to refuse.
+pub fn can_block(text: &str) -> bool {
+    find(r#"(exit|return)[ (]+2\b|["'](deny|block|ask)\\?["']"#, text).is_some()
+}
+
 fn never_blocks(hook: &Hook, text: &str) -> Option<Diagnosis> {
-    let blocks = r#"(exit|return)[ (]+2\b|["'](deny|block|ask)\\?["']"#;
-    if !is_gate(hook.event) || hook.handler.blocks_on_failure() || find(blocks, text).is_some() {
+    if !is_gate(hook.event) || hook.handler.blocks_on_failure() || can_block(text) {
         return None;
     }
     find(r"exit[ (]+1\b", text)?;

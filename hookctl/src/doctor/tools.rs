@@ -8,7 +8,26 @@ const NAMES: &str = "Bash Write Edit Read Agent Task Skill Glob Grep Monitor Pow
     ExitWorktree TodoWrite TaskCreate TaskGet TaskList TaskUpdate TaskStop CronCreate CronDelete \
     CronList ScheduleWakeup SendMessage ListAgents LSP ToolSearch Workflow Artifact \
     PushNotification RemoteTrigger ReportFindings StructuredOutput ListMcpResourcesTool \
-    ReadMcpResourceTool";
+    ReadMcpResourceTool ReadMcpResourceDirTool RefreshMcpTools WaitForMcpServers ClaudeDesign \
+    EndConversation OfferChromeSetup Projects propose_skills ReadNotifications SendFeedback \
+    SendUserFile SendUserMessage SetGoal ShareOnboardingGuide ShowOnboardingRolePicker \
+    SubagentHandback";
+
+/// The tools that gates are mostly written for, with every field of their input.
+const INPUT_FIELDS: [(&str, &str); 6] = [
+    (
+        "Bash",
+        "command description timeout run_in_background dangerouslyDisableSandbox",
+    ),
+    ("Write", "file_path content"),
+    ("Edit", "file_path old_string new_string replace_all"),
+    ("MultiEdit", "file_path edits"),
+    ("Read", "file_path offset limit pages"),
+    (
+        "NotebookEdit",
+        "notebook_path cell_id new_source cell_type edit_mode",
+    ),
+];
 
 pub fn names() -> impl Iterator<Item = &'static str> {
     NAMES.split_ascii_whitespace()
@@ -16,6 +35,19 @@ pub fn names() -> impl Iterator<Item = &'static str> {
 
 pub fn is_built_in(name: &str) -> bool {
     names().any(|own| own == name)
+}
+
+/// `None` if the tool's fields are not known here.
+pub fn input_fields(tool: &str) -> Option<impl Iterator<Item = &'static str> + use<>> {
+    let (_, fields) = INPUT_FIELDS.iter().find(|(name, _)| *name == tool)?;
+    Some(fields.split(' '))
+}
+
+pub fn is_input_field(name: &str) -> bool {
+    let mut fields = INPUT_FIELDS
+        .iter()
+        .flat_map(|(_, fields)| fields.split(' '));
+    fields.any(|field| field == name)
 }
 
 /// The input of a call about this command or file, if the tool's fields are known.

@@ -233,6 +233,9 @@ impl<'a> Table<'a> {
             .flat_map(|object| object.keys())
         {
             let fix = match misspelling_of(key, known.iter().copied()) {
+                _ if key != "timeout" && key.starts_with("timeout") => {
+                    "Give the handler a `timeout`, in seconds.".to_owned()
+                }
                 Some(meant) => format!("Write `{meant}`."),
                 None if misplaced.contains(&key.as_str()) => {
                     "`matcher` belongs to the group, and all else to a handler.".to_owned()

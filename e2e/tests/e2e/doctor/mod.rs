@@ -1,5 +1,6 @@
 //! Each fault that `doctor` reports is shown to be one in the real host.
 
+mod dead_code;
 mod firing;
 mod healthy;
 mod programs;

@@ -60,8 +60,13 @@ impl Need {
     pub fn finding(&self, place: &Place) -> Option<Diagnosis> {
         let obstacle = self.obstacle.as_ref()?;
         let (problem, fix) = obstacle.describe(&self.name);
-        let finding =
+        let mut finding =
             Diagnosis::fault(obstacle.kind(), place.clone(), problem).fault_if(!self.is_optional);
+        finding.missing = match obstacle {
+            Obstacle::NoInterpreter(program) => Some(program.clone()),
+            Obstacle::NotOnPath | Obstacle::NoFile => Some(self.name.clone()),
+            _ => None,
+        };
         Some(finding.fix(if self.is_split {
             "Put the path in double quotes: it has a blank in it."
         } else {

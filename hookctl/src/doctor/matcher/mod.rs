@@ -118,9 +118,7 @@ impl Doubt {
 
 fn doubt(event: EventKind, matcher: &str) -> Option<Doubt> {
     let selector = Selector::new(matcher);
-    if selector == Selector::Everything
-        || matches!(event, FileChanged | PreModelSwitch | PostModelSwitch)
-    {
+    if selector == Selector::Everything || event == FileChanged {
         return None;
     }
     if event.matched_field().is_none() {
