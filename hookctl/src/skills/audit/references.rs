@@ -82,7 +82,11 @@ pub fn find(body: &str) -> Vec<Reference> {
             parts.get(1).is_some(),
         );
         if certain || name.contains('.') {
-            add(&format!("{folder}{name}"), rest.start(), certain);
+            add(
+                &format!("{folder}{name}"),
+                rest.start() - folder.len(),
+                certain,
+            );
         }
     }
     for parts in POINTED_AT.captures_iter(body) {
