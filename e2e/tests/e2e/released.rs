@@ -90,7 +90,7 @@ fn trust_and_the_hand_over_hold_for_a_user_wide_install() {
     sandbox.settings(&json!({}));
     let start = json!({"hook_event_name": "SessionStart", "source": "compact", "session_id": SESSION, "cwd": sandbox.project()});
     let mut hook = sandbox.hook("hook-sessionstart");
-    let output = e2e::Output::of(hook.arg("--user"), &start.to_string()).assert_success();
+    let output = e2e::Output::of(hook.arg("--user"), start.to_string()).assert_success();
     // The lesson is given only if the project's `[learning]` is trusted.
     for text in ["Write a post, no em-dashes please", "Never use em-dashes."] {
         assert!(output.says(text), "{output}");
