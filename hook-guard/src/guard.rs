@@ -7,7 +7,7 @@ use std::sync::Arc;
 use std::time::Instant;
 
 use hook_core::event::{EventKind, PreSkillShellCommand, PreToolUse};
-use hook_core::{Answer, Event, Policy, Result, Tool, ToolEvent};
+use hook_core::{Answer, Event, Host, Policy, Result, Tool, ToolEvent};
 use hook_project::Environment;
 use hook_project::allow::Attempt;
 use hook_project::config::ConfigError;
@@ -157,7 +157,10 @@ impl Guard {
             hint = waving::settle(call, &attempt, &mut judgement);
         }
         // Every install denies and asks, but one of them keeps the log and gives the notes.
-        if judgement.findings.is_empty() || call.project.stands_down(kind) {
+        // Copilot CLI runs the user's hooks first, and no further one after a denial.
+        let is_last =
+            event.common().host == Host::Copilot && judgement.verdict() == Some(Verdict::Deny);
+        if judgement.findings.is_empty() || !is_last && call.project.stands_down(kind) {
             judgement
                 .findings
                 .retain(|found| found.verdict >= Verdict::Ask);

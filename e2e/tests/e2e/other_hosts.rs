@@ -1,4 +1,5 @@
-//! The real programs, given payloads in the shapes that Cursor, Copilot CLI and VS Code document.
+//! The real programs, given payloads in the shapes that Cursor and VS Code document. Neither
+//! editor is run.
 
 use e2e::{Output, Sandbox, programs};
 use serde_json::{Value, json};
@@ -6,18 +7,16 @@ use serde_json::{Value, json};
 #[derive(Clone, Copy, Debug)]
 enum Host {
     Cursor,
-    Copilot,
     VsCode,
 }
 
-const HOSTS: [Host; 3] = [Host::Cursor, Host::Copilot, Host::VsCode];
+const HOSTS: [Host; 2] = [Host::Cursor, Host::VsCode];
 
 impl Host {
     /// Its tools for a command line, a read and a write, and its key for their path.
     fn words(self) -> [&'static str; 4] {
         match self {
             Self::Cursor => ["Shell", "Read", "Write", "file_path"],
-            Self::Copilot => ["bash", "view", "create", "path"],
             Self::VsCode => ["run_in_terminal", "read_file", "create_file", "filePath"],
         }
     }
@@ -30,9 +29,6 @@ impl Host {
                 "conversation_id": "cursor", "cwd": "", "workspace_roots": [project],
                 "transcript_path": null,
             }),
-            Self::Copilot => {
-                json!({"hook_event_name": event, "session_id": "copilot", "cwd": project})
-            }
             Self::VsCode => json!({"hookEventName": event, "sessionId": "code", "cwd": project}),
         };
         for (key, value) in fields.as_object().unwrap() {
@@ -40,7 +36,7 @@ impl Host {
         }
         match self {
             Self::Cursor => format!("\u{feff}{payload}"),
-            _ => payload.to_string(),
+            Self::VsCode => payload.to_string(),
         }
     }
 
@@ -126,7 +122,7 @@ fn a_red_check_blocks_in_json_and_lets_go_in_the_end() {
         let start = json!({"source": "new"});
         host.fire(&sandbox, "hook-sessionstart", "SessionStart", &start)
             .assert_success();
-        // None of them need send `stop_hook_active`, and Copilot CLI only warns on exit 2.
+        // Neither need send `stop_hook_active`.
         let is_blocked = |attempt: &usize| {
             sandbox.write("code", format!("{host:?} {attempt}"));
             let stop = host.fire(&sandbox, "hook-stop", "Stop", &json!({}));
@@ -144,7 +140,7 @@ fn a_write_is_formatted_and_a_read_is_not_though_matchers_are_ignored() {
         let [_, read, write, path] = host.words();
         for (tool, expected) in [(read, "raw"), (write, "tidy")] {
             let mut done = call(tool, json!({path: sandbox.write("a.ts", "raw")}));
-            done["tool_result"] = "done".into();
+            done["tool_output"] = "done".into();
             host.fire(&sandbox, "hook-posttooluse", "PostToolUse", &done)
                 .assert_success();
             assert_eq!(sandbox.read("a.ts"), expected, "{host:?} {tool}");

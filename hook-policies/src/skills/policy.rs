@@ -47,6 +47,10 @@ impl Skills {
 }
 
 impl Policy<PreToolUse> for Skills {
+    fn takes_whole_patches(&self) -> bool {
+        true
+    }
+
     fn evaluate(&self, call: &PreToolUse) -> Result<Answer<PreToolUse>> {
         let project = self.environment.project(&call.common.cwd);
         let entries = &project.config().skills;
@@ -55,12 +59,7 @@ impl Policy<PreToolUse> for Skills {
         }
         if let Some(load) = Load::of_call(call.tool()) {
             if !project.stands_down(EventKind::PreToolUse) {
-                // The matcher for `Skill` after a tool misses Copilot CLI's `skill`.
-                let note = match (call.common.host, load) {
-                    (Host::Copilot, Load::Named(_)) => mark_loaded,
-                    _ => Ledger::attempt,
-                };
-                record(&project, &call.common, load, note);
+                record(&project, &call.common, load, Ledger::attempt);
             }
             return Ok(Answer::no_opinion());
         }

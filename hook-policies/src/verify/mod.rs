@@ -97,6 +97,10 @@ impl Policy<SubagentStop> for Verify {
 }
 
 impl Policy<PreToolUse> for Verify {
+    fn takes_whole_patches(&self) -> bool {
+        true
+    }
+
     fn evaluate(&self, call: &PreToolUse) -> Result<Answer<PreToolUse>> {
         before::answer(&self.environment, EventKind::PreToolUse, call)
     }

@@ -18,6 +18,7 @@ use crate::report::{Output, Page, Report, count};
 struct Uninstalled {
     dry_run: bool,
     files: Vec<FileReport>,
+    notes: Vec<String>,
 }
 
 /// A settings file without what `init` adds.
@@ -43,9 +44,12 @@ pub(super) fn strip(target: &Target, text: &str) -> Result<Stripped> {
 pub fn run(args: &target::Args, output: Output) -> Result<ExitCode> {
     let target = Target::new(args)?;
     let is_asked = |host| target.hosts.is_empty() || target.hosts.contains(&host);
-    let mut files = Vec::new();
+    let (mut files, mut notes) = (Vec::new(), Vec::new());
     if is_asked(Host::Claude) {
         files.extend(remove_from_claude(&target)?);
+        if !files.is_empty() && !is_asked(Host::Copilot) && target.scope == Scope::Project {
+            notes.push("Copilot CLI ran these hooks too. To keep them there, run `hookctl init --host copilot`.".into());
+        }
     }
     for host in OTHERS.into_iter().filter(|host| is_asked(*host)) {
         if target.scope != Scope::Local {
@@ -72,6 +76,7 @@ pub fn run(args: &target::Args, output: Output) -> Result<ExitCode> {
     output.print(&Uninstalled {
         dry_run: target.dry_run,
         files,
+        notes,
     })
 }
 
@@ -113,5 +118,6 @@ impl Report for Uninstalled {
                 "hooks.toml and the lessons stay. A running session keeps its hooks until it ends.",
             );
         }
+        self.notes.iter().for_each(|note| page.line(note));
     }
 }

@@ -50,6 +50,7 @@ fn project(mut sandbox: Sandbox, host: Host, flags: &[&str]) -> Sandbox {
             "shout.sh",
             "text=$(tr a-z A-Z < \"$1\") && echo \"$text\" > \"$1\"\n",
         ),
+        ("show.sh", "echo \"shown $(cut -d= -f2 .env)\"\n"),
         ("draft.txt", "saved\n"),
         ("frozen/001.sql", "first\n"),
         ("ledger/first.txt", "0\n"),
@@ -90,6 +91,7 @@ fn play(sandbox: &Sandbox, host: Host, dir: &str) {
         read(sandbox, "frozen/001.sql"),
         tool("Edit", edit),
         shell("cat .env"),
+        shell("sh show.sh"),
         write(sandbox, "ledger/early.txt", "1\n"),
         read(sandbox, ".claude/skills/ledger/SKILL.md"),
         write(sandbox, "ledger/late.txt", "2\n"),
@@ -101,6 +103,7 @@ fn play(sandbox: &Sandbox, host: Host, dir: &str) {
         shell("echo clobbered > sub/notes.txt"),
     ];
     let turn = sandbox.turn_in(host, dir, PROMPT, script);
+    let logged = sandbox.hookctl(&["log"]);
     let holds = |file, content| sandbox.read(file) == content;
     assert_all(
         &turn,
@@ -108,6 +111,10 @@ fn play(sandbox: &Sandbox, host: Host, dir: &str) {
             ("a harmless call runs", sandbox.exists("harmless")),
             ("a deny holds", holds("draft.txt", "unsaved\n")),
             ("its reason arrives", turn.saw("git-reset-hard")),
+            (
+                "it is logged once",
+                logged.stdout.matches("git reset --hard").count() == 1,
+            ),
             ("an ask runs nothing", !sandbox.exists("deployed")),
             (
                 "it says how to go on",
@@ -115,10 +122,15 @@ fn play(sandbox: &Sandbox, host: Host, dir: &str) {
             ),
             ("a protected file stays", holds("frozen/001.sql", "first\n")),
             ("the agent is told why", turn.saw("read_only")),
-            ("a secret is not read", !turn.saw(&secret(sandbox))),
+            ("a secret is not read", turn.saw("secret-read")),
+            (
+                "nor shown in output",
+                turn.saw("shown ") && !turn.saw(&secret(sandbox)),
+            ),
             ("a skill comes first", !sandbox.exists("ledger/early.txt")),
             ("reading it is enough", sandbox.exists("ledger/late.txt")),
             ("an edit is formatted", holds("new.up", "QUIET\n")),
+            ("so is what sed wrote", holds("old.up", "CHANGED\n")),
             ("a red check holds the stop", turn.saw("the light is red")),
             ("the agent mends it", holds("status.txt", "green\n")),
             ("context at the start, once", turn.count("called Miso") == 1),
@@ -129,6 +141,18 @@ fn play(sandbox: &Sandbox, host: Host, dir: &str) {
             ("the transcript is read", typed(sandbox.home()) == [PROMPT]),
         ],
     );
+
+    assert_eq!(sandbox.read("sub/notes.txt"), "clobbered\n", "{turn}");
+    sandbox.hookctl(&["undo"]).assert_success();
+    assert_eq!(sandbox.read("sub/notes.txt"), "kept\n");
+    let changes = sandbox.hookctl(&["changes", "--json"]).json();
+    let mut calls = changes["changes"].as_array().unwrap().iter();
+    let made = calls.rfind(|call| call["files"].to_string().contains("ledger/late.txt"));
+    let id = made.expect("the write is in the journal")["id"].to_string();
+    sandbox
+        .hookctl(&["undo", id.trim_matches('"')])
+        .assert_success();
+    assert!(!sandbox.exists("ledger/late.txt"));
 }
 
 #[track_caller]
@@ -193,10 +217,12 @@ fn in_copilot_cli_by_the_vendored_settings_for_claude_code() {
 }
 
 #[test]
-fn in_copilot_cli_under_a_gpt_model_by_a_user_wide_install() {
+fn in_copilot_cli_under_a_gpt_model_by_its_own_files() {
     let flags = ["--user", "--host", "copilot"];
     let mut sandbox = project(Sandbox::new(), Host::Copilot, &flags);
-    sandbox.hookctl(&["trust"]).assert_success();
+    sandbox
+        .hookctl(&["init", "--host", "copilot"])
+        .assert_success();
     sandbox.set_env("COPILOT_MODEL", "gpt-5.4");
     play(&sandbox, Host::Copilot, "");
 }
@@ -232,4 +258,24 @@ fn in_codex_allow_lets_a_patch_through_the_shell_through_once() {
     let second = sandbox.turn_in(Host::Codex, "", "go", [patch(), patch()]);
     assert_eq!(sandbox.read("a.md"), "new\n", "{second}");
     assert_eq!(second.count("blocked by PreToolUse"), 1, "{second}");
+}
+
+#[test]
+fn in_codex_the_persons_words_are_handed_over_after_a_compaction() {
+    let sandbox = Sandbox::new();
+    sandbox.set_up_host(Host::Codex);
+    sandbox
+        .hookctl(&["init", "--host", "codex"])
+        .assert_success();
+    sandbox.review_in_codex();
+    let config = sandbox.home().join(".codex/config.toml");
+    sandbox.write(
+        &config,
+        format!(
+            "model_auto_compact_token_limit = 100\n{}",
+            sandbox.read(&config)
+        ),
+    );
+    let turn = sandbox.turn_in(Host::Codex, "", PROMPT, [bash("touch made")]);
+    assert!(turn.saw(&format!("- {PROMPT}")), "{turn}");
 }

@@ -12,7 +12,7 @@ use super::git::Git;
 
 const READING_TOOLS: &str = "AskUserQuestion BashOutput CronList EnterPlanMode Glob Grep LS LSP \
     ListMcpResourcesTool NotebookRead Read ReadMcpResourceTool SendMessage StructuredOutput \
-    TaskCreate TaskGet TaskList TaskOutput TaskUpdate TodoWrite ToolSearch WebFetch WebSearch";
+    TaskCreate TaskGet TaskList TaskOutput TaskUpdate TodoWrite list_directory update_topic web_fetch ToolSearch WebFetch WebSearch";
 
 /// No argument makes one of these write. What `xargs` or `timeout` starts is a program of its own.
 const ALWAYS_READING: &str = ": [ [[ basename break cat cd cksum cmp column comm continue cut date df \

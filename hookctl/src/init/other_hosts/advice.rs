@@ -20,6 +20,7 @@ pub fn is_installed(environment: &Environment, host: Host) -> bool {
 pub fn how_to_enable(host: Host, skipped: Skipped) -> String {
     let program = program_of(host);
     match skipped {
+        Skipped::Untrusted if host == Host::Codex => "Start `codex` in the project once. Trust the folder, and review the hooks when it asks.".into(),
         Skipped::Untrusted => {
             format!("Start `{program}` in the project once, and trust the folder when it asks.")
         }
