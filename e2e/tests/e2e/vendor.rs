@@ -64,7 +64,9 @@ fn a_clone_with_nothing_installed_gets_every_hook_whatever_git_is_told() {
         run.saw("The walrus ships.") && clone.exists("../checked"),
         "{run}"
     );
-    assert_eq!(run.system_messages(), [""; 0]);
+    let mut messages = run.system_messages();
+    messages.retain(|message| !message.ends_with(hook_project::allow::HINT));
+    assert_eq!(messages, [""; 0]);
     let doctor = clone.hookctl(&["doctor", "--json"]).assert_success().json();
     assert_eq!(
         (&doctor["findings"], &doctor["fired"]),

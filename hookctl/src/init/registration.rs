@@ -295,13 +295,13 @@ fn group(stock: &Registration, launch: &Launch) -> CstInputValue {
         ("type", Some("command".into())),
         ("command", Some(launch.command(stock.program).into())),
         ("args", Some(launch.args(stock.program).into())),
-        bash,
-        powershell,
         (
             "timeout",
             stock.runs_checks.then(|| launch.check_timeout.into()),
         ),
         ("onFailure", stock.is_gate.then(|| "block".into())),
+        bash,
+        powershell,
     ]);
     object([("hooks", Some(CstInputValue::Array(vec![handler])))])
 }
