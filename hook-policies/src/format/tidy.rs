@@ -108,7 +108,7 @@ impl Occasion<'_> {
                 &name,
                 format!(
                     "did not format {name}, which changed while it ran and has been left so. \
-                     If that was not your edit, `hookctl undo` brings back the agent's version."
+                     If that was not your edit, look at it with `hookctl changes`."
                 ),
             );
         }

@@ -2,9 +2,10 @@
 
 use std::path::PathBuf;
 
+use hook_project::Project;
 use hook_project::claude::{self, Refusal, Reply};
 use hook_project::process::{Ending, ProcessError};
-use hook_project::{Project, file};
+use hook_project::settings::SettingsFile;
 use serde_json::Value;
 
 /// How JSON may spell `@`. The host would attach the file that an `@path` in its prompt names,
@@ -97,11 +98,10 @@ pub(super) fn ask(project: &Project, question: &Question) -> Result<Response, As
 /// But a log-in that the project's settings provide works only inside it, and runs its code.
 fn folder(project: &Project) -> PathBuf {
     let provides_log_in = |dir: &PathBuf| {
-        ["settings.json", "settings.local.json"].iter().any(|name| {
-            let text = file::read_to_string(dir.join(".claude").join(name)).unwrap_or_default();
-            let settings = serde_json::from_str::<Value>(text.trim_start_matches('\u{feff}'));
-            settings.is_ok_and(|all| LOG_IN_KEYS.iter().any(|key| all[key].is_string()))
-        })
+        let mut settings = SettingsFile::in_project(dir)
+            .into_iter()
+            .flat_map(|file| file.read());
+        settings.any(|all| LOG_IN_KEYS.iter().any(|key| all[key].is_string()))
     };
     let inside = [project.started_in().to_owned(), project.main_tree()].into_iter();
     let found = inside

@@ -211,3 +211,30 @@ fn nothing_is_written_through_a_link_that_leads_elsewhere() {
     );
     assert!(!outside.with_file_name("post-writer.md").exists());
 }
+
+#[test]
+fn the_model_sees_a_refused_call_and_cannot_quote_it() {
+    let sandbox = observed();
+    let lines = ["d", "e"].map(|session| {
+        json!({
+            "session_id": session, "human_messages": ["add a test", "not like that"],
+            "refused_calls": [{"call": "Bash: npm install jest", "message": 1}],
+        })
+    });
+    let file = ".claude/learning/sessions/refused.jsonl";
+    sandbox.write(file, format!("{}\n{}\n", lines[0], lines[1]));
+    let lesson =
+        json!({"rule": "Never use npm.", "target": "global", "quotes": ["npm install jest"]});
+    let report = learn(&sandbox, json!({"lessons": [lesson]}));
+    assert!(
+        report["rejected"][0]["reason"]
+            .to_string()
+            .contains("not in the person's words")
+    );
+    let sent = prompts(&sandbox)[0].to_string();
+    assert!(
+        sent.contains(r#""agent_tried":"Bash: npm install jest""#),
+        "{sent}"
+    );
+    assert!(!sent.contains("preview"), "{sent}");
+}

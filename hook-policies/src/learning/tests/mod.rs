@@ -1,6 +1,7 @@
 //! The policy on a throwaway project. No `PATH` is set, so no worker and no `claude` can start.
 
 mod capture;
+mod condense;
 mod recall;
 mod review;
 
