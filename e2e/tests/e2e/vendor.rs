@@ -70,7 +70,7 @@ fn a_clone_with_nothing_installed_gets_every_hook_whatever_git_is_told() {
     let doctor = clone.hookctl(&["doctor", "--json"]).assert_success().json();
     assert_eq!(
         (&doctor["findings"], &doctor["fired"]),
-        (&json!([]), &json!(10))
+        (&json!([]), &json!(11))
     );
 }
 
