@@ -43,7 +43,7 @@ pub use session::Session;
 
 /// The manual's Rust examples, which `cargo test` compiles and runs.
 #[cfg(doctest)]
-#[doc = include_str!("../../docs/writing-a-hook.md")]
-#[doc = include_str!("../../docs/shell.md")]
+#[doc = include_str!("../../docs/guides/writing-a-hook.md")]
+#[doc = include_str!("../../docs/internals/shell.md")]
 #[doc = include_str!("../../README.md")]
 struct Manual;

@@ -1,5 +1,5 @@
 //! The bounds that keep hostile input from costing unbounded time, memory or stack.
-//! `docs/shell.md` states them.
+//! `docs/internals/shell.md` states them.
 
 /// Bytes in a line.
 pub(crate) const LINE: usize = 8 << 20;

@@ -73,7 +73,7 @@ pub struct Diagnosis {
     pub severity: Severity,
     #[serde(flatten)]
     pub place: Place,
-    /// A stable name for this kind of finding. `docs/troubleshooting.md` lists them.
+    /// A stable name for this kind of finding. `docs/guides/troubleshooting.md` lists them.
     pub kind: &'static str,
     pub problem: String,
     /// What the host will do.

@@ -65,7 +65,7 @@ fn lay_out(folder: &Path, programs: &[PathBuf]) -> Result<()> {
         let name = program.file_name().context("a program has a name")?;
         fs::copy(program, bin.join(name))?;
     }
-    for file in ["LICENSE-APACHE", "LICENSE-MIT", "docs/installing.md"] {
+    for file in ["LICENSE-APACHE", "LICENSE-MIT", "docs/guides/installing.md"] {
         let file = workspace().join(file);
         fs::copy(&file, folder.join(file.file_name().unwrap_or_default()))?;
     }

@@ -1,8 +1,8 @@
-//! Every entry of `docs/cookbook.md`, run by the real programs.
+//! Every entry of `docs/guides/cookbook.md`, run by the real programs.
 
 use e2e::Sandbox;
 
-const PAGE: &str = include_str!("../../../docs/cookbook.md");
+const PAGE: &str = include_str!("../../../docs/guides/cookbook.md");
 
 fn with_cookbook() -> Sandbox {
     let blocks = PAGE.split("```toml\n").skip(1);

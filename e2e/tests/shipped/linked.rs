@@ -79,7 +79,7 @@ fn a_gate_and_the_programs_install_from_a_git_url() {
     assert_both_policies_hold(&sandbox);
 
     // The command as the manual has it, in a debug build.
-    let manual = fs::read_to_string(workspace().join("docs/installing.md")).unwrap();
+    let manual = fs::read_to_string(workspace().join("docs/guides/installing.md")).unwrap();
     let line = manual
         .lines()
         .find(|line| line.starts_with("cargo install --locked --git URL"));

@@ -4,7 +4,7 @@ use hook_core::event::EventKind;
 
 #[test]
 fn the_table_of_events_is_current() {
-    let page = include_str!("../../../docs/events.md");
+    let page = include_str!("../../../docs/reference/events.md");
     for &kind in EventKind::ALL {
         let row = page
             .lines()

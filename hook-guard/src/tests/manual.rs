@@ -1,4 +1,4 @@
-//! `docs/rules.md` is made from the rules themselves.
+//! `docs/reference/rules.md` is made from the rules themselves.
 
 use std::fmt::{self, Write};
 use std::path::Path;
@@ -56,7 +56,7 @@ fn write(page: &mut String) -> fmt::Result {
 
 #[test]
 fn the_page_of_rules_is_current() {
-    let file = Path::new(env!("CARGO_MANIFEST_DIR")).join("../docs/rules.md");
+    let file = Path::new(env!("CARGO_MANIFEST_DIR")).join("../docs/reference/rules.md");
     let mut page = INTRODUCTION.to_owned();
     write(&mut page).unwrap();
     if env::var_os("UPDATE_DOCS").is_some() {
@@ -64,6 +64,6 @@ fn the_page_of_rules_is_current() {
     }
     assert!(
         fs::read_to_string(&file).unwrap() == page,
-        "docs/rules.md is out of date. Run `UPDATE_DOCS=1 cargo test -p hook-guard manual`."
+        "docs/reference/rules.md is out of date. Run `UPDATE_DOCS=1 cargo test -p hook-guard manual`."
     );
 }

@@ -1,4 +1,4 @@
-//! The built-in rules on finished changes. `docs/rules.md` is made from these values.
+//! The built-in rules on finished changes. `docs/reference/rules.md` is made from these values.
 
 /// One built-in rule on a finished change.
 #[derive(Debug, PartialEq, Eq)]

@@ -9,7 +9,7 @@ pub use crate::diagnosis::Severity;
 #[derive(Serialize)]
 pub struct SkillProblem {
     pub severity: Severity,
-    /// A stable name. `docs/skills.md` lists them.
+    /// A stable name. `docs/reference/skills.md` lists them.
     pub kind: &'static str,
     pub skill: Option<String>,
     pub file: Option<PathBuf>,
