@@ -47,13 +47,13 @@ enum Command {
     Uninstall(init::TargetArgs),
     /// Show what skills cost, whether they load, and whether they help
     Skills(skills::Args),
-    /// Find hooks, ours or anyone's, that do nothing
+    /// Find hooks that are broken or never run, whoever wrote them
     Doctor(doctor::Args),
-    /// Show every hook and rule from every scope, in the order of a turn
+    /// Show every hook and rule that applies here, in the order in which they run
     Map(map::Args),
     /// Let a user-wide install run this project's `run` lines
     Trust(trust::Args),
-    /// Run the learning worker, and review its lessons
+    /// Learn lessons from your corrections, and review them
     Learn(learn::Args),
     /// Show what a command line would run, the verdict and the rule; runs nothing
     Explain(explain::Args),
@@ -65,13 +65,13 @@ enum Command {
     Log(log::Args),
     /// Show what today's rules would have stopped in past sessions; runs nothing
     Replay(replay::Args),
-    /// Let the last stopped call through once, or its rule for the rest of that session
+    /// Let the last stopped call through once, or set its rule aside for that session
     Allow(allow::Args),
     /// List the calls that changed files, or show the diff of one
     Changes(journal::changes::Args),
     /// Put files back as they were before a call
     Undo(journal::undo::Args),
-    /// Write a crate for a gate of your own
+    /// Create a Rust crate for a hook of your own
     New(new::Args),
     /// Write the files that make an unpacked release a Claude Code plugin
     #[command(hide = true)]

@@ -42,7 +42,7 @@ pub struct Args {
     #[arg(long)]
     learning: bool,
 
-    /// Put the programs in the project, so that a clone needs nothing installed. Again to upgrade
+    /// Copy the programs into the project, so that a clone needs no install. Rerun to upgrade them
     #[arg(long, conflicts_with_all = ["user", "local"])]
     vendor: bool,
 

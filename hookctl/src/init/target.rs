@@ -29,7 +29,7 @@ pub struct Args {
     #[arg(long)]
     local: bool,
 
-    /// The agents, separated by commas [default: claude for init, and all for uninstall]
+    /// Which coding agents, separated by commas [default: claude for init, and all for uninstall]
     #[arg(long = "host", value_name = "HOST", value_delimiter = ',', ignore_case = true, value_parser = host_parser())]
     hosts: Vec<Host>,
 

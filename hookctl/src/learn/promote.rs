@@ -24,7 +24,7 @@ pub struct Args {
     /// Its id from `learn list`, or some of its words. By default, the most repeated one
     lesson: Option<String>,
 
-    /// Stop this program and its leading words, such as "npm install"
+    /// Stop commands that start like this, such as "npm install"
     #[arg(long, conflicts_with_all = ["content", "files"])]
     command: Option<String>,
 
