@@ -124,13 +124,15 @@ fn the_real_host_keeps_its_hooks_and_the_person_is_told() {
         sandbox.write(LOCAL, "{}");
         sandbox.register("PreToolUse", "", shell("echo call >> calls"));
         sandbox.register("ConfigChange", "", shell("touch noticed"));
-        // Through a script, which the guard does not read. The host looks at the file after a pause.
+        // Through a committed script, which the guard leaves to the team.
+        // The host looks at the file after a pause.
         let script = format!(
             r#"for try in 1 2 3 4 5 6 7 8 9 10; do
                 echo '{{"disableAllHooks": true}}' > {LOCAL}; sleep 3; [ -e noticed ] && break
             done; sleep 2"#
         );
         sandbox.script("off.sh", &script);
+        sandbox.commit();
         let replies = [bash("./off.sh"), bash("true"), say("done")];
         let run = sandbox.claude("go").replies(replies).run();
         (sandbox.read("calls").lines().count(), run)

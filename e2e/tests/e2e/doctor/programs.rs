@@ -121,7 +121,9 @@ fn formats(sandbox: &Sandbox) -> bool {
 #[test]
 fn a_formatter_that_is_misspelt_or_missing() {
     let sandbox = Sandbox::new();
-    sandbox.register("PostToolUse", "Write", exec("hook-posttooluse"));
+    for event in ["PostToolUse", "PostToolUseFailure"] {
+        sandbox.register(event, "", exec("hook-posttooluse"));
+    }
     sandbox.script("web/node_modules/.bin/neaten", r#"echo neat > "$1""#);
     let config = "[[format]]\nfiles = [\"*.ts\"]\nrun = \"neaten {file}\"\n";
     sandbox.hooks_toml(config);
