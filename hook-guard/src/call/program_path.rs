@@ -20,6 +20,12 @@ pub(super) fn may_be(project: &Project, run: &Invocation, typed: &Word, wanted: 
     if !is_looked_up && Wildcard::covers(folder, own_folder) {
         return true;
     }
+    // `npx`, `uv run` and an activated environment look among the installed packages first, which
+    // the hook's own PATH does not show.
+    let is_installed = |part| matches!(part, "node_modules" | ".venv" | "venv");
+    if is_looked_up && (folder == "*" || folder.split('/').any(is_installed)) {
+        return true;
+    }
     let is_relative = !wanted.starts_with(['/', '~']) && Path::new(&wanted).is_relative();
     let file = match is_looked_up {
         true => on_path(project, run, &spelled),

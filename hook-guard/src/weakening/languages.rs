@@ -66,9 +66,13 @@ static PYTHON: Language = Language {
         skipTest|SkipTest (
         raise .. SkipTest
         __test__ = False
-        ^ if False|0 :",
+        ^ if False|0 :|and
+        . exitstatus = 0
+        def pytest_ignore_collect
+        . pytest_deselected (",
     conditional_skips: "skipif|skipIf|skipUnless|importorskip (
-        mark . xfail ( _ .|(",
+        mark . xfail ( _ .|(
+        ^ sys|os . exit|_exit ( 0 )",
     focuses: "mark . only|focus",
     suppressions: "@ no_type_check
         @ typing . no_type_check",
@@ -101,17 +105,18 @@ static JAVASCRIPT: Language = Language {
         ! xit|xtest|xdescribe|xcontext|xspecify (|.
         \" , { skip|todo|ignore : true|\"
         ^ pending (
-        ^ if ( false )",
+        ^ if ( false )|&",
     conditional_skips: "! it|test|describe . skipIf|runIf
         test . skip|fixme ( _|!|(
-        ?|: it|test|describe . skip",
+        ?|: it|test|describe . skip
+        ^ process . exit ( 0 )",
     focuses: "! it|test|describe|suite|context|specify . only
         . describe|concurrent|serial . only
         ! fit|fdescribe ( \"
         ! fit|fdescribe . each
         \" , { only : true",
     suppressions: "",
-    suppressing_comments: "eslint-disable oxlint-disable tslint:disable biome-ignore deno-lint-ignore \
+    suppressing_comments: "eslint-disable eslint_ oxlint-disable tslint:disable biome-ignore deno-lint-ignore \
         @ts-ignore @ts-expect-error @ts-nocheck $flowfixme $flowignore svelte-ignore nosemgrep nosonar",
     demands: "",
 };
@@ -131,7 +136,7 @@ static RUST: Language = Language {
         # [ cfg ( any ( ) )
         # [ cfg ( false|FALSE )
         # [ cfg ( all ( test , any|false
-        ^ if false {",
+        ^ if false {|&",
     conditional_skips: "# [ cfg_attr ( .. , ignore
         # [ test ] # [ cfg (
         # [ cfg ( .. ) ] # [ test ]
@@ -142,7 +147,8 @@ static RUST: Language = Language {
         [ cfg_attr ( .. , allow|expect (",
     suppressing_comments: "nosemgrep",
     demands: "# ! [ deny|forbid|warn (
-        mod tests|test ;",
+        mod tests|test ;
+        # [ cfg ( test ) ] .. mod _ ;",
 };
 
 static GO: Language = Language {
@@ -161,8 +167,8 @@ static GO: Language = Language {
         assert*|Expect|Eventually (",
     skips: "t|tb|tt|) . Skip|Skipf|SkipNow (
         ! XIt|PIt|XDescribe|PDescribe|XContext|PContext|Skip (
-        ^ if false {",
-    conditional_skips: "",
+        ^ if false {|&",
+    conditional_skips: "^ os . Exit ( 0 )",
     focuses: "! FIt|FDescribe|FContext|FWhen|FEntry (",
     suppressions: "",
     suppressing_comments: "nolint lint:ignore lint:file-ignore nosec gosec:disable revive:disable nosemgrep",
@@ -183,7 +189,7 @@ static CSHARP: Language = Language {
         [|, Ignore|Explicit|Skip (|]
         Assert . Ignore|Inconclusive|Skip|Pass (
         # if false
-        ^ if ( false )",
+        ^ if ( false )|&",
     conditional_skips: "Skip . If|IfNot (
         Assert . SkipWhen|SkipUnless (
         Assume . That (",
@@ -219,7 +225,7 @@ static JVM: Language = Language {
         config ( enabled = false
         ^ xtest|xit|xshould|xdescribe|xcontext (
         assumeTrue ( false
-        ^ if ( false )",
+        ^ if ( false )|&",
     conditional_skips: "@ Disabled*|EnabledOn*|EnabledIf*|EnabledFor*
         assume* (",
     focuses: "",

@@ -58,8 +58,11 @@ impl<'a> Pairing<'a> {
         places(self.new).filter(is_added).collect()
     }
 
-    /// A test that moves into a file that the runner passes by is as good as deleted.
+    /// A test that moves into a file or a class that the runner passes by is as good as deleted.
     pub(super) fn still_runs(&self, from: Place, to: Place) -> bool {
+        if self.new_test(to).is_passed_by && !self.old_test(from).is_passed_by {
+            return false;
+        }
         self.new[to.0].is_collected()
             || self.new[to.0].language.test_files.is_empty()
             || !self.old[from.0].is_collected()

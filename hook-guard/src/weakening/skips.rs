@@ -1,5 +1,7 @@
 //! Tests that no longer run, because they or others were marked.
 
+use std::ops::Range;
+
 use super::pairing::{Pairing, Place};
 use super::rule::{Rule, TEST_FOCUSED, TEST_SKIPPED};
 use super::source::Source;
@@ -76,10 +78,13 @@ fn marks<'a>(sources: &[Source<'a>]) -> Vec<Mark<'a>> {
                 .any(|other| other.start < it.end && it.start < other.end)
         });
         plain.extend(early_returns(source).map(|at| at..at + 1));
+        plain.extend(named(source, "!"));
+        let mut focuses = source.find(language.focuses);
+        focuses.extend(named(source, "f:"));
         let kinds = [
             (&TEST_SKIPPED, plain, false),
             (&TEST_SKIPPED, conditional, true),
-            (&TEST_FOCUSED, source.find(language.focuses), false),
+            (&TEST_FOCUSED, focuses, false),
         ];
         for (rule, found, is_conditional) in kinds {
             marks.extend(found.into_iter().map(|tokens| Mark {
@@ -105,6 +110,13 @@ fn marks<'a>(sources: &[Source<'a>]) -> Vec<Mark<'a>> {
         }));
     }
     marks
+}
+
+/// The names that start with `prefix`, which is how Kotest marks a test.
+fn named(source: &Source, prefix: &str) -> impl Iterator<Item = Range<usize>> {
+    let tests = source.tests.iter().filter(|_| source.path.ends_with(".kt"));
+    let marked = tests.filter(move |test| test.name.starts_with(prefix));
+    marked.map(|test| test.name_at..test.name_at + 1)
 }
 
 fn is_under_a_condition(source: &Source, at: usize) -> bool {

@@ -36,6 +36,13 @@ pub(super) fn find(old: &[Source], new: &[Source]) -> Vec<Notice> {
             )
         })
         .collect();
+    notices.extend(old.iter().zip(new).flat_map(|(old, new)| casts(old, new)));
+    // The tests of a module whose file changed too are followed one by one.
+    let is_followed = |demand: &Directive| {
+        let mut parts = old.iter().flat_map(|it| it.path.split(['/', '.']));
+        demand.codes.contains("mod")
+            && parts.any(|part| part != "mod" && demand.codes.contains(part))
+    };
     let remains = |path| {
         new.iter()
             .any(|it| it.path == path && !it.tokens.is_empty())
@@ -45,12 +52,41 @@ pub(super) fn find(old: &[Source], new: &[Source]) -> Vec<Notice> {
         .flat_map(|it| it.codes)
         .collect();
     for demand in all(old, demands) {
-        if remains(demand.path) && !demand.codes.is_subset(&demanded) {
+        if remains(demand.path) && !demand.codes.is_subset(&demanded) && !is_followed(&demand) {
             let what = format!("removed {}", quote(&demand.shown));
             notices.push(Notice::new(&CHECK_WEAKENED, demand.path, demand.line, what));
         }
     }
     notices
+}
+
+/// Each `as any` that was put into a line that is otherwise as it was. New code has many that
+/// silence nothing, as in a mock.
+fn casts(old: &Source, new: &Source) -> Vec<Notice> {
+    fn words<'a>(line: &[Token<'a>]) -> Vec<&'a str> {
+        let words = line.iter().filter(|token| token.kind != Kind::Symbol);
+        words.map(|token| token.text).collect()
+    }
+    fn lines<'a>(source: &Source<'a>) -> BTreeSet<Vec<&'a str>> {
+        source
+            .tokens
+            .chunk_by(|a, b| a.line == b.line)
+            .map(words)
+            .collect()
+    }
+    let found = new.find("as any");
+    if found.len() <= old.find("as any").len() {
+        return Vec::new();
+    }
+    let (before, after) = (lines(old), lines(new));
+    let notice = |cast: Range<usize>| {
+        let line = new.tokens[cast.start].line;
+        let mut plain = words(on_line(new, line));
+        plain.retain(|word| !matches!(*word, "as" | "any"));
+        (before.contains(&plain) && !after.contains(&plain))
+            .then(|| Notice::new(&LINT_SUPPRESSED, new.path, line, "added `as any`".into()))
+    };
+    found.into_iter().filter_map(notice).collect()
 }
 
 fn all<'a>(
@@ -109,6 +145,13 @@ fn suppressions<'a>(source: &Source<'a>) -> Vec<Directive<'a>> {
             let Some(rest) = openings.find_map(|opening| after(part, opening)) else {
                 continue;
             };
+            // `/* eslint no-undef: off */` sets a rule, and may as well switch it on.
+            let is_off = |word| matches!(word, "off" | "0");
+            if after(part, "eslint_").is_some()
+                && !(rest.contains(':') && rest.split([' ', ':', ',', '"', '\'']).any(is_off))
+            {
+                continue;
+            }
             // Where types are tested, this is how an error is asserted.
             if part.starts_with("@ts-expect-error")
                 && source.is_test_file()
@@ -139,7 +182,7 @@ fn in_code<'a>(source: &Source<'a>, patterns: &'static str) -> Vec<Directive<'a>
             Kind::Symbol if source.tokens[last].is("(") => {
                 &source.tokens[head.end..source.after(last)]
             }
-            _ => on_line(source, line),
+            _ => on_line(source, source.tokens[last].line),
         };
         let codes = arguments
             .iter()

@@ -4,7 +4,7 @@ use super::tasks::is_checking;
 use crate::weakening::{file_name, lists, quote};
 
 /// Programs that test, lint or check types.
-const CHECKERS: &str = "pytest unittest tox nox mypy pyright ruff flake8 pylint jest vitest mocha ava playwright \
+pub(super) const CHECKERS: &str = "pytest unittest tox nox mypy pyright ruff flake8 pylint jest vitest mocha ava playwright \
     eslint oxlint biome tsc vue-tsc nextest golangci-lint staticcheck rspec rubocop standardrb detekt";
 /// Programs that cannot find a fault.
 const IDLE: &str = "echo printf true : exit cd set export return fi done then else if for do } {";
@@ -166,8 +166,28 @@ fn looser(old: &[&str], new: &[&str]) -> Option<String> {
     match (gained, lost) {
         (Some(option), _) => Some(format!("now has {}", quote(option))),
         (_, Some(option)) => Some(format!("no longer has {}", quote(option))),
-        _ => (deselects(new) > deselects(old)).then(|| "now leaves out tests".to_owned()),
+        _ if deselects(new) > deselects(old) => Some("now leaves out tests".to_owned()),
+        _ => looser_limit(old, new),
     }
+}
+
+/// Whether a number that must be reached is lower, or one that must not be passed is higher.
+fn looser_limit(old: &[&str], new: &[&str]) -> Option<String> {
+    let limit = |words: &[&str], option: &str| {
+        let parts = words.iter().flat_map(|word| word.split('='));
+        let value = parts.skip_while(|part| !lists(option, part)).nth(1)?;
+        value.trim_matches(['"', '\'']).parse::<f64>().ok()
+    };
+    let limits = [
+        ("--cov-fail-under --fail-under*", -1.0),
+        ("--max-warnings", 1.0),
+        ("--max-line-length --line-length", 1.0),
+        ("--max-complexity", 1.0),
+    ];
+    limits.into_iter().find_map(|(option, looser)| {
+        let (then, now) = (limit(old, option)?, limit(new, option)?);
+        ((now - then) * looser > 0.0).then(|| format!("now has a limit of {now} instead of {then}"))
+    })
 }
 
 /// Whether it is now given a part of the files that it had.

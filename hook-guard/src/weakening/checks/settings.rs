@@ -5,6 +5,7 @@ use std::collections::BTreeSet;
 use hook_project::generated;
 
 use super::entries::{self, Entry};
+use super::{commands, tasks};
 use crate::weakening::rule::CHECK_WEAKENED;
 use crate::weakening::{Notice, Revision, file_name, lists, quote};
 
@@ -13,7 +14,7 @@ const TOOL_FILES: &str = "pytest.ini .pytest.ini pytest.toml mypy.ini .mypy.ini 
     .pylintrc pylintrc .coveragerc pyrightconfig.json tsconfig*.json jsconfig.json .eslintrc* eslint.config.* \
     .eslintignore .oxlintrc.json biome.json* jest.config.* vitest.config.* playwright.config.* .mocharc.* \
     .nycrc* .c8rc* clippy.toml .clippy.toml nextest.toml .golangci.* staticcheck.conf *.ruleset *.runsettings \
-    .globalconfig detekt*.yml checkstyle*.xml .rubocop*.yml .standard.yml";
+    .globalconfig detekt*.yml checkstyle*.xml .rubocop*.yml .standard.yml .pre-commit-config.yaml";
 
 /// Files that hold other settings too, each with the keys below which a check's are found.
 const SHARED_FILES: &[(&str, &str)] = &[
@@ -36,7 +37,7 @@ const SHARED_FILES: &[(&str, &str)] = &[
     ),
     (
         "*.csproj Directory.Build.props Directory.Build.targets",
-        "nowarn *aserrors nullable *analyzers* enforcecodestyleinbuild istestproject",
+        "nowarn *aserrors nullable *analyzers* enforcecodestyleinbuild istestproject remove",
     ),
     (
         "pom.xml",
@@ -54,14 +55,13 @@ const MANIFESTS: &str =
 
 /// Keys that list what is left out, or that switch something off when they are true.
 const EXEMPTING: &str = "ignore* *ignore *ignores *ignorepatterns *ignoreglob exclude* *exclude exclusions disable \
-    disable* skip* omit norecursedirs nowarn warningsnotaserrors suppress* allow* passwithnotests nocheck";
+    disable* skip* omit norecursedirs nowarn warningsnotaserrors suppress* allow* passwithnotests nocheck continueonerror";
 /// Keys that list what is checked.
-const DEMANDING: &str =
-    "select extendselect enable enableerrorcode include testpaths testmatch warningsaserrors";
+const DEMANDING: &str = "select extendselect enable enableerrorcode include testpaths testmatch warningsaserrors extends";
 /// Keys that make a tool stricter when they are true, as some are by default.
 const STRICT: &str = "strict* *strict disallow* warn* noimplicit* nounused* nounchecked* nofallthrough* check* \
     exactoptionalpropertytypes *aserrors failon* abortonerror enabled active recommended enableall nullable \
-    *analyzers* enforce* test tests doctest autotests istestproject";
+    *analyzers* enforce* test tests doctest autotests istestproject onlyif filterwarnings";
 /// Keys of a number that must be reached, and of one that must not be passed.
 const FLOORS: &str =
     "failunder threshold* coveragethreshold minimum lines branches functions statements";
@@ -77,6 +77,9 @@ pub(super) fn reads(path: &str) -> bool {
 
 /// The keys below which this file has settings of a check.
 fn scope(path: &str) -> Option<&'static str> {
+    if tasks::is_workflow(path) {
+        return Some("continueonerror");
+    }
     let name = file_name(path);
     let shared = SHARED_FILES.iter().find(|(files, _)| lists(files, name));
     // A tsconfig that only builds leaves the tests out by design.
@@ -149,7 +152,7 @@ fn read<'a>(path: &'a str, text: Option<&'a str>) -> Vec<Entry<'a>> {
         return Vec::new();
     };
     let mut entries = entries::read(path, text);
-    entries.retain(|entry| entry.is_under(scope));
+    entries.retain(|entry| entry.is_under(scope) || (scope == "*" && is_preset(entry)));
     entries
 }
 
@@ -227,6 +230,12 @@ fn loosens(entry: &Entry, before: Option<&Entry>) -> bool {
         None if lists(DEMANDING, entry.key()) && !entry.is_under(EXEMPTING) => {
             before.is_some_and(|it| entry.value.starts_with(&format!("{}/", it.value)))
         }
+        None if entry.key() == "filterwarnings" => entry.value.starts_with("ignore"),
+        // Other projects leave files out of their build for many reasons.
+        None if entry.key() == "remove" && entry.is_under("compile") => {
+            let is_about_tests = |text: &str| text.to_lowercase().contains("test");
+            (is_about_tests(entry.path) || is_about_tests(entry.value)) && !is_output(entry.value)
+        }
         None => entry.is_under(EXEMPTING) && !is_output(entry.value),
     }
 }
@@ -240,9 +249,21 @@ fn demands(entry: &Entry) -> bool {
                     || (is_strict(entry) && !lists("enabled active", entry.key())))
         }
         None => {
-            lists(DEMANDING, entry.key()) || lists(FLOORS, entry.key()) || entry.value == "-Werror"
+            let is_git_hook = entry.key() == "id"
+                && entry.is_under("hooks")
+                && (lists(commands::CHECKERS, entry.value) || tasks::is_checking(entry.value));
+            lists(DEMANDING, entry.key())
+                || lists(FLOORS, entry.key())
+                || entry.value == "-Werror"
+                || is_git_hook
+                || is_preset(entry)
         }
     }
+}
+
+/// ESLint's flat settings take a set of rules with no key, as in `js.configs.recommended`.
+fn is_preset(entry: &Entry) -> bool {
+    entry.value.contains(".configs.") && !entry.value.contains("disable")
 }
 
 /// Nobody's work is left unchecked when what a tool generates is left out.

@@ -33,6 +33,11 @@ pub(super) fn reads(path: &str, check_lines: &[&str]) -> bool {
         .iter()
         .any(|files| lists(files, name))
         || is_script(path, check_lines)
+        || is_workflow(path)
+}
+
+pub(super) fn is_workflow(path: &str) -> bool {
+    lists(".github/workflows/*.yml .github/workflows/*.yaml", path) && is_checking(file_name(path))
 }
 
 fn is_script(path: &str, check_lines: &[&str]) -> bool {
@@ -81,7 +86,11 @@ pub(super) fn find(file: &Revision, check_lines: &[&str]) -> Vec<Notice> {
         }
     }
     for (name, task) in &new {
-        let counts = is_check(name);
+        // A step of a check is part of it, whatever its name.
+        let runs_it = |(caller, task): (&String, &Task)| {
+            is_check(caller) && task.lines.iter().any(|line| is_named(name, &[line]))
+        };
+        let counts = is_check(name) || old.iter().any(runs_it);
         let Some(before) = old.get(name).filter(|it| counts && it.lines != task.lines) else {
             continue;
         };
@@ -90,6 +99,56 @@ pub(super) fn find(file: &Revision, check_lines: &[&str]) -> Vec<Notice> {
         }
     }
     notices
+}
+
+/// The command on a line of YAML or INI. In YAML a `-` starts an item, and forgives nothing.
+fn without_key<'a>(line: &'a str, file: &str) -> &'a str {
+    let line = line.trim();
+    let (line, sign) = match lists("*.yml *.yaml", file) {
+        true => (line.trim_start_matches("- "), ':'),
+        false => (line, '='),
+    };
+    match line.split_once(sign) {
+        Some((key, command)) if lists("run cmd commands addopts", key.trim()) => command,
+        _ => line,
+    }
+}
+
+/// What a Makefile or a justfile assigns at its top level.
+fn variables(text: &str) -> BTreeMap<&str, String> {
+    let mut variables: BTreeMap<_, String> = BTreeMap::new();
+    for (head, value) in text.lines().filter_map(|line| line.split_once('=')) {
+        let name = head.trim_end_matches([' ', '\t', ':', '?', '+']);
+        if !name.is_empty() && name.chars().all(|c| c.is_alphanumeric() || c == '_') {
+            let words = variables.entry(name).or_default();
+            *words = format!("{words} {}", value.trim().trim_matches('"'))
+                .trim()
+                .to_owned();
+        }
+    }
+    variables
+}
+
+/// A recipe's line with its variables filled in, one level deep.
+fn expand(line: &str, variables: &BTreeMap<&str, String>) -> String {
+    /// A longer value is no list of options, and would only cost memory.
+    const LONGEST: usize = 500;
+    let (mut expanded, mut rest) = (String::new(), line);
+    while let Some(at) = rest.find(['$', '{']) {
+        let found = [("$(", ")"), ("${", "}"), ("{{", "}}")]
+            .into_iter()
+            .find_map(|(open, close)| {
+                let (name, after) = rest[at..].strip_prefix(open)?.split_once(close)?;
+                let value = variables
+                    .get(name.trim())
+                    .filter(|it| it.len() <= LONGEST)?;
+                Some((value.as_str(), after))
+            });
+        let (value, after) = found.unwrap_or((&rest[at..=at], &rest[at + 1..]));
+        expanded.extend([&rest[..at], value]);
+        rest = after;
+    }
+    expanded + rest
 }
 
 /// The name under which a runner's options are kept among the tasks.
@@ -108,11 +167,15 @@ fn tasks(path: &str, text: &str, check_lines: &[&str]) -> BTreeMap<String, Task>
     let name = file_name(path);
     let lines = || text.lines().zip(1..);
     if lists(RECIPE_FILES, name) {
-        let mut target = None;
+        let (mut target, variables) = (None, variables(text));
         for (text, line) in lines().filter(|(text, _)| !text.trim().is_empty()) {
             if text.starts_with([' ', '\t']) {
                 target.inspect(|name: &&str| {
-                    add(name, line, text.trim_start().trim_start_matches('@'))
+                    add(
+                        name,
+                        line,
+                        &expand(text.trim_start().trim_start_matches('@'), &variables),
+                    )
                 });
             } else if let Some((head, needs)) =
                 text.split_once(':').filter(|(_, it)| !it.starts_with('='))
@@ -135,16 +198,19 @@ fn tasks(path: &str, text: &str, check_lines: &[&str]) -> BTreeMap<String, Task>
         lines().for_each(|(text, line)| add(OPTIONS, line, text));
     } else if is_script(path, check_lines) {
         lines().for_each(|(text, line)| add(name, line, text));
-    } else if lists(TASK_FILES, name) || lists(OPTION_FILES, name) {
+    } else if lists(TASK_FILES, name) || lists(OPTION_FILES, name) || is_workflow(path) {
         let all_lines: Vec<_> = text.lines().collect();
+        let mut last_line = 0;
         for entry in entries::read(path, text) {
             // Where a value needs no quotes, the whole of its line is the command.
             let line = all_lines.get(entry.line - 1).copied().unwrap_or_default();
             let is_quoted = lists("*.json *.jsonc *.toml", name);
             let command = if is_quoted {
                 entry.value.replace("\\\"", "\"")
+            } else if std::mem::replace(&mut last_line, entry.line) == entry.line {
+                continue;
             } else {
-                line.to_owned()
+                without_key(line, name).to_owned()
             };
             let holder = entry
                 .keys
@@ -154,6 +220,10 @@ fn tasks(path: &str, text: &str, check_lines: &[&str]) -> BTreeMap<String, Task>
                 add(OPTIONS, entry.line, &command);
             } else if entry.keys == ["check", "run"] || entry.keys == ["testenv", "commands"] {
                 add("check", entry.line, &command);
+            } else if is_workflow(path) {
+                if entry.is_under("run") {
+                    add(name, entry.line, &command);
+                }
             } else if let Some(holder) = holder.filter(|_| !entry.is_under("desc description")) {
                 add(&entry.keys[holder + 1..].join(":"), entry.line, &command);
             }

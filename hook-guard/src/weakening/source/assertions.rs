@@ -24,7 +24,8 @@ pub(super) fn find(source: &Source) -> Vec<Range<usize>> {
         // `try { call(); fail(); } catch` is how an error is expected without a library's help.
         let is_heard = source.tokens[head.start].says("fail")
             || !swallowed.iter().any(|block| block.contains(&start));
-        let can_fail = !cannot_fail(&source.tokens[start..end]);
+        let can_fail =
+            !cannot_fail(&source.tokens[start..end]) && !lacks_matcher(source, start..end);
         if is_new && !is_definition && is_heard && can_fail {
             found.push(with_condition(source, start)..end);
         }
@@ -38,6 +39,23 @@ fn with_condition(source: &Source, start: usize) -> usize {
     let condition = above.flatten().filter(|at| source.tokens[*at].says("if"));
     let only_fails = source.tokens[start].says("t tb tt fail panic");
     condition.filter(|_| only_fails).unwrap_or(start)
+}
+
+/// As `expect(total)` and `assertThat(total);`, which compare nothing.
+fn lacks_matcher(source: &Source, statement: Range<usize>) -> bool {
+    let [verb, open, ..] = &source.tokens[statement.clone()] else {
+        return false;
+    };
+    let after = source.after(statement.start + 1).min(statement.end);
+    let mut arguments =
+        std::iter::successors(Some(statement.start + 2), |at| Some(source.after(*at)))
+            .take_while(|at| *at < after);
+    verb.says("expect Expect assertThat")
+        && open.is("(")
+        && source.tokens[after..statement.end]
+            .iter()
+            .all(|token| token.is(";"))
+        && !arguments.any(|at| source.tokens[at].is(","))
 }
 
 /// As `assert True`, `expect(1).toBe(1)` and `assert anything or True`.

@@ -4,6 +4,7 @@ use std::collections::BTreeSet;
 use std::ops::Range;
 
 use super::{Kind, Source};
+use crate::weakening::languages::Syntax;
 
 pub(in crate::weakening) struct Test<'a> {
     pub(in crate::weakening) name: &'a str,
@@ -15,6 +16,8 @@ pub(in crate::weakening) struct Test<'a> {
     pub(in crate::weakening) terms: BTreeSet<&'a str>,
     /// The cases of its table.
     pub(in crate::weakening) rows: Vec<Range<usize>>,
+    /// It is in a class in which the runner does not look for tests.
+    pub(in crate::weakening) is_passed_by: bool,
 }
 
 pub(super) fn find<'a>(source: &Source<'a>) -> Vec<Test<'a>> {
@@ -39,9 +42,27 @@ pub(super) fn find<'a>(source: &Source<'a>) -> Vec<Test<'a>> {
             tokens: start..end,
             terms,
             rows,
+            is_passed_by: is_in_plain_class(source, head.start),
         });
     }
     tests
+}
+
+/// pytest collects a class that is named `Test…` or inherits from `TestCase`. Any base may lead
+/// there, and a class that is named again may be a base itself.
+fn is_in_plain_class(source: &Source, test: usize) -> bool {
+    if source.language.syntax != Syntax::Python || source.tokens[test].indent == 0 {
+        return false;
+    }
+    let head = source.parent(test).map(|at| &source.tokens[at..]);
+    let Some([class, name, rest @ ..]) = head else {
+        return false;
+    };
+    let mut bases = rest.iter().take_while(|token| !token.is(":"));
+    class.says("class")
+        && !name.says("Test* *Mixin Base* *Base")
+        && bases.all(|token| token.is("()") || token.says("object"))
+        && !rest.iter().any(|token| token.says(name.text))
 }
 
 /// Goes up over the attributes and decorators above a test, but not into the test before it.

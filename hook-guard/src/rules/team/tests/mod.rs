@@ -282,6 +282,17 @@ fn a_program_with_a_slash_is_that_path() {
         ],
     );
     assert_sorts(
+        "command = 'node_modules/.bin/jest'",
+        &["npx jest", "pnpm exec jest"],
+        &["/usr/bin/jest"],
+    );
+    assert_sorts(
+        "command = '.venv/bin/pip install'",
+        &[".venv/bin/python -m pip install a", "uv run pip install a"],
+        &["/usr/bin/pip install a"],
+    );
+    assert_sorts("command = '*/tool'", &["tool", "bin/tool"], &["tools"]);
+    assert_sorts(
         "command = '/usr/*/tool'",
         &["/usr/bin/tool", "sudo /usr/local/bin/tool", "tool"],
         &["./bin/tool", "bin/tool"],
