@@ -49,7 +49,7 @@ impl Language {
 /// ```
 #[derive(Debug)]
 pub struct Interpreter {
-    programs: &'static str,
+    programs: &'static [&'static str],
     language: Language,
     extensions: &'static str,
     /// Those that take a value, and those with several spellings.
@@ -63,7 +63,7 @@ pub struct Interpreter {
 }
 
 const fn interpreter(
-    programs: &'static str,
+    programs: &'static [&'static str],
     language: Language,
     extensions: &'static str,
     options: &'static str,
@@ -81,7 +81,7 @@ const fn interpreter(
 }
 
 const JAVASCRIPT: Interpreter = interpreter(
-    "node nodejs ts-node vite-node zx",
+    &["node", "nodejs", "ts-node", "vite-node", "zx"],
     Language::JavaScript,
     "js mjs cjs jsx ts mts cts tsx",
     "r,require= import= loader,experimental-loader= env-file= env-file-if-exists= C,conditions= \
@@ -91,13 +91,13 @@ const JAVASCRIPT: Interpreter = interpreter(
 
 static INTERPRETERS: &[Interpreter] = &[
     interpreter(
-        "sh bash zsh dash ash ksh mksh rbash fish csh tcsh",
+        &["sh", "bash", "zsh", "dash", "ash", "ksh", "mksh", "rbash", "fish", "csh", "tcsh"],
         Language::Shell,
         "sh bash zsh",
         "o= O= rcfile= init-file= c,command",
         "c s n version help",
     ),
-    interpreter("source .", Language::Shell, "", "", ""),
+    interpreter(&["source", "."], Language::Shell, "", "", ""),
     Interpreter {
         options: Options::new(
             "c,command e,ec,encodedcommand f,file ex,ep,executionpolicy= w,windowstyle= \
@@ -106,10 +106,10 @@ static INTERPRETERS: &[Interpreter] = &[
         .stop_at_operand()
         .single_dash(),
         needs_extension: true,
-        ..interpreter("pwsh powershell", Language::PowerShell, "ps1", "", "c e")
+        ..interpreter(&["pwsh", "powershell"], Language::PowerShell, "ps1", "", "c e")
     },
     interpreter(
-        "python py pypy",
+        &["python", "py", "pypy"],
         Language::Python,
         "py",
         "W= X= c= m= check-hash-based-pycs=",
@@ -117,7 +117,7 @@ static INTERPRETERS: &[Interpreter] = &[
     ),
     JAVASCRIPT,
     Interpreter {
-        programs: "tsx",
+        programs: &["tsx"],
         verbs: "watch",
         ..JAVASCRIPT
     },
@@ -125,7 +125,7 @@ static INTERPRETERS: &[Interpreter] = &[
         verbs: "run",
         needs_extension: true,
         ..interpreter(
-            "bun deno",
+            &["bun", "deno"],
             Language::JavaScript,
             "",
             "r,preload,require= import= c,config= cwd= import-map= cert= location= seed= \
@@ -134,26 +134,26 @@ static INTERPRETERS: &[Interpreter] = &[
         )
     },
     interpreter(
-        "ruby",
+        &["ruby"],
         Language::Ruby,
         "rb",
         "I= r= C= E= e= i? W? F? x?",
         "c e version h help",
     ),
     interpreter(
-        "perl",
+        &["perl"],
         Language::Perl,
         "pl",
         "I= M? m? i? F? x? e,E=",
         "c e v h",
     ),
-    interpreter("php", Language::Php, "php", "d= c= r= S= t=", "r l S v h"),
+    interpreter(&["php"], Language::Php, "php", "d= c= r= S= t=", "r l S v h"),
     Interpreter {
         needs_extension: true,
-        ..interpreter("awk gawk mawk nawk", Language::Awk, "", "F= v= f=", "")
+        ..interpreter(&["awk", "gawk", "mawk", "nawk"], Language::Awk, "", "F= v= f=", "")
     },
     interpreter(
-        "lua julia elixir rscript osascript",
+        &["lua", "julia", "elixir", "rscript", "osascript"],
         Language::Other,
         "",
         "e,E,eval= l= r=",
@@ -169,7 +169,7 @@ impl Interpreter {
             "." => program,
             _ => program.trim_end_matches(|c: char| c.is_ascii_digit() || c == '.'),
         };
-        (INTERPRETERS.iter()).find(|it| it.programs.split(' ').any(|own| own == name))
+        (INTERPRETERS.iter()).find(|it| it.programs.contains(&name))
     }
 
     /// What its scripts are written in.

@@ -29,10 +29,12 @@ fn with_value(program: &str) -> &'static str {
             "-w --workspace -C --prefix --registry --loglevel --tag --otp --userconfig --cache"
         }
         "pnpm" | "yarn" | "bun" => "-F --filter -C --dir --cwd --reporter --registry",
-        "cargo" => "-p --package --manifest-path --config -Z --color --registry",
-        "make" | "gmake" => "-C --directory -f --file -I -o -W",
+        "cargo" => "-p --package --manifest-path --config -C -Z --color --registry",
+        "make" | "gmake" => {
+            "-C --directory -E --eval -f --file --makefile -I --include-dir -o --old-file -W --what-if"
+        }
         "just" => "-f --justfile -d --working-directory",
-        "python" => "-W -X",
+        "python" => "-W -X --check-hash-based-pycs",
         "rails" | "rake" => "-e --environment -f --rakefile -C -r --require -I",
         "manage.py" | "django-admin" => "--settings --database --pythonpath -v --verbosity",
         "alembic" => "-c --config -n --name -x",
@@ -75,8 +77,11 @@ fn with_value(program: &str) -> &'static str {
         "redis-cli" | "valkey-cli" | "keydb-cli" => {
             "-h -p -s -a -u -n -r -i --user --pass --pattern"
         }
-        "pkill" | "pgrep" => "--signal -u -U --euid --uid -G -P --parent -F --pidfile -g -s -t",
-        "killall" => "-s --signal -u --user -o --older-than -y --younger-than -t",
+        "pkill" | "pgrep" => {
+            "--signal -u -U --euid --uid -G --group -P --parent -F --pidfile -g --pgroup -s --session \
+             -t --terminal -O --older --queue -r --runstates --cgroup --ns --nslist"
+        }
+        "killall" => "-s --signal -u --user -o --older-than -y --younger-than -t -n --ns",
         "systemctl" => "-H --host -M --machine -t --type -p --property -s --signal",
         _ => "",
     }

@@ -98,6 +98,14 @@ fn quoting_a_stopped_command_as_text_lets_it_pass() {
         400,
         (stopped_lines(), select(carriers)),
         |(line, carrier)| {
+            // These rules are about the text that goes into a file, so quoting changes nothing.
+            let mut about_text =
+                rules().filter(|rule| matches!(rule.id, "secret-in-text" | "secret-mask"));
+            if carrier.contains("docs/guide.md")
+                && about_text.any(|rule| rule.stops.contains(&line))
+            {
+                return Ok(());
+            }
             let text = fill(carrier, line);
             prop_assert_eq!(verdict(&sample, "Bash", &text), None, "{}", text);
             Ok(())

@@ -66,6 +66,11 @@ impl Walk<'_> {
                 };
                 return Some(self.within(index, |walk| walk.call(words, Vec::new())));
             }
+            // `=rm` is the path of the program `rm`.
+            (name, words) if name.len() > 1 && name.starts_with('=') => {
+                let words = [&[name[1..].into()], words].concat();
+                return Some(self.within(index, |walk| walk.call(words, Vec::new())));
+            }
             (name @ ("setopt" | "unsetopt"), options) => {
                 for option in options {
                     let option = option.text().replace('_', "").to_ascii_lowercase();

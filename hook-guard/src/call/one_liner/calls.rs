@@ -1,12 +1,14 @@
 //! Finds the calls that touch files or start programs, and what they are given.
 
+use std::collections::BTreeSet;
 use std::path::Path;
 
 use hook_shell::Language;
 
+use super::functions::Given;
 use super::paths::Paths;
 use super::tokens::Token::{self, Command, Mark, Name, Text};
-use super::tokens::{LONGEST, expression, tokens};
+use super::tokens::{expression, tokens};
 use super::{HIDDEN, MOST_LINES, quoted};
 
 const DELETE: &str = "rm --";
@@ -23,16 +25,27 @@ pub(crate) fn commands(
     let (mut offsets, mut offset, mut deletes_at) = (Vec::new(), 0, 0);
     let mut reader = Reader {
         language,
+        is_file: file.is_some(),
         paths: file.map(Paths::of_script).unwrap_or_default(),
+        given: Given::default(),
+        apart: BTreeSet::new(),
+        fills_environment: file.is_some() && fills_environment(tokens),
         renamed: None,
         lines: Vec::new(),
         ending: wanted_ending(tokens).unwrap_or_default(),
         listed: None,
         deletes_items: None,
     };
+    // A function stands before its calls, and often before the constants that it uses.
+    if let Some(file) = file {
+        (0..tokens.len()).for_each(|at| reader.bind(&tokens[..at], &tokens[at..]));
+        reader.paths = Paths::of_script(file).with_constants_of(reader.paths);
+        reader.apart.clear();
+    }
     for at in 0..tokens.len() {
         offset = tokens[at].offset_in(code).unwrap_or(offset);
         let deletes_items = reader.deletes_items;
+        reader.bind(&tokens[..at], &tokens[at..]);
         reader.statement(&tokens[..at], &tokens[at..]);
         offsets.resize(reader.lines.len(), offset);
         if reader.deletes_items != deletes_items {
@@ -45,6 +58,8 @@ pub(crate) fn commands(
     if let Some(delete) = reader.deletes_items {
         match reader.listed {
             Some(items) => reader.lines.push(format!("{delete} {items}")),
+            // Programs clean up folders that they work out, and an empty name deletes nothing there.
+            None if reader.is_file => {}
             None if delete == DELETE_TREE => reader.lines.push(format!("{delete} \"$path\"")),
             None => {}
         }
@@ -73,9 +88,34 @@ fn wanted_ending<'a>(tokens: &[Token<'a>]) -> Option<&'a str> {
     (endings.next()).filter(|_| endings.next().is_none() && !tokens.iter().any(widens))
 }
 
-struct Reader<'a> {
-    language: Language,
-    paths: Paths<'a>,
+/// Whether the code sets variables whose names it does not spell out, as a loader of `.env` does.
+fn fills_environment(tokens: &[Token]) -> bool {
+    (0..tokens.len()).any(|at| match &tokens[at..] {
+        [
+            Name("environ"),
+            Mark('.'),
+            Name("setdefault"),
+            Mark('('),
+            Name(_),
+            ..,
+        ] => true,
+        [Name("environ" | "env"), Mark('['), rest @ ..] => {
+            let after = &rest[expression(rest, "").len()..];
+            matches!((rest, after), ([Name(_), ..], [_, Mark('='), Name(_), ..]))
+        }
+        _ => false,
+    })
+}
+
+pub(super) struct Reader<'a> {
+    pub(super) language: Language,
+    /// Whether the code is a file's, and no one-liner.
+    pub(super) is_file: bool,
+    pub(super) paths: Paths<'a>,
+    pub(super) given: Given<'a>,
+    /// The variables that are known to hold none of the listed files.
+    pub(super) apart: BTreeSet<&'a str>,
+    fills_environment: bool,
     /// The name under which it imports `rmtree`.
     renamed: Option<&'a str>,
     lines: Vec<String>,
@@ -95,42 +135,7 @@ impl<'a> Reader<'a> {
             | [Name("shell"), Name("script"), Text(line), ..] => {
                 self.lines.push((*line).to_owned())
             }
-            [Name(name), Mark('='), value @ ..] if !matches!(value, [Mark('=' | '>'), ..]) => {
-                let word = self.paths.of(expression(value, ";\n,"));
-                self.paths.assign(name, word);
-            }
             [Name("rmtree"), Name("as"), Name(name), ..] => self.renamed = Some(name),
-            [Name("for"), ..] => self.bind_loop(tokens),
-            // A comprehension uses its variable before it binds it.
-            [Mark('['), Name(_), Mark('.' | '('), ..] if self.language == Language::Python => {
-                let inside = expression(&tokens[1..], "");
-                let start = inside.iter().position(|token| *token == Name("for"));
-                self.bind_loop(&inside[start.unwrap_or(inside.len())..]);
-            }
-            [Name("with"), rest @ ..] => {
-                if let [value @ .., Name("as"), Name(name)] = expression(rest, ":,") {
-                    let word = self.paths.of(value);
-                    self.paths.assign(name, word);
-                }
-            }
-            [
-                Name("forEach" | "map"),
-                Mark('('),
-                Name(name),
-                Mark('='),
-                ..,
-            ]
-            | [
-                Name("forEach" | "map"),
-                Mark('('),
-                Mark('('),
-                Name(name),
-                ..,
-            ]
-            | [Name("each"), Mark('{'), Mark('|'), Name(name), ..] => {
-                let items = self.paths.receiver(before);
-                self.paths.assign(name, items);
-            }
             [Name(name), Mark('('), rest @ ..] | [Name(name), Mark('!'), Mark('('), rest @ ..] => {
                 let name = if self.renamed == Some(name) {
                     "rmtree"
@@ -151,18 +156,6 @@ impl<'a> Reader<'a> {
                 self.call(name, before, expression(rest, ";\n"));
             }
             _ => {}
-        }
-    }
-
-    /// Gives the variable of `for name in […]` or `for (const name of […])` all its items at once.
-    fn bind_loop(&mut self, tokens: &[Token<'a>]) {
-        if let [_, Name(name), Name("in"), items @ ..]
-        | [_, Mark('('), _, Name(name), Name("of"), items @ ..] = tokens
-        {
-            let items = self
-                .paths
-                .of(expression(&items[..items.len().min(LONGEST)], ":\n"));
-            self.paths.assign(name, items);
         }
     }
 
@@ -288,65 +281,26 @@ impl<'a> Reader<'a> {
             _ => return,
         };
         match path {
+            Some(path)
+                if program == "cat --" && self.fills_environment && path.contains(".env") =>
+            {
+                self.lines.push(format!("source {path}"))
+            }
             Some(path) => self.lines.push(format!("{program} {path}")),
+            None if matches!(first, [Name(name), ..] if self.apart.contains(name)) => {}
+            None if program == DELETE_TREE
+                && self.is_file
+                && self.listed.is_none()
+                && self.paths.known_start(first).is_some() =>
+            {
+                let folder = self.paths.known_start(first).unwrap_or_default();
+                self.lines.push(format!("{program} {folder}/\"$name\""))
+            }
             None if program == DELETE || program == DELETE_TREE => {
                 self.deletes_items = self.deletes_items.max(Some(program))
             }
             None => {}
         }
-    }
-
-    /// The command that a call starts: one line, or a program with its words.
-    fn command(&self, name: &str, before: &[Token], mut arguments: &[Token<'a>]) -> Option<String> {
-        let is_method = matches!(before.last(), Some(Mark('.')));
-        let of_processes = matches!(
-            before,
-            [
-                ..,
-                Name("subprocess" | "sp" | "os" | "cp" | "child_process") | Mark(')'),
-                Mark('.')
-            ]
-        );
-        // Under another name, `subprocess` is known by what it is given.
-        let of_processes = of_processes
-            || self.language == Language::Python
-                && (arguments.contains(&Name("shell")) || arguments.first() == Some(&Mark('[')));
-        if is_method && !of_processes && matches!(name, "run" | "call" | "exec" | "execute") {
-            return None;
-        }
-        let first = expression(arguments, ",");
-        let start = expression(first, "+%");
-        if let [Text(text)] | [Name("f" | "r"), Text(text)] = *start
-            && (text.contains(' ') || arguments.len() == 1)
-        {
-            let plain = |text: &str| text.replace("\\\"", "\"").replace("\\'", "'");
-            let is_template =
-                start[0] == Name("f") || self.language == Language::Ruby && text.contains("#{");
-            return Some(match &first[start.len()..] {
-                _ if is_template => self.paths.filled(text, plain),
-                [Mark('+'), added @ ..] => plain(text) + &self.paths.or_unknown(added),
-                [Mark('%'), value @ ..] => plain(text).replace("%s", &self.paths.or_unknown(value)),
-                _ => plain(text),
-            });
-        }
-        let mut words = Vec::new();
-        while let [first, rest @ ..] = arguments {
-            let word = expression(arguments, ",");
-            arguments = match first {
-                Mark('[' | ']' | ',') => rest,
-                // What follows is options, such as `check=True`.
-                _ if word.is_empty() || word.contains(&Mark('=')) || *first == Mark('{') => break,
-                _ => {
-                    let known = self.path(word);
-                    // A command whose program is not spelled out is left alone.
-                    words.push(
-                        known.or_else(|| (!words.is_empty()).then(|| "\"$word\"".to_owned()))?,
-                    );
-                    &arguments[word.len()..]
-                }
-            };
-        }
-        Some(words.join(" "))
     }
 }
 

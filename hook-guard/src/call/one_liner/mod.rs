@@ -5,8 +5,11 @@
 
 mod calls;
 mod embedded;
+mod functions;
 mod paths;
+mod processes;
 mod tokens;
+mod variables;
 
 pub(crate) use calls::commands;
 use hook_shell::{Interpreter, Invocation, Language, Word};

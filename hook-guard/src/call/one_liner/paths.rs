@@ -7,6 +7,9 @@ use super::quoted;
 use super::tokens::Token::{self, Command, Mark, Name, Text};
 use super::tokens::{LONGEST, expression, tokens};
 
+const LONGEST_WORD: usize = 4096;
+const TEMP: &str = "\"$(mktemp -d)\"";
+
 /// What each variable holds, as a shell word.
 #[derive(Default)]
 pub(super) struct Paths<'a>(BTreeMap<&'a str, String>);
@@ -19,6 +22,23 @@ impl<'a> Paths<'a> {
         let files = ["__file__", "__FILE__", "__filename"].map(|name| (name, file.clone()));
         let folders = ["__dirname", "__dir__", "__DIR__"].map(|name| (name, folder.clone()));
         Self(files.into_iter().chain(folders).collect())
+    }
+
+    /// These variables, and those of `other` whose names are in capitals.
+    pub(super) fn with_constants_of(mut self, mut other: Self) -> Self {
+        other.0.retain(|name, _| !name.contains(char::is_lowercase));
+        self.0.extend(other.0);
+        self
+    }
+
+    pub(super) fn knows(&self, name: &str) -> bool {
+        self.0.contains_key(name)
+    }
+
+    /// The folder that a path such as `join(home(), name)` lies in, if only its end is unknown.
+    pub(super) fn known_start(&self, tokens: &[Token<'a>]) -> Option<String> {
+        let ends = (0..tokens.len()).filter(|&at| matches!(tokens[at], Mark(',' | '/')));
+        ends.rev().find_map(|end| self.of(&tokens[..end]))
     }
 
     pub(super) fn assign(&mut self, name: &'a str, word: Option<String>) {
@@ -54,22 +74,34 @@ impl<'a> Paths<'a> {
             }
             _ => self.joined(tokens)?,
         };
-        Some(word).filter(|word| (1..4096).contains(&word.len()))
+        Some(word).filter(|word| (1..LONGEST_WORD).contains(&word.len()))
     }
 
     /// A template with a shell word in place of each `{expression}`, and its own text as `spell`
     /// gives it.
     pub(super) fn filled(&self, template: &'a str, spell: impl Fn(&str) -> String) -> String {
         let (mut filled, mut rest) = (String::new(), template);
-        while let Some((text, after)) = rest.split_once('{')
+        while filled.len() < LONGEST_WORD
+            && let Some((text, after)) = rest.split_once('{')
             && let Some((inside, after)) = after.split_once('}')
         {
             let text = text.trim_end_matches('#');
             filled.extend((!text.is_empty()).then(|| spell(text)));
-            filled.push_str(&self.or_unknown(&tokens(inside, hook_shell::Language::Python)));
+            let word = self.or_unknown(&tokens(inside, hook_shell::Language::Python));
+            // The word brings its own quotes, so those of the template pause around it.
+            let quote = open_quote(&filled).filter(|_| word != "${value}");
+            filled.extend(quote.into_iter().chain(word.chars()).chain(quote));
             rest = after;
         }
         filled + &spell(rest)
+    }
+
+    /// As [`Self::filled`], for JavaScript's `${expression}`.
+    pub(super) fn interpolated(&self, template: &'a str, spell: impl Fn(&str) -> String) -> String {
+        self.filled(template, |text| match text.trim_end_matches('$') {
+            "" => String::new(),
+            text => spell(text),
+        })
     }
 
     /// As [`Self::of`], with a variable of the shell for what is not spelled out.
@@ -99,8 +131,19 @@ impl<'a> Paths<'a> {
                 Name("home" | "homedir" | "HOME") | Text("HOME" | "~") => "~".to_owned(),
                 Name("__dirname") if !self.0.contains_key("__dirname") => ".".to_owned(),
                 Name("cwd" | "getcwd" | "pwd") => ".".to_owned(),
-                Name("mkdtemp" | "mkdtempSync" | "mktmpdir" | "TemporaryDirectory") => {
-                    return Some("\"$(mktemp -d)\"".to_owned());
+                Name(
+                    "mkdtemp" | "mkdtempSync" | "mktmpdir" | "TemporaryDirectory" | "mkstemp"
+                    | "NamedTemporaryFile" | "tmp_path",
+                ) => {
+                    return Some(TEMP.to_owned());
+                }
+                // Whatever is joined to a temp folder lies in it.
+                Name(name) if word.is_empty() && self.0.get(name).is_some_and(|it| it == TEMP) => {
+                    return Some(TEMP.to_owned());
+                }
+                Name("f") if matches!(tokens.get(at + 1), Some(Text(_))) => {
+                    taken = at + 2;
+                    self.of(&tokens[at..taken])?
                 }
                 Name("gettempdir" | "tmpdir") => "/tmp".to_owned(),
                 Name("parent") if !word.is_empty() => "..".to_owned(),
@@ -109,8 +152,13 @@ impl<'a> Paths<'a> {
                 {
                     self.0[name].clone()
                 }
+                Name("path") if !matches!(tokens.get(at + 1), Some(Mark('.' | '='))) => {
+                    return None;
+                }
                 Name(name) if only_joins(name) => continue,
                 Text(_) if is_module => continue,
+                Text(text) if text.contains("${") => Some(self.interpolated(text, quoted))
+                    .filter(|word| !word.contains("${value}"))?,
                 Text(text) => text
                     .strip_prefix("~/")
                     .map_or_else(|| quoted(text), |rest| format!("~/{}", quoted(rest))),
@@ -227,6 +275,20 @@ impl<'a> Paths<'a> {
     }
 }
 
+/// The quote that a piece of a shell line leaves open.
+fn open_quote(line: &str) -> Option<char> {
+    let (mut open, mut chars) = (None, line.chars());
+    while let Some(c) = chars.next() {
+        match (open, c) {
+            (None | Some('"'), '\\') => _ = chars.next(),
+            (None, '"' | '\'') => open = Some(c),
+            _ if open == Some(c) => open = None,
+            _ => {}
+        }
+    }
+    open
+}
+
 /// Whether the name adds nothing of its own to a path.
 fn only_joins(name: &str) -> bool {
     let is_module = matches!(
@@ -240,6 +302,7 @@ fn only_joins(name: &str) -> bool {
     is_module
         || is_type
         || matches!(name, "new" | "r" | "require" | "__import__")
+        || matches!(name, "self" | "cls" | "this" | "await" | "promises" | "fsp")
         || matches!(name, "join" | "joinpath" | "resolve" | "abspath")
         || matches!(name, "realpath" | "absolute" | "fileURLToPath")
         || matches!(name, "expanduser" | "expand_path" | "expandvars")

@@ -76,6 +76,10 @@ fn prints_variable(call: &Call, run: &Invocation) -> bool {
     };
     match &*run.program {
         "printenv" => run.args.iter().any(|name| is_secret(name.text())),
+        "declare" | "typeset" => {
+            run.args.iter().any(|flag| flag == "-p")
+                && run.args.iter().any(|name| is_secret(name.text()))
+        }
         "echo" | "printf" | "print" | "write-output" | "write-host" => {
             run.args.iter().any(shows_one)
         }
