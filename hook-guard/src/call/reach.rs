@@ -39,7 +39,11 @@ impl Call<'_> {
         }
         let runs = self.all_programs().filter(|run| !is_reader(run));
         let changes = self.files(Effect::changes, |_| true);
-        let named = changes.filter_map(|file| Some(file.parent()?.into()));
+        // A folder may be a whole worktree.
+        let named = changes.filter_map(|path| match path.is_dir() {
+            true => Some(path),
+            false => Some(path.parent()?.into()),
+        });
         let mut folders: Vec<_> =
             (runs.filter_map(|run| self.folder_of(run)).chain(named)).collect();
         folders.sort();

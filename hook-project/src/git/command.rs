@@ -78,6 +78,8 @@ pub fn command(dir: &Path, arguments: impl IntoIterator<Item = impl AsRef<OsStr>
     };
     let reads_files = match subcommand {
         "ls-files" => rest.iter().any(|word| word == "--modified" || word == "-m"),
+        // Only its other options convert a file.
+        "cat-file" => rest != ["--batch"],
         _ => !NEED_NO_LIST.contains(&subcommand),
     };
     let git = match reads_files {

@@ -68,11 +68,17 @@ pub(super) struct Session {
     pub(super) is_stopped: bool,
     /// Whether its calls are looked at one by one.
     pub(super) shows_calls: bool,
+    /// Whether a hook has run after one of its shell commands.
+    #[serde(default)]
+    pub(super) sees_commands_end: bool,
     pub(super) heard: SystemTime,
     /// The last call of this turn, or of an earlier one, that left a command running.
     pub(super) background: Option<Maker>,
     /// The parts with the agent's changes that no policy has been given yet.
     pub(super) unseen: Vec<u64>,
+    /// The parts that may have destroyed work and are yet to be judged, each with its subagent.
+    #[serde(default)]
+    pub(super) suspects: Vec<(u64, Option<String>)>,
 }
 
 /// A call that has begun, and has not been seen to end.
@@ -110,6 +116,9 @@ pub(super) struct Part {
     /// The git folders of the submodules, which hold the old content of their files.
     pub(super) nested: Vec<PathBuf>,
     pub(super) steps: Vec<Step>,
+    /// The staged versions that left the index, each as a step to what the working file held then.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub(super) unstaged: Vec<Step>,
 }
 
 impl Maker {
@@ -136,8 +145,11 @@ impl OpenCall {
         names.unwrap_or_default()
     }
 
-    pub(super) fn may_write_anything_in(&self, checkout: &str) -> bool {
-        self.places.get(checkout).is_some_and(Option::is_none)
+    /// Whether it may be writing any file of that checkout right now.
+    pub(super) fn is_running_in(&self, checkout: &str) -> bool {
+        !self.is_overtaken
+            && self.places.get(checkout).is_some_and(Option::is_none)
+            && is_recent(self.began)
     }
 }
 
@@ -153,9 +165,11 @@ impl Activity {
             turn_began: None,
             is_stopped: false,
             shows_calls: false,
+            sees_commands_end: false,
             heard,
             background: None,
             unseen: Vec::new(),
+            suspects: Vec::new(),
         });
         session.heard = heard;
         session
@@ -171,10 +185,7 @@ impl Activity {
     /// Whose a change is that is found when no call has just ended. `asker` is the agent whose hook
     /// is looking, and `id` is free for a maker that is no call.
     pub(super) fn meanwhile(&self, checkout: &str, asker: Option<&Common>, id: u64) -> Maker {
-        let is_running = |call: &&OpenCall| {
-            !call.is_overtaken && call.may_write_anything_in(checkout) && is_recent(call.began)
-        };
-        if let Some(call) = self.calls.iter().rev().find(is_running) {
+        if let Some(call) = self.calls.iter().rfind(|call| call.is_running_in(checkout)) {
             return call.maker.clone();
         }
         let session = match asker {

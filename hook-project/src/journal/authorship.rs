@@ -85,6 +85,11 @@ impl<'a> GitWork<'a> {
         work
     }
 
+    /// Whether `git commit` took this path.
+    pub(super) fn has_committed(&self, name: &str) -> bool {
+        self.committed.contains_key(name)
+    }
+
     /// The way from `old` to `new`. In `git pull && sed -i …` one file can take two steps.
     pub(super) fn steps(
         &self,
@@ -103,7 +108,7 @@ impl<'a> GitWork<'a> {
         for (author, next) in stations {
             if !same(&at, &next) {
                 steps.push(Step {
-                    is_committed: self.committed.contains_key(&path.name),
+                    is_committed: self.has_committed(&path.name),
                     is_conflicted: is_conflicted(self.now, &path.name),
                     was_uncommitted: steps.is_empty() && !same(old, &path.old_if_clean),
                     committed: path.committed.old.clone(),

@@ -5,106 +5,18 @@ use std::path::PathBuf;
 use std::rc::Rc;
 use std::time::SystemTime;
 
-use hook_core::Tool;
-use hook_core::event::{Common, PostToolUse, PostToolUseFailure, PreSkillShellCommand, PreToolUse};
-use serde::{Deserialize, Serialize};
+use hook_core::event::Common;
 
 use super::activity::{Maker, OpenCall};
 use super::change::{Author, Change};
 use super::recorder::{Pace, Recorder};
 use super::scan::is_bookkeeping;
 use super::version::name_of;
-use super::{Journal, JournalError};
-use crate::state::digest;
-use crate::{excerpt, mask, paths};
-
-/// A heredoc can hold a whole file, which the journal has anyway.
-const LONGEST_COMMAND: usize = 1000;
+use super::{Journal, JournalError, Reach, ToolCall};
+use crate::paths;
 
 /// Under a registration with no `PostToolUse`, calls are never seen to end.
 const MOST_OPEN_CALLS: usize = 64;
-
-/// What a call can change, as far as can be told before it runs.
-#[derive(Clone, Debug, PartialEq, Eq)]
-pub enum Reach {
-    /// It provably changes no file.
-    Nothing,
-    /// It changes these files, by their absolute paths, and no others.
-    Files(Vec<PathBuf>),
-    /// It may change any file of the checkout that it runs in.
-    Anything {
-        /// Folders that it acts on, which may lie in other checkouts of the project.
-        folders: Vec<PathBuf>,
-        /// Whether it has git put files there.
-        git: GitUse,
-        /// Whether it may leave a command running.
-        is_background: bool,
-    },
-}
-
-/// Whether a command line has git put files into the checkout, as `git pull` does.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
-#[serde(rename_all = "snake_case")]
-pub enum GitUse {
-    /// The line does not show it, though a script may.
-    Unknown,
-    /// It does, and something else in it may write too.
-    AmongOthers,
-    /// It does, and nothing else in it writes.
-    Alone,
-}
-
-/// A tool call, from any of the events around it.
-#[derive(Clone, Copy, Debug)]
-pub struct ToolCall<'a> {
-    common: &'a Common,
-    tool: Tool<'a>,
-    id: Option<&'a str>,
-}
-
-macro_rules! tool_call_from {
-    ($($event:ty),*) => {$(
-        impl<'a> From<&'a $event> for ToolCall<'a> {
-            fn from(event: &'a $event) -> Self {
-                Self { common: &event.common, tool: event.tool(), id: event.tool_use_id.as_deref() }
-            }
-        }
-    )*};
-}
-
-tool_call_from!(
-    PreToolUse,
-    PreSkillShellCommand,
-    PostToolUse,
-    PostToolUseFailure
-);
-
-impl ToolCall<'_> {
-    /// The same before and after the call, also in a host that gives calls no ids.
-    fn key(&self) -> String {
-        let Self { common, tool, id } = self;
-        let what = (tool.name(), tool.command(), tool.path());
-        let who = (&common.session_id, &common.agent_id);
-        digest(format!("{who:?} {id:?} {what:?}"))[..16].to_owned()
-    }
-
-    fn maker(&self, id: u64, reach: &Reach) -> Maker {
-        let shown = |command: &str| {
-            // Masking sees a little more than is kept, so that no secret is cut in two.
-            let start = &command[..command.floor_char_boundary(4 * LONGEST_COMMAND)];
-            excerpt::start(&mask::mask(start), LONGEST_COMMAND).into_owned()
-        };
-        Maker {
-            tool: Some(self.tool.name().to_owned()),
-            command: self.tool.command().map(shown),
-            git: match reach {
-                Reach::Anything { git, .. } => *git,
-                _ => GitUse::Unknown,
-            },
-            ..Maker::new(id, Author::Agent, Some(self.common))
-        }
-    }
-}
 
 type Places = BTreeMap<String, Option<Vec<String>>>;
 
@@ -153,6 +65,7 @@ impl Journal {
             open.is_overtaken |= is_file_tool && !matches!(reach, Reach::Files(_));
         }
         calls.push(open_call(key, maker, places));
+        recorder.take_suspects(common, false);
         recorder.commit();
         looked
     }
@@ -174,15 +87,17 @@ impl Journal {
             return Ok(changes);
         }
         let (call, mut places) = (call.into(), self.places(reach));
-        if places.is_empty() {
+        let (common, key) = (call.common, call.key());
+        let is_command = matches!(reach, Reach::Anything { .. });
+        // The command may have deleted the `hooks.toml` under which it began.
+        if places.is_empty() && !(is_command && self.has_running_command()) {
             return Ok(Rc::default());
         }
-        let (common, key) = (call.common, call.key());
         let mut recorder = Recorder::open(self, Pace::Call);
         if self.fault().is_some() {
             return Ok(Rc::default());
         }
-        recorder.activity.session(common);
+        recorder.activity.session(common).sees_commands_end |= call.is_shell();
         let calls = &mut recorder.activity.calls;
         let mut open = match calls.iter().position(|open| open.key == key) {
             Some(at) => {
@@ -198,9 +113,11 @@ impl Journal {
         };
         self.leave_out_slow(&mut recorder, &mut open.places);
         open.is_overtaken = false;
+        self.run.borrow_mut().ended = Some(open.maker.id);
         let (parts, looked) = self.end_call(&mut recorder, open);
         let session = recorder.activity.session(common);
         session.unseen.retain(|number| !parts.contains(number));
+        recorder.take_suspects(common, false);
         recorder.commit();
         let changes: Rc<[_]> = self.hand_out(&parts, |steps| steps).into();
         self.run.borrow_mut().of_call = Some(changes.clone());

@@ -47,8 +47,10 @@ impl Comparison<'_> {
                     Some(file) => file.committed.clone(),
                     None => committed_of_touched.get(name).cloned(),
                 };
-                let (old, new) = (version.clone(), version);
-                Move { old, new }
+                let lost_its_repository = (earlier.repositories.keys())
+                    .any(|at| name.starts_with(at) && !now.repositories.contains_key(at));
+                let new = version.clone().filter(|_| !lost_its_repository);
+                Move { old: version, new }
             });
             self.compare(name, committed)
         };

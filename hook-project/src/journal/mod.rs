@@ -28,10 +28,12 @@ mod change;
 mod compare;
 mod contents;
 mod converted;
+mod covers;
 mod history;
 mod listing;
 mod loss;
 mod objects;
+mod parts;
 mod prune;
 mod reader;
 mod recorder;
@@ -39,10 +41,12 @@ mod restore;
 mod scan;
 mod status;
 mod store;
+mod tool_call;
 mod turns;
 mod undo;
 mod version;
 mod walk;
+mod work;
 
 use std::cell::{OnceCell, RefCell, RefMut};
 use std::collections::BTreeMap;
@@ -51,23 +55,23 @@ use std::rc::{Rc, Weak};
 use std::sync::Arc;
 
 use activity::{ACTIVITY, Activity, PARTS, Part};
-pub use calls::{GitUse, Reach, ToolCall};
 pub use change::{Author, Change, Kind};
 use converted::Converted;
+pub use covers::covers;
 pub use history::Entry;
 use hook_core::once_per_run;
 pub use listing::{Listing, Snapshot};
-pub use loss::Loss;
+pub use loss::{Loss, Named};
 pub use reader::Omission;
 use recorder::{Pace, Recorder, part_name, seen_name};
 use scan::Seen;
 use store::Store;
+pub use tool_call::{GitUse, Reach, ToolCall};
 pub use turns::{Moment, Span};
 pub use undo::{Fate, UndoOptions, Undone};
 use version::{Format, name_of};
 
-use crate::git::{self, Repository};
-use crate::{Project, paths, secret_files};
+use crate::Project;
 
 /// The journal cannot tell what a checkout holds.
 #[derive(Clone, Debug, thiserror::Error)]
@@ -113,8 +117,10 @@ struct Run {
     snapshot: Option<Snapshot>,
     of_call: Option<Rc<[Change]>>,
     unseen: Option<Rc<[Change]>>,
-    /// The numbers of the parts that those came from.
-    handed_out: Option<Vec<u64>>,
+    /// The numbers of the parts that [`Journal::losses`] has to judge.
+    suspects: Vec<u64>,
+    /// The id of the call that has just ended.
+    ended: Option<u64>,
     /// For each file that was handed out, the id of the call that wrote it.
     writers: BTreeMap<String, u64>,
     is_slow: bool,
@@ -163,6 +169,16 @@ impl Journal {
                 .environment()
                 .home()
                 .starts_with(&self.checkout)
+    }
+
+    /// Whether it is [on](Self::is_on), or was when a command began that has not been seen to end.
+    /// `git clean` deletes a `hooks.toml` that is not committed yet, along with the person's work.
+    pub fn is_recording(&self) -> bool {
+        self.is_on() || self.has_running_command()
+    }
+
+    fn has_running_command(&self) -> bool {
+        (self.activity().calls.iter()).any(|call| call.is_running_in(&self.key))
     }
 
     /// Why something could not be written during this hook run.
@@ -269,27 +285,6 @@ impl Journal {
         let parts = self.load_parts(numbers.filter(|number| *number > start));
         parts.filter(|part| part.checkout == self.key).collect()
     }
-}
-
-/// Whether the journal would keep this file or folder, so that `hookctl undo` could bring it back.
-/// It starts git, to ask whether the path is ignored.
-pub fn covers(project: &Project, path: &Path) -> bool {
-    let Some(at) = project.locate(paths::resolve(path)) else {
-        return false;
-    };
-    let journal = Journal::at(project, &at.tree);
-    let is_ignored = || match Repository::discover(path) {
-        Some(repository) => {
-            let asking = git::command(repository.top(), ["check-ignore", "--quiet", "--"]);
-            asking.args([path]).run().is_ok_and(|it| it.succeeded())
-        }
-        None => path.ancestors().any(crate::generated::is_skipped),
-    };
-    journal.keeps_copies()
-        && !scan::is_bookkeeping(&name_of(&at.relative))
-        && !secret_files::is_guarded(project, path)
-        && !(path.metadata()).is_ok_and(|found| found.len() > journal.largest_copy())
-        && !is_ignored()
 }
 
 #[cfg(test)]

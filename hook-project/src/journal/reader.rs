@@ -59,6 +59,13 @@ pub(super) struct Held {
     pub(super) omission: Option<Omission>,
 }
 
+impl Held {
+    /// The size of a file that was not read, and so has its stamp for an id.
+    pub(super) fn unread_size(&self) -> Option<u64> {
+        self.version.id().split_once('-')?.0.parse().ok()
+    }
+}
+
 impl From<Version> for Held {
     fn from(version: Version) -> Self {
         Self {

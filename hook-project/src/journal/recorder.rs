@@ -3,18 +3,16 @@
 //! Copies, parts and the new look are written under new names first. They count once the
 //! [`Activity`] that names them is saved, so a hook that is killed leaves the journal as it was.
 
-use std::collections::BTreeMap;
-use std::path::PathBuf;
 use std::time::{Duration, SystemTime};
 
 use hook_core::event::Common;
 
-use super::activity::{ACTIVITY, Activity, Checkout, Maker, PARTS, Part, Touched, Unchecked};
-use super::authorship::GitWork;
-use super::change::{Author, Step};
+use super::activity::{ACTIVITY, Activity, Checkout, Maker, PARTS, Touched, Unchecked};
+use super::change::Step;
 use super::compare::{Comparison, Difference};
 use super::converted::Converted;
-use super::reader::{Held, Reader, same};
+use super::parts::Found;
+use super::reader::{Reader, same};
 use super::scan::{Scan, Seen};
 use super::{Journal, JournalError, Snapshot, prune};
 use crate::state::Lock;
@@ -43,7 +41,7 @@ impl Pace {
 }
 
 pub(super) struct Recorder<'a> {
-    journal: &'a Journal,
+    pub(super) journal: &'a Journal,
     pub(super) activity: Activity,
     pace: Pace,
     /// The looks that newer ones have replaced.
@@ -177,9 +175,7 @@ impl<'a> Recorder<'a> {
         let ignored = ignored.filter(|path| touched.contains_key(&path.name));
         let ignored: Vec<_> = ignored.map(|path| path.name.clone()).collect();
         now.ignored.extend(ignored);
-        if !differences.is_empty() {
-            self.record(journal, (&earlier, &now), &differences, &touched, maker);
-        }
+        self.record(journal, (&earlier, &now), &differences, &touched, maker);
 
         let mut number = stored.map_or(0, |(number, _)| number);
         if is_first || now != earlier {
@@ -206,94 +202,6 @@ impl<'a> Recorder<'a> {
         }
         checkout.is_slow = !scan.as_ref().is_ok_and(|scan| scan.took <= SLOW);
         scan
-    }
-
-    fn record(
-        &mut self,
-        journal: &Journal,
-        (earlier, now): (&Seen, &Seen),
-        differences: &[Difference],
-        touched: &BTreeMap<String, Touched>,
-        maker: &Maker,
-    ) {
-        let work = GitWork::between(journal, earlier, now, maker.git);
-        let nested: Vec<_> = earlier.nested().chain(now.nested()).collect();
-        let is_first = self.checkout(journal).seen.is_none();
-        let mut found = Found::default();
-        for path in differences {
-            let steps = |old: &Option<Held>, new: &Option<Held>, maker: &Maker| {
-                work.steps(path, (old, new), maker.author, maker.git)
-            };
-            let touched = touched.get(&path.name);
-            let was_watched = !is_first && !now.ignored.contains(&path.name);
-            if let Some(first) = touched.and_then(|it| it.unchecked.as_ref())
-                && was_watched
-                && !earlier.ignored.contains(&path.name)
-            {
-                let steps = steps(&path.old, &first.held, &first.maker);
-                self.add_part(journal, first.number, &first.maker, steps, &nested);
-            }
-            let naming = self.activity.naming(&journal.key, &path.name).cloned();
-            let maker = naming.as_ref().unwrap_or(maker);
-            let old = touched.map_or(&path.old, |touched| &touched.latest);
-            found.add(maker, steps(old, &path.new, maker));
-            let mut calls = self.activity.calls.iter();
-            if calls.any(|call| call.names(&journal.key).contains(&path.name)) {
-                let (latest, unchecked) = (path.new.clone(), None);
-                let all = &mut self.checkout(journal).touched;
-                all.insert(path.name.clone(), Touched { latest, unchecked });
-            }
-        }
-        self.add_found(journal, found, &nested);
-    }
-
-    fn add_found(&mut self, journal: &Journal, found: Found, nested: &[PathBuf]) {
-        for (maker, steps) in found.0.into_values().filter(|(_, all)| !all.is_empty()) {
-            let number = self.next_number();
-            self.add_part(journal, number, &maker, steps, nested);
-        }
-    }
-
-    fn add_part(
-        &mut self,
-        journal: &Journal,
-        number: u64,
-        maker: &Maker,
-        steps: Vec<Step>,
-        nested: &[PathBuf],
-    ) {
-        if steps.is_empty() {
-            return;
-        }
-        let mut calls = self.activity.calls.iter_mut();
-        if let Some(call) = calls.rfind(|call| call.maker.id == maker.id) {
-            call.parts.push(number);
-        }
-        if maker.author == Author::Agent
-            && let Some(session) = self.activity.sessions.get_mut(&maker.session)
-        {
-            session.unseen.push(number);
-        }
-        let part = Part {
-            maker: maker.clone(),
-            time: SystemTime::now(),
-            checkout: journal.key.clone(),
-            nested: nested.to_vec(),
-            steps,
-        };
-        journal.store.add(&part_name(number), &part);
-    }
-}
-
-/// The steps of one look, by their maker's id.
-#[derive(Default)]
-struct Found(BTreeMap<u64, (Maker, Vec<Step>)>);
-
-impl Found {
-    fn add(&mut self, maker: &Maker, steps: Vec<Step>) {
-        let entry = self.0.entry(maker.id);
-        let (_, all) = entry.or_insert_with(|| (maker.clone(), Vec::new()));
-        all.extend(steps);
     }
 }
 

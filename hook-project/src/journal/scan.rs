@@ -58,6 +58,9 @@ pub(super) struct Uncommitted {
     pub(super) is_conflicted: bool,
     #[serde(default, skip_serializing_if = "std::ops::Not::not")]
     pub(super) is_staged: bool,
+    /// What the index holds, if neither the commit nor the working file does.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub(super) only_staged: Option<Version>,
 }
 
 impl Seen {
@@ -159,6 +162,7 @@ impl Scan {
             file.committed = file.committed.take().or(row.committed);
             file.is_conflicted |= row.is_conflicted;
             file.is_staged |= row.is_staged;
+            file.only_staged = file.only_staged.take().or(row.only_staged);
         }
         let mut ignored = earlier.ignored.clone();
         ignored.retain(|name| !files.contains_key(name));
@@ -173,18 +177,22 @@ impl Scan {
 impl Head {
     fn of(repository: &Repository, commit: Option<String>) -> Self {
         let git_dir = repository.git_dir();
-        let stashes = file::read(repository.common_dir().join("logs/refs/stash"));
-        let stashes = stashes.unwrap_or_default();
         Self {
             git_dir: git_dir.to_owned(),
             commit,
             reflog: fs::metadata(git_dir.join("logs/HEAD")).map_or(0, |log| log.len()),
-            stashes: (String::from_utf8_lossy(&stashes).lines())
-                .filter_map(|line| line.split(' ').nth(1).map(str::to_owned))
-                .collect(),
+            stashes: stashes(repository),
             is_merging: MERGING.iter().any(|mark| git_dir.join(mark).exists()),
         }
     }
+}
+
+/// Oldest first.
+pub(super) fn stashes(repository: &Repository) -> Vec<String> {
+    let log = file::read(repository.common_dir().join("logs/refs/stash")).unwrap_or_default();
+    (String::from_utf8_lossy(&log).lines())
+        .filter_map(|line| line.split(' ').nth(1).map(str::to_owned))
+        .collect()
 }
 
 fn untracked(name: String) -> Row {
@@ -195,6 +203,7 @@ fn untracked(name: String) -> Row {
         may_be_checkout: false,
         is_conflicted: false,
         is_staged: false,
+        only_staged: None,
     }
 }
 

@@ -24,6 +24,8 @@ pub(super) struct Row {
     pub(super) is_conflicted: bool,
     /// Whether the index holds what the working file does.
     pub(super) is_staged: bool,
+    /// What the index holds, if neither the commit nor the working file does.
+    pub(super) only_staged: Option<Version>,
 }
 
 pub(super) enum Failure {
@@ -78,6 +80,7 @@ fn row(line: &str, depth: usize, format: Format) -> Option<Row> {
     };
     let fields: Vec<_> = line.splitn(path_at + 1, ' ').collect();
     let name = fields.get(path_at)?.splitn(depth + 1, '/').last()?;
+    let differs_from_both = fields[0] == "1" && !fields[1].contains('.');
     Some(Row {
         name: name.trim_end_matches('/').to_owned(),
         committed: tracked.and_then(|(_, mode, id)| format.listed(fields[mode], fields[id])),
@@ -86,5 +89,6 @@ fn row(line: &str, depth: usize, format: Format) -> Option<Row> {
         may_be_checkout: name.ends_with('/') || tracked.is_some() && fields[2].starts_with('S'),
         is_conflicted: fields[0] == "u",
         is_staged: fields[0] == "1" && fields[1].ends_with('.'),
+        only_staged: (differs_from_both.then(|| format.listed(fields[4], fields[7]))).flatten(),
     })
 }

@@ -85,7 +85,19 @@ impl Journal {
         // A subagent that only begins has changed nothing yet.
         let mut asker = common.clone();
         asker.agent_id.take_if(|_| moment != Moment::Stop);
-        let maker = recorder.meanwhile(self, Some(&asker));
+        // A person who interrupts the agent or refuses its call may edit before they prompt again.
+        // Where a hook follows every command, all that the agent did is on record by then.
+        let is_all_on_record = moment == Moment::Prompt
+            && session.sees_commands_end
+            && session.shows_calls
+            && session.background.is_none();
+        for call in recorder.activity.calls.iter_mut() {
+            call.is_overtaken |= is_all_on_record && call.maker.is(common);
+        }
+        let mut maker = recorder.meanwhile(self, Some(&asker));
+        if is_all_on_record && maker.tool.is_none() {
+            maker.author = Author::Person;
+        }
         let is_first = recorder.checkout(self).seen.is_none();
         let looked = recorder.look(self, &maker);
         let number = Some(recorder.next_number());
@@ -99,6 +111,7 @@ impl Journal {
             Moment::Prompt if session.is_stopped => {
                 session.turn_began = number;
                 session.unseen.clear();
+                session.suspects.clear();
             }
             _ => {}
         }
@@ -115,6 +128,7 @@ impl Journal {
         }
         if moment == Moment::Stop {
             (recorder.activity.calls).retain(|call| !call.maker.is(common));
+            recorder.take_suspects(common, is_main);
         }
         recorder.commit();
 
@@ -198,13 +212,12 @@ impl Journal {
     ) -> Vec<Change> {
         let mut numbers = numbers.to_vec();
         numbers.sort_unstable();
-        let parts: Vec<_> = self.load_parts(numbers.clone()).collect();
+        let parts: Vec<_> = self.load_parts(numbers).collect();
         let mut run = self.run.borrow_mut();
         for part in &parts {
             let writers = part.steps.iter().map(|it| (it.name.clone(), part.maker.id));
             run.writers.extend(writers);
         }
-        run.handed_out = Some(numbers);
         self.changes_of(parts, choose)
     }
 }

@@ -16,7 +16,7 @@ use crate::report::inline;
 /// The project's journal, with whatever no hook has seen yet, such as a background command's work.
 fn open(project: &Project) -> Rc<Journal> {
     let journal = Journal::of(project);
-    if journal.is_on() {
+    if journal.is_recording() {
         // What was recorded can be read and undone even where a look fails.
         let _ = journal.look();
     }

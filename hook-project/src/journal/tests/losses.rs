@@ -14,8 +14,30 @@ fn lost_after(earlier: impl FnOnce(&Session), command: impl FnOnce(&Session)) ->
     session.mark(Moment::Prompt);
     earlier(&session);
     let (journal, _) = session.call(&anything(GitUse::Unknown), || command(&session));
-    let losses = journal.losses(&session.common, || vec![session.home().into()]);
-    losses.into_iter().map(|loss| loss.change.name).collect()
+    lost(&session, &journal)
+}
+
+fn lost(session: &Session, journal: &Journal) -> Vec<String> {
+    let named = |_: Option<&str>| Named {
+        writes: vec![session.home().into()],
+        ..Named::default()
+    };
+    let described = |loss: Loss| match (loss.staged, loss.omission) {
+        (Some(id), _) => format!("staged {}", session.git(&["show", &id]).trim()),
+        (_, Some(omission)) => format!("{}, {omission}", loss.change.name),
+        _ => loss.change.name,
+    };
+    let losses = journal.losses(&session.common, named);
+    losses.into_iter().map(described).collect()
+}
+
+/// What git's commands lose of what the person did before the turn.
+fn lost_to_git(person: impl FnOnce(&Session), commands: &str) -> Vec<String> {
+    let session = Session::with(&["app"]);
+    person(&session);
+    session.mark(Moment::Prompt);
+    let (journal, _) = session.call(&anything(GitUse::Unknown), || session.gits(commands));
+    lost(&session, &journal)
 }
 
 fn rename(session: &Session, to: impl AsRef<Path>) {
@@ -75,4 +97,96 @@ fn the_agents_own_work_and_a_file_with_a_copy_are_no_loss() {
     assert_eq!(lost_after(copy, |it| it.remove("notes")), [""; 0]);
     let own_edit = |it: &Session| drop((it.commit(), it.edit("app", "the agent's try")));
     assert_eq!(lost_after(own_edit, |it| it.gits("checkout .")), [""; 0]);
+}
+
+#[test]
+fn a_commit_or_a_stash_has_to_hold_all_of_the_work() {
+    let partly_staged = |it: &Session| {
+        it.write("app", "app\none\ntwo\n");
+        it.gits("add app");
+        it.write("app", "app\none\ntwo\nthree\n");
+    };
+    assert_eq!(
+        lost_to_git(partly_staged, "commit -m x; reset --hard"),
+        ["app"]
+    );
+    assert_eq!(lost_to_git(partly_staged, "reset --hard"), ["app"]);
+    assert_eq!(lost_to_git(partly_staged, "stash --keep-index"), [""; 0]);
+}
+
+#[test]
+fn a_version_that_only_the_index_held_is_named_by_its_id() {
+    let staged = |it: &Session| {
+        it.write("app", "first try\n");
+        it.gits("add app");
+        it.write("app", "another idea\n");
+    };
+    assert_eq!(
+        lost_to_git(staged, "reset --hard"),
+        ["staged first try", "app"]
+    );
+    for harmless in ["stash", "add app", "commit -am x", "commit -m x"] {
+        assert_eq!(lost_to_git(staged, harmless), [""; 0], "{harmless}");
+    }
+}
+
+#[test]
+fn a_stash_is_found_among_many_branches() {
+    let busy = |it: &Session| {
+        for number in 0..13 {
+            it.gits(&format!("commit --allow-empty -m x; branch b{number}"));
+        }
+        it.write("notes", NOTES);
+    };
+    assert_eq!(lost_to_git(busy, "stash -u"), [""; 0]);
+}
+
+#[test]
+fn a_file_with_no_copy_is_a_loss_too() {
+    let secret = |it: &Session| drop(it.write(".env", "MODE=test\n"));
+    assert_eq!(
+        lost_to_git(secret, "clean -f"),
+        [".env, a secret, so not kept"]
+    );
+    assert_eq!(lost_to_git(secret, "stash -u"), [""; 0]);
+}
+
+#[test]
+fn a_file_that_is_moved_and_edited_or_packed_is_no_loss() {
+    for (name, content) in [
+        ("todo", "call a bank\nrenew a domain\n"),
+        ("notes.gz", "\x1f"),
+    ] {
+        let replace = |it: &Session| drop((it.remove("notes"), it.write(name, content)));
+        assert_eq!(lost_by(replace), [""; 0], "{name}");
+    }
+}
+
+#[test]
+fn a_loss_between_calls_is_told_once_at_the_next_call() {
+    let session = Session::with(&["app"]);
+    session.write("notes", NOTES);
+    session.mark(Moment::Prompt);
+    session.remove("notes");
+    for expected in [&["notes"][..], &[]] {
+        let (journal, mut next) = (session.journal(), PreToolUse::default());
+        next.common = session.common.clone();
+        journal
+            .before_call(&next, &anything(GitUse::Unknown))
+            .unwrap();
+        assert_eq!(lost(&session, &journal), expected);
+    }
+}
+
+#[test]
+fn what_the_person_writes_after_refusing_a_command_is_theirs() {
+    let (session, reach) = (Session::with(&["app"]), anything(GitUse::Unknown));
+    session.mark(Moment::Prompt);
+    session.run(|| ());
+    session.before("refused", &reach);
+    session.write("notes", NOTES);
+    session.mark(Moment::Prompt);
+    assert!(session.journal().net("s", Span::Turn).unwrap().is_empty());
+    let (journal, _) = session.call(&reach, || session.remove("notes"));
+    assert_eq!(lost(&session, &journal), ["notes"]);
 }

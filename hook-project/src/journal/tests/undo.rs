@@ -216,3 +216,33 @@ fn a_background_commands_changes_are_found_at_the_next_look() {
     session.undo();
     assert_eq!(session.read("a"), "a\n");
 }
+
+#[test]
+fn a_command_that_deletes_the_hooks_toml_is_undone() {
+    for has_hook_after in [true, false] {
+        let (session, reach) = (Session::with(&["app"]), anything(GitUse::Unknown));
+        session.gits("rm -r --cached .claude; commit -m x");
+        session.write("notes", "work");
+        let before = tree(session.root());
+        session.before("clean", &reach);
+        session.gits("clean -fd");
+        assert!(session.journal().is_recording() && !session.journal().is_on());
+        if has_hook_after {
+            assert_eq!(session.after("clean", &reach).1.len(), 2);
+        }
+        session.undo();
+        assert_eq!(tree(session.root()), before);
+    }
+}
+
+#[test]
+fn an_edited_file_of_a_deleted_clone_comes_back() {
+    let session = Session::with(&["app"]);
+    session.write("clone/a", "committed");
+    session.gits("-C clone init; -C clone add a; -C clone commit -m x");
+    session.write("clone/a", "work");
+    let changes = session.run(|| session.remove("clone"));
+    assert!(changes[0].starts_with("clone/a Deleted"), "{changes:?}");
+    session.undo();
+    assert_eq!(session.read("clone/a"), "work");
+}

@@ -1,18 +1,16 @@
 //! `[journal]`: records what each call changes, and says so when one destroys uncommitted work.
 
-use std::collections::BTreeMap;
-use std::path::PathBuf;
+mod report;
 
 use hook_core::event::{
-    EventKind, PostToolUse, PostToolUseFailure, PreSkillShellCommand, PreToolUse, SessionStart,
-    Stop, SubagentStart, SubagentStop, UserPromptSubmit,
+    Common, EventKind, PostToolUse, PostToolUseFailure, PreSkillShellCommand, PreToolUse,
+    SessionStart, Stop, SubagentStart, SubagentStop, UserPromptSubmit,
 };
-use hook_core::{Answer, Event, Policy, Result, ToolEvent, can};
+use hook_core::{Answer, Event, Policy, Result, Tool, ToolEvent, can};
 use hook_guard::Inspection;
-use hook_project::journal::{self, Author, JournalError, Kind, Loss, Moment, Reach, ToolCall};
+use hook_project::journal::{self, JournalError, Loss, Moment, Named, Reach, ToolCall};
 use hook_project::{Environment, Project, notice};
-
-const MOST_NAMED: usize = 10;
+use serde_json::json;
 
 const SLOW: &str = "Looking for changed files takes over half a second in this project, so the \
     hooks look once a turn instead of after each command. `hookctl undo` then takes back all the \
@@ -48,33 +46,54 @@ impl Journal {
         Self { environment }
     }
 
-    fn before<E: ToolEvent>(&self, event: &E, call: ToolCall) -> Answer<E> {
+    fn before<E: ToolEvent + can::AddContext>(&self, event: &E, call: ToolCall) -> Answer<E> {
         self.around(event, |journal, reach| {
-            (journal.before_call(call, reach)).map(|()| Answer::no_opinion())
+            journal.before_call(call, reach)?;
+            Ok(report::to_both(&self.losses(journal, event.common(), None)))
+        })
+    }
+
+    /// The host takes no context from this event.
+    fn before_inline<E: ToolEvent>(&self, event: &E, call: ToolCall) -> Answer<E> {
+        self.around(event, |journal, reach| {
+            journal.before_call(call, reach)?;
+            Ok(report::to_the_person(&self.losses(
+                journal,
+                event.common(),
+                None,
+            )))
         })
     }
 
     fn after<E: ToolEvent + can::AddContext>(&self, event: &E, call: ToolCall) -> Answer<E> {
         self.around(event, |journal, reach| {
-            let changes = journal.after_call(call, reach)?;
-            if changes.is_empty() || matches!(reach, Reach::Files(_)) {
-                return Ok(Answer::no_opinion());
-            }
-            let inspection = Inspection::of(&self.environment, event);
+            journal.after_call(call, reach)?;
+            Ok(report::to_both(&self.losses(
+                journal,
+                event.common(),
+                Some(event.tool()),
+            )))
+        })
+    }
+
+    /// `ended` is the call that has just ended. Of an earlier one only the command is known.
+    fn losses(
+        &self,
+        journal: &journal::Journal,
+        common: &Common,
+        ended: Option<Tool>,
+    ) -> Vec<Loss> {
+        journal.losses(common, |earlier| {
+            let input = json!({ "command": earlier });
+            let tool = ended.filter(|_| earlier.is_none());
+            let tool = tool.unwrap_or_else(|| Tool::new("Bash", &input));
+            let inspection = Inspection::new(&self.environment.project(&common.cwd), tool, None);
             let call = inspection.call();
-            let mut losses = journal.losses(event.common(), || call.writes().collect());
-            // Whoever edits a file by name means to replace some of its lines.
-            let edited: Vec<PathBuf> = call.edits().collect();
-            losses.retain(|Loss { change, .. }| {
-                let is_edit = change.kind() == Kind::Edited && change.author == Author::Agent;
-                !is_edit || !edited.contains(&change.path())
-            });
-            Ok(
-                report(&losses, "That command").map_or_else(Answer::no_opinion, |text| {
-                    let advice = "Unless the user asked for this, run that now and tell them.";
-                    Answer::context(format!("{text} {advice}")).with_message(text)
-                }),
-            )
+            Named {
+                command: tool.command().unwrap_or_default().to_owned(),
+                writes: call.writes().collect(),
+                edits: call.edits().chain(call.reads()).collect(),
+            }
         })
     }
 
@@ -94,13 +113,11 @@ impl Journal {
         self.recording(event, |journal| {
             journal.mark(event.common(), moment)?;
             // Without a hook after the command, this is the first chance to tell.
-            let losses = (moment == Moment::Stop).then(|| journal.losses(event.common(), Vec::new));
-            let text = report(&losses.unwrap_or_default(), "A command in this turn");
-            let common = event.common();
-            Ok(text.map_or_else(Answer::no_opinion, |text| {
-                let project = self.environment.project(&common.cwd);
-                notice::once(&project, &common.session_id, &text)
-            }))
+            Ok(report::to_the_person(&self.losses(
+                journal,
+                event.common(),
+                None,
+            )))
         })
     }
 
@@ -113,7 +130,7 @@ impl Journal {
         let common = event.common();
         let project = self.environment.project(&common.cwd);
         let journal = journal::Journal::of(&project);
-        if !journal.is_on() || event.kind().is_some_and(|kind| project.stands_down(kind)) {
+        if !journal.is_recording() || event.kind().is_some_and(|kind| project.stands_down(kind)) {
             return Answer::no_opinion();
         }
         let answer = record(&journal);
@@ -140,34 +157,6 @@ fn cannot_undo(cause: &str) -> String {
     format!("Changes are not being recorded, so `hookctl undo` cannot take them back: {cause}.")
 }
 
-fn report(losses: &[Loss], culprit: &str) -> Option<String> {
-    let mut by_call = BTreeMap::<_, Vec<_>>::new();
-    for Loss { id, change } in losses {
-        let fate = match (change.kind(), change.author) {
-            (Kind::Deleted, _) => "deleted",
-            (_, Author::Git) => "reverted",
-            _ => "overwritten",
-        };
-        let name = change.name.escape_debug().to_string().replace("\\'", "'");
-        by_call
-            .entry(id)
-            .or_default()
-            .push(format!("{name} ({fate})"));
-    }
-    let lines = by_call.into_iter().rev().map(|(id, mut files)| {
-        if files.len() > MOST_NAMED {
-            let more = files.split_off(MOST_NAMED).len();
-            files.push(format!("and {more} more"));
-        }
-        format!(
-            "{culprit} destroyed uncommitted work from before the turn began: {}. No file, commit \
-             or stash holds it now. `hookctl undo {id}` brings it back.",
-            files.join(", ")
-        )
-    });
-    lines.reduce(|all, line| all + "\n" + &line)
-}
-
 macro_rules! around_calls {
     ($($event:ty => $method:ident),*) => {$(
         impl Policy<$event> for Journal {
@@ -184,7 +173,7 @@ macro_rules! around_calls {
 
 around_calls!(
     PreToolUse => before,
-    PreSkillShellCommand => before,
+    PreSkillShellCommand => before_inline,
     PostToolUse => after,
     PostToolUseFailure => after
 );
