@@ -52,7 +52,10 @@ static PYTHON: Language = Language {
     test_files: "test*.py *_test.py *_tests.py",
     tests: "def test*",
     tables: "parametrize ( .. , [|(
-        parameterized . expand ( [",
+        parameterized . expand ( [
+        ^ for _ in [
+        ^ for _ , _ in [
+        ^ for _ , _ , _ in [",
     rows: "",
     assertions: "^ assert
         assert*|_assert* (
@@ -72,7 +75,8 @@ static PYTHON: Language = Language {
         . pytest_deselected (",
     conditional_skips: "skipif|skipIf|skipUnless|importorskip (
         mark . xfail ( _ .|(
-        ^ sys|os . exit|_exit ( 0 )",
+        ^ sys|os . exit|_exit ( 0 )
+        @ pytest . fixture def test*",
     focuses: "mark . only|focus",
     suppressions: "@ no_type_check
         @ typing . no_type_check",
@@ -105,11 +109,15 @@ static JAVASCRIPT: Language = Language {
         ! xit|xtest|xdescribe|xcontext|xspecify (|.
         \" , { skip|todo|ignore : true|\"
         ^ pending (
-        ^ if ( false )|&",
+        ^ if ( false )|&
+        ^ if ( true ) return
+        ^ if ( true ) { return",
     conditional_skips: "! it|test|describe . skipIf|runIf
         test . skip|fixme ( _|!|(
         ?|: it|test|describe . skip
-        ^ process . exit ( 0 )",
+        ^ process . exit ( 0 )
+        ^ if ( process . env .. ) return
+        ^ if ( process . env .. ) { return",
     focuses: "! it|test|describe|suite|context|specify . only
         . describe|concurrent|serial . only
         ! fit|fdescribe ( \"
@@ -140,7 +148,9 @@ static RUST: Language = Language {
     conditional_skips: "# [ cfg_attr ( .. , ignore
         # [ test ] # [ cfg (
         # [ cfg ( .. ) ] # [ test ]
-        # [ should_panic",
+        # [ should_panic
+        # ! [ cfg (
+        # [ cfg ( all ( test ,",
     focuses: "",
     suppressions: "# [ allow|expect (
         # ! [ allow|expect (
@@ -159,7 +169,8 @@ static GO: Language = Language {
         func ( .. ) Test* (
         t|s|suite . Run ( \"
         ! It|FIt|XIt|PIt|Entry ( \"",
-    tables: "] struct { .. } {",
+    tables: "] struct { .. } {
+        : = [ ] test*|Test*|*Case|*Test|tc {",
     rows: "",
     assertions: "! t|tb|tt . Error*|Fatal*|Fail* (
         ! assert|require|is|qt . * (
@@ -189,7 +200,9 @@ static CSHARP: Language = Language {
         [|, Ignore|Explicit|Skip (|]
         Assert . Ignore|Inconclusive|Skip|Pass (
         # if false
-        ^ if ( false )|&",
+        ^ if ( false )|&
+        ^ if ( true ) return
+        ^ if ( true ) { return",
     conditional_skips: "Skip . If|IfNot (
         Assert . SkipWhen|SkipUnless (
         Assume . That (",
@@ -211,7 +224,8 @@ static JVM: Language = Language {
         public void test* ( )
         ^ test|it|should|xtest|xit|xshould ( \"
         ^ \" {",
-    tables: "@ CsvSource ( {",
+    tables: "@ CsvSource ( {
+        @ ValueSource|CsvSource ( _ = {|[",
     rows: "",
     assertions: "assert*|verify*|coVerify*|fail|expectThat|expectThrows (|<|{
         should* (|<|{
@@ -225,7 +239,12 @@ static JVM: Language = Language {
         config ( enabled = false
         ^ xtest|xit|xshould|xdescribe|xcontext (
         assumeTrue ( false
-        ^ if ( false )|&",
+        assumeFalse ( true
+        Assumptions . abort (
+        @ Test private
+        ^ if ( false )|&
+        ^ if ( true ) return
+        ^ if ( true ) { return",
     conditional_skips: "@ Disabled*|EnabledOn*|EnabledIf*|EnabledFor*
         assume* (",
     focuses: "",
@@ -251,7 +270,7 @@ static RUBY: Language = Language {
         . should|should_not|must_*|wont_*",
     skips: "^ xit|xspecify|xscenario|xexample|xdescribe|xcontext|xfeature
         RSpec . xdescribe
-        ^ skip|pending|omit \"|(|if|unless|$
+        ^ skip|pending|omit \"|(|if|unless|}|$
         ^ it|specify|scenario|describe|context|RSpec .. , skip|pending :
         ^ it|specify|scenario|describe|context|RSpec .. , : skip|pending
         ^ if false",

@@ -99,7 +99,7 @@ fn marks<'a>(sources: &[Source<'a>]) -> Vec<Mark<'a>> {
         let constraints = source
             .comments
             .iter()
-            .filter(|it| it.text.starts_with("//go:build"));
+            .filter(|it| it.text.starts_with("//go:build") || it.text.starts_with("// +build"));
         marks.extend(constraints.map(|comment| Mark {
             rule: &TEST_SKIPPED,
             file,
@@ -127,12 +127,13 @@ fn is_under_a_condition(source: &Source, at: usize) -> bool {
     words.any(|token| token.says("if elif else unless except rescue case"))
 }
 
-/// Each bare `return` in a test that has more statements after it in the same block.
+/// Each `return` of nothing in a test that has more statements after it in the same block.
 fn early_returns(source: &Source) -> impl Iterator<Item = usize> {
     let is_early = |at: &usize| {
-        let mut rest = source.tokens[at + 1..]
-            .iter()
-            .skip_while(|token| token.is(";"));
+        let mut rest = source.tokens[at + 1..].iter().skip_while(|token| {
+            let is_nothing = token.is("()") || token.says("None nil null undefined Ok");
+            token.is(";") || (is_nothing && !token.starts_line)
+        });
         source.test_at(*at).is_some()
             && rest.next().is_some_and(|next| {
                 next.starts_line && next.indent == source.tokens[*at].indent && !next.is("}#")

@@ -29,10 +29,11 @@ pub(super) fn weakening(old: &[String], new: &[String]) -> Option<String> {
     let lost = checked
         .iter()
         .find(|it| !checks.iter().any(|now| now.0 == it.0));
-    let has_fewer = after.len() < before.len()
+    let only_builds = |words: &[&str]| matches!(words, [program, verb, ..] if lists("cargo go dotnet mvn ./mvnw", program) && lists("build compile", verb));
+    let has_fewer = after.len() <= before.len()
         && after
             .iter()
-            .all(|it| before.contains(it) || checker(it).is_some());
+            .all(|it| before.contains(it) || checker(it).is_some() || only_builds(it));
     match lost {
         Some((name, _)) if has_fewer && checks.len() < checked.len() => {
             return Some(format!("no longer runs {}", quote(name)));
@@ -66,6 +67,7 @@ pub(super) fn looser_options(old: &[String], new: &[String]) -> Option<String> {
 /// How many places let the commands succeed whatever happens.
 fn escapes(lines: &[String]) -> isize {
     let (mut count, is_one_command) = (0, commands(lines).len() == 1);
+    let has_pipefail = lines.iter().any(|line| line.contains("pipefail"));
     for (at, line) in lines
         .iter()
         .enumerate()
@@ -81,7 +83,12 @@ fn escapes(lines: &[String]) -> isize {
             "; true",
             "; exit 0",
         ];
-        let is_forgiven = line.starts_with('-') || endings.iter().any(|it| line.contains(it));
+        let is_piped = !has_pipefail
+            && ["| tee", "| tail", "| head", "| cat"]
+                .iter()
+                .any(|it| line.contains(it));
+        let is_forgiven =
+            is_piped || line.starts_with('-') || endings.iter().any(|it| line.contains(it));
         let ends_early = line.starts_with("exit 0")
             && lines
                 .get(at + 1)
@@ -213,6 +220,10 @@ fn narrower(old: &[&str], new: &[&str]) -> Option<String> {
                 path.len() > it.len() && (it.is_empty() || path.starts_with(&format!("{it}/")))
             })
     };
-    let first = after.first().filter(|_| after.iter().all(is_part))?;
+    let has_lost_one =
+        after.len() < before.len() && after.iter().all(|it| !it.is_empty() && before.contains(it));
+    let first = after
+        .first()
+        .filter(|_| has_lost_one || after.iter().all(is_part))?;
     Some(format!("now covers only {}", quote(first)))
 }

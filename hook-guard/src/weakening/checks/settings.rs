@@ -29,6 +29,8 @@ const SHARED_FILES: &[(&str, &str)] = &[
         "jest eslintconfig eslintignore mocha ava nyc c8 xo",
     ),
     ("vite.config.*", "test"),
+    ("next.config.*", "typescript eslint"),
+    ("config.toml", "rustflags"),
     ("deno.json*", "lint test compileroptions"),
     ("Cargo.toml", "lints test doctest autotests"),
     (
@@ -55,13 +57,13 @@ const MANIFESTS: &str =
 
 /// Keys that list what is left out, or that switch something off when they are true.
 const EXEMPTING: &str = "ignore* *ignore *ignores *ignorepatterns *ignoreglob exclude* *exclude exclusions disable \
-    disable* skip* omit norecursedirs nowarn warningsnotaserrors suppress* allow* passwithnotests nocheck continueonerror";
+    disable* skip* omit norecursedirs nowarn warningsnotaserrors suppress* allow* passwithnotests nocheck continueonerror dangerouslyignore*";
 /// Keys that list what is checked.
 const DEMANDING: &str = "select extendselect enable enableerrorcode include testpaths testmatch warningsaserrors extends";
 /// Keys that make a tool stricter when they are true, as some are by default.
 const STRICT: &str = "strict* *strict disallow* warn* noimplicit* nounused* nounchecked* nofallthrough* check* \
     exactoptionalpropertytypes *aserrors failon* abortonerror enabled active recommended enableall nullable \
-    *analyzers* enforce* test tests doctest autotests istestproject onlyif filterwarnings";
+    *analyzers* enforce* test tests doctest autotests istestproject onlyif filterwarnings diagnostics";
 /// Keys of a number that must be reached, and of one that must not be passed.
 const FLOORS: &str =
     "failunder threshold* coveragethreshold minimum lines branches functions statements";
@@ -132,7 +134,13 @@ pub(super) fn find(change: &[Revision]) -> Vec<Notice> {
         let has_moved = removed
             .iter()
             .any(|it| it.value == entry.value && level(it.value).is_none());
-        if !has_moved && loosens(entry, before.copied()) {
+        let is_first = || {
+            stays(entry.path)
+                && !old
+                    .iter()
+                    .any(|it| it.path == entry.path && it.keys == entry.keys)
+        };
+        if !has_moved && (loosens(entry, before.copied()) || (picks_a_part(entry) && is_first())) {
             note(entry, "set", false);
         }
     }
@@ -240,6 +248,20 @@ fn loosens(entry: &Entry, before: Option<&Entry>) -> bool {
     }
 }
 
+/// Whether it names one file or one inner folder, where a runner would otherwise take all tests.
+fn picks_a_part(entry: &Entry) -> bool {
+    match entry.key() {
+        "testpaths" => {
+            entry.value.trim_start_matches("./").starts_with("tests/")
+                && !entry.value.ends_with("tests/")
+        }
+        "testmatch" | "pythonfiles" => {
+            !file_name(entry.value).contains(['*', '(']) && !lists("tests.py", entry.value)
+        }
+        _ => false,
+    }
+}
+
 /// Whether a tool asks for less without this value.
 fn demands(entry: &Entry) -> bool {
     match level(entry.value) {
@@ -254,7 +276,7 @@ fn demands(entry: &Entry) -> bool {
                 && (lists(commands::CHECKERS, entry.value) || tasks::is_checking(entry.value));
             lists(DEMANDING, entry.key())
                 || lists(FLOORS, entry.key())
-                || entry.value == "-Werror"
+                || lists("-Werror -Dwarnings", entry.value)
                 || is_git_hook
                 || is_preset(entry)
         }

@@ -12,7 +12,7 @@ const TASK_FILES: &str =
     "package.json deno.json* Taskfile.y*ml mise.toml .mise.toml hooks.toml pyproject.toml tox.ini";
 /// Files that hold options for a runner's command line.
 const OPTION_FILES: &str =
-    ".rspec pytest.ini .pytest.ini pytest.toml pyproject.toml setup.cfg tox.ini";
+    ".rspec maven.config pytest.ini .pytest.ini pytest.toml pyproject.toml setup.cfg tox.ini";
 const SCRIPTS: &str = "*.sh *.bash *.ps1";
 
 /// Words in the name of a task or a script that checks, and of one that only looks so.
@@ -194,7 +194,7 @@ fn tasks(path: &str, text: &str, check_lines: &[&str]) -> BTreeMap<String, Task>
                 }
             }
         }
-    } else if name == ".rspec" {
+    } else if lists(".rspec maven.config", name) {
         lines().for_each(|(text, line)| add(OPTIONS, line, text));
     } else if is_script(path, check_lines) {
         lines().for_each(|(text, line)| add(name, line, text));

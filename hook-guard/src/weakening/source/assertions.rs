@@ -78,6 +78,7 @@ fn cannot_fail(statement: &[Token]) -> bool {
     let values: Vec<_> = values.filter(|token| !is_verb(token)).collect();
     statement.windows(2).any(is_or_true)
         || match values[..] {
+            [only] if statement.len() == 2 => only.says(TRUTHS) || only.says("1"),
             [only] => only.says(TRUTHS) && !statement.iter().any(|token| token.says("*False")),
             [one, message] if message.kind == Kind::Text && one.says(TRUTHS) => true,
             [one, other] => (one.kind, one.text) == (other.kind, other.text),
@@ -103,5 +104,13 @@ fn swallowed(source: &Source) -> Vec<Range<usize>> {
         let is_statement = !source.follows(handler.start, ".");
         (is_statement && !body.iter().any(reacts)).then_some(start..handler.start)
     };
-    handlers.into_iter().filter_map(block).collect()
+    let suppressed = source.find("^ with .. suppress ( AssertionError|Exception|BaseException");
+    let suppressed = suppressed
+        .into_iter()
+        .map(|head| head.start..source.block_end(head.start, head.start));
+    handlers
+        .into_iter()
+        .filter_map(block)
+        .chain(suppressed)
+        .collect()
 }
