@@ -2,7 +2,7 @@
 
 use serde_json::Value;
 
-use super::tree::{Tree, entries, items, upwards};
+use super::tree::{Tree, entries, items, quoted, texts, upwards};
 
 /// A file, and the package manager that writes it.
 const NODE_MANAGERS: [(&str, &str); 7] = [
@@ -115,6 +115,34 @@ fn lists_dependency(part: &Value, package: &str, is_listing: bool) -> bool {
         || entries(part).any(|(key, part)| {
             (is_listing && key == package)
                 || lists_dependency(part, package, is_listing || key.contains("dependenc"))
+        })
+}
+
+/// The flag without which `uv run` would not install a tool, after a space.
+pub fn uv_group(tree: &Tree, dir: &str, tool: &str) -> Option<String> {
+    let manifest = tree.data(dir, "pyproject.toml");
+    let (groups, uv) = (&manifest["dependency-groups"], &manifest["tool"]["uv"]);
+    let has_it = |list: &Value| lists_dependency(list, tool, true);
+    let mut usual = uv.get("default-groups").map_or(vec!["dev"], texts);
+    let mut next = 0;
+    while let Some(group) = usual.get(next) {
+        let included = items(&groups[group]).filter_map(|it| it["include-group"].as_str());
+        let included = Vec::from_iter(included.filter(|it| !usual.contains(it)));
+        usual.extend(included);
+        next += 1;
+    }
+    if usual.iter().any(|it| *it == "all" || has_it(&groups[it]))
+        || has_it(&uv["dev-dependencies"])
+        || has_it(&manifest["project"]["dependencies"])
+    {
+        return None;
+    }
+    let extras = &manifest["project"]["optional-dependencies"];
+    [("group", groups), ("extra", extras)]
+        .into_iter()
+        .find_map(|(flag, table)| {
+            let (name, _) = entries(table).find(|(_, list)| has_it(list))?;
+            Some(format!(" --{flag} {}", quoted(name)))
         })
 }
 

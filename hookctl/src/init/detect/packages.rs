@@ -10,7 +10,7 @@ use super::tree::{Tree, follow, is_within, lists, split, texts, upwards};
 const BESIDE_THE_PRODUCT: &str = "example examples sample samples demo demos doc docs website site \
     bench benches benchmark benchmarks perf fuzz e2e test tests integration integrations \
     template templates playground playgrounds sandbox scripts tools hack ci \
-    contrib packaging";
+    contrib packaging xtask tool script testing fixture e2etests";
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Language {
@@ -45,6 +45,8 @@ const LANGUAGES: [(Language, &str, &str, &str); 11] = [
     (Language::Node, "js", "package.json deno.json deno.jsonc", "js,jsx,mjs,cjs,ts,tsx,mts,cts,vue,svelte,astro,css,scss,json,jsonc"),
 ];
 
+const NOT_CODE: &str = "toml lock mod cfg ini xml yaml json jsonc css scss props targets";
+
 impl Language {
     fn row(self) -> Option<&'static (Self, &'static str, &'static str, &'static str)> {
         LANGUAGES.iter().find(|row| row.0 == self)
@@ -57,6 +59,14 @@ impl Language {
     /// A glob for the names of the files that its linters and type checkers read.
     pub fn sources(self) -> Option<String> {
         self.row().map(|row| format!("*.{{{}}}", row.3))
+    }
+
+    /// The language of a file of code, as against one of settings or data.
+    pub fn of_code(path: &str) -> Option<Self> {
+        let extension = path.rsplit_once('.')?.1;
+        let is_it = |row: &&(_, _, _, &str)| row.3.split(',').any(|it| it == extension);
+        let row = LANGUAGES.iter().find(is_it);
+        row.filter(|_| !lists(NOT_CODE, extension)).map(|row| row.0)
     }
 
     fn of_manifest(name: &str) -> Option<Self> {

@@ -3,7 +3,7 @@
 use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
 
-use hook_project::{file, generated, paths};
+use hook_project::{file, generated, git, paths};
 use serde_json::Value;
 use serde_saphyr::DuplicateKeyPolicy;
 
@@ -23,22 +23,21 @@ impl Tree {
             .ignore(false)
             .require_git(false)
             .parents(false)
-            .filter_entry(|entry| {
-                let is_made = entry.path().is_dir() && generated::is_skipped(entry.path());
-                !is_made && !lists(FOREIGN, &entry.file_name().to_string_lossy())
-            })
+            .filter_entry(|entry| is_own(entry.path()))
             .build();
-        let files = walk.flatten().filter(|entry| entry.path().is_file());
-        let relative = |entry: ignore::DirEntry| {
-            Some(paths::with_slashes(entry.path().strip_prefix(root).ok()?))
-        };
+        let committed = committed_though_ignored(root).into_iter();
+        let committed =
+            committed.filter(|path| path.ancestors().take_while(|it| *it != root).all(is_own));
+        let files = walk.flatten().map(ignore::DirEntry::into_path);
+        let files = files.chain(committed).filter(|path| path.is_file());
+        let relative = |path: PathBuf| Some(paths::with_slashes(path.strip_prefix(root).ok()?));
         Self {
             root: root.to_owned(),
             files: files.filter_map(relative).collect(),
         }
     }
 
-    /// Every file that git does not ignore, in order.
+    /// Every file that git tracks or does not ignore, in order.
     pub fn files(&self) -> impl Iterator<Item = &str> {
         self.files.iter().map(String::as_str)
     }
@@ -94,6 +93,31 @@ impl Tree {
             }
         }
     }
+}
+
+fn is_own(path: &Path) -> bool {
+    let is_made = path.is_dir() && generated::is_skipped(path);
+    !is_made
+        && !lists(
+            FOREIGN,
+            &path.file_name().unwrap_or_default().to_string_lossy(),
+        )
+}
+
+fn committed_though_ignored(root: &Path) -> Vec<PathBuf> {
+    let arguments = [
+        "ls-files",
+        "--cached",
+        "--ignored",
+        "--exclude-standard",
+        "-z",
+    ];
+    let listed = git::command(root, arguments).run();
+    let listed = listed.map(|it| it.stdout).unwrap_or_default();
+    let names = listed.split(|byte| *byte == 0).filter(|it| !it.is_empty());
+    names
+        .map(|name| root.join(paths::from_bytes(name)))
+        .collect()
 }
 
 /// Whether a word is one of a list's, which has spaces between them.

@@ -20,6 +20,8 @@ const STARTED_BY_CI: i32 = 20;
 const IN_CI: i32 = 40;
 const IN_GIT_HOOK: i32 = 30;
 const PART_OF_A_TASK: i32 = 20;
+/// The hook has its own plugins or leaves files out, so the bare tool would judge otherwise.
+const FITTED_HOOK: i32 = 18;
 const SETTINGS: i32 = 15;
 const EACH_OTHER_ROLE: i32 = -15;
 const BUILDS: i32 = -12;
@@ -50,6 +52,8 @@ pub struct Candidate {
     pub origin: Origin,
     /// Whether it is a whole task, and not a tool taken out of one.
     pub is_task: bool,
+    /// Whether CI or a git hook runs it.
+    pub is_enforced: bool,
     /// The globs of a git hook that hands it the changed files.
     pub filter: Vec<String>,
     pub steps: Vec<Step>,
@@ -90,7 +94,7 @@ impl Candidate {
             + BUILDS * i32::from(steps.iter().any(|it| it.job == Job::Builds))
             + MEASURES_COVERAGE * i32::from(steps.iter().any(measures))
             + WHOLE * steps.iter().map(breadth).max().unwrap_or_default()
-            + NARROW * i32::from(checks.all(Step::is_narrow));
+            + NARROW * i32::from(checks.all(|it| it.is_narrow() || it.is_share(&survey.tree)));
         Self {
             run,
             dir: sighting.dir.clone(),
@@ -100,6 +104,7 @@ impl Candidate {
             objection: steps.iter().flat_map(Step::objections).min(),
             origin: sighting.origin.clone(),
             is_task: false,
+            is_enforced: matches!(sighting.origin, Origin::Ci | Origin::GitHook),
             filter: Vec::new(),
             steps,
         }
@@ -127,7 +132,7 @@ impl Candidate {
                 };
                 self.run += &format!("{dashes} {flag}");
             }
-            _ if waiting.iter().any(|it| it.is_any("ng, karma")) => {
+            _ if waiting.iter().any(|it| it.is_any("ng")) => {
                 self.objection.get_or_insert(Objection::Watches);
             }
             _ => self.run.insert_str(0, "CI=true "),
@@ -171,12 +176,31 @@ fn task(survey: &Survey, sighting: &Sighting, name: &str) -> Candidate {
     found.source = format!("`{name}` in {}", sighting.file);
     if let Some(file) = starter(survey, name, &sighting.file) {
         found.rank += STARTED_BY_CI;
+        found.is_enforced = true;
         found.source += &format!(", which {file} runs");
     }
     if has_word(name, "cov cover coverage") {
         found.rank += MEASURES_COVERAGE;
     }
     found.objection = Objection::named(name).or(found.objection);
+    // A recipe that names a Python tool bare counts on an environment that is active.
+    let is_python = |step: &&Step| step.language == Language::Python && step.role().is_some();
+    let tools = Vec::from_iter(sighting.steps.iter().filter(is_python));
+    let is_bare = |step: &&Step| {
+        matches!(&step.start[..], [name] if name.known().is_some_and(|it| !it.contains('/')))
+            && step.dir == sighting.dir
+            && step.program != "hatch"
+    };
+    if ["make ", "just ", "task "]
+        .iter()
+        .any(|it| found.run.starts_with(it))
+        && !tools.is_empty()
+        && tools.iter().all(is_bare)
+        && let Some(runner) =
+            spelling::python_runner(survey, &sighting.dir, tools.iter().map(|it| &*it.program))
+    {
+        found.run = format!("{runner} {}", found.run);
+    }
     found.end_by_itself();
     found
 }
@@ -200,7 +224,10 @@ fn tool(survey: &Survey, sighting: &Sighting, step: &Step) -> Option<Candidate> 
     let takes_files =
         sighting.takes_files && is_direct && !step.is_any("cargo, golangci-lint, tsc");
     let mut run = match &sighting.hook_id {
-        Some(id) if is_untouched && takes_files && step.program != "ruff" => {
+        Some(_) if step.program == "ruff" && takes_files => {
+            spelling::alone(survey, &step)? + " --force-exclude"
+        }
+        Some(id) if is_untouched && takes_files => {
             format!("pre-commit run {} --files", quoted(id))
         }
         Some(_) => return None,
@@ -210,9 +237,13 @@ fn tool(survey: &Survey, sighting: &Sighting, step: &Step) -> Option<Candidate> 
         .tasks
         .iter()
         .all(|it| it.file.ends_with(".sh") || !it.file.contains('.') && it.file.contains('/'));
+    let is_fitted = sighting.hook_id.is_some() && step.program != "ruff"
+        || step.language == Language::Python
+            && sighting.filter.iter().any(|glob| glob.contains(['!', '/']));
     let rank = match sighting.origin {
         Origin::Ci if is_task_of_ci => IN_CI,
         Origin::GitHook if is_direct && !takes_files => IN_GIT_HOOK,
+        Origin::GitHook if is_direct && is_fitted => FITTED_HOOK,
         Origin::GitHook if is_direct => TAKES_FILES,
         _ if step
             .tasks
@@ -267,6 +298,8 @@ fn by_settings(survey: &Survey, mut sighting: Sighting) -> Option<Candidate> {
     }
     let run = sighting.line.clone();
     let mut found = Candidate::new(survey, run, &sighting, sighting.steps.clone(), SETTINGS);
+    // Whatever speaks against it speaks against each member's own script too.
+    found.rank = found.rank.max(1);
     if let Some(task) = sighting.steps[0].tasks.first() {
         found.source = format!("`{}` in the members of the workspace", task.name);
     }

@@ -1,12 +1,14 @@
 //! Chooses a handful of checks: for each package its lint, its types and its unit tests.
 
 mod candidates;
+mod helpers;
 mod watched;
 
 use std::cmp::Reverse;
 use std::collections::BTreeSet;
 
 use self::candidates::{Candidate, Duty};
+use self::helpers::Helpers;
 use super::commands::Job;
 use super::commands::purpose::Role;
 use super::evidence::Origin;
@@ -24,7 +26,7 @@ struct Choice<'a> {
 
 pub fn propose(survey: &Survey, detected: &mut Detected) {
     let candidates = candidates::all(survey);
-    let mut chosen = choose(survey, &candidates);
+    let (mut chosen, of_helpers) = choose(survey, &candidates);
     let surplus = chosen.split_off(chosen.len().min(MOST));
     chosen.sort_by_key(|it| it.roles().last().copied());
     for choice in &chosen {
@@ -45,6 +47,12 @@ pub fn propose(survey: &Survey, detected: &mut Detected) {
         leave_out(
             choice.candidate,
             &format!("{MOST} checks are proposed at most"),
+        );
+    }
+    for candidate in of_helpers {
+        leave_out(
+            candidate,
+            "CI does not run it, and its package looks like a helper",
         );
     }
     let is_taken = |it: &Candidate| {
@@ -89,8 +97,14 @@ pub fn propose(survey: &Survey, detected: &mut Detected) {
     }
 }
 
-/// The best candidate for each duty that no earlier choice fulfils, outer packages first.
-fn choose<'a>(survey: &'a Survey, candidates: &'a [Candidate]) -> Vec<Choice<'a>> {
+/// The best candidate for each duty that no earlier choice fulfils, outer packages first. Also
+/// those that would be chosen if their packages were not helpers.
+fn choose<'a>(
+    survey: &'a Survey,
+    candidates: &'a [Candidate],
+) -> (Vec<Choice<'a>>, Vec<&'a Candidate>) {
+    let helpers = Helpers::of(survey);
+    let mut of_helpers = Vec::new();
     let mut chosen: Vec<Choice> = Vec::new();
     for package in survey.packages.iter().filter(|it| !it.is_beside) {
         // The modules of a compiled project are built and tested together.
@@ -108,12 +122,13 @@ fn choose<'a>(survey: &'a Survey, candidates: &'a [Candidate]) -> Vec<Choice<'a>
         {
             continue;
         }
-        // Where the root has tasks, they show all that the project checks.
+        // Where the root starts tasks, they show all that the project checks.
         let is_led_by_root = chosen.iter().any(|it| {
-            it.candidate.is_task
+            it.candidate.steps.iter().any(|step| !step.tasks.is_empty())
                 && it.package.language == package.language
                 && package.workspace.as_ref() == Some(&it.package.dir)
         });
+        let is_helper = helpers.include(package, &chosen);
         for role in Role::ALL.into_iter().rev() {
             if chosen.iter().any(|it| covers(survey, it, package, role)) {
                 continue;
@@ -128,18 +143,24 @@ fn choose<'a>(survey: &'a Survey, candidates: &'a [Candidate]) -> Vec<Choice<'a>
                         .iter()
                         .any(|duty| is_for(survey, duty, package, role))
             };
+            let is_barred = |it: &Candidate| is_helper && !it.is_enforced;
+            let repeats = |it: &Candidate| {
+                let mut done = chosen.iter().map(|choice| &choice.candidate.duties);
+                done.any(|done| !done.is_disjoint(&it.duties) && !done.is_subset(&it.duties))
+            };
             // Of equals, the first that was seen.
-            if let Some(candidate) = candidates
-                .iter()
-                .filter(fits)
-                .min_by_key(|it| Reverse(it.rank))
-            {
-                chosen.retain(|it| !it.candidate.duties.is_subset(&candidate.duties));
-                chosen.push(Choice { candidate, package });
+            let order = |it: &&Candidate| (is_barred(it), repeats(it), Reverse(it.rank));
+            match candidates.iter().filter(fits).min_by_key(order) {
+                Some(candidate) if is_barred(candidate) => of_helpers.push(candidate),
+                Some(candidate) => {
+                    chosen.retain(|it| !it.candidate.duties.is_subset(&candidate.duties));
+                    chosen.push(Choice { candidate, package });
+                }
+                None => {}
             }
         }
     }
-    chosen
+    (chosen, of_helpers)
 }
 
 /// A duty on a member counts for its workspace, whose command may start the members' scripts.
@@ -186,12 +207,18 @@ fn name(choice: &Choice, all: &[Choice]) -> String {
     let shares_folder = others().any(|it| it.dir == *dir);
     let shares_name = others().any(|it| it.dir != *dir && split(&it.dir).1 == split(dir).1);
     let place = if shares_name { dir } else { split(dir).1 };
-    let language = if shares_folder { language.name() } else { "" };
+    let language = if shares_folder && place != language.name() {
+        language.name()
+    } else {
+        ""
+    };
     let parts = [place, language, &roles]
         .into_iter()
         .filter(|it| !it.is_empty());
     Vec::from_iter(parts).join(" ")
 }
 
+#[cfg(test)]
+mod evidence_tests;
 #[cfg(test)]
 mod tests;

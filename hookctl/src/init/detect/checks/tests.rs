@@ -5,10 +5,10 @@ use serde_json::{Value, json};
 use super::*;
 use crate::init::template;
 
-type Files<'a> = &'a [(&'a str, &'a str)];
+pub(super) type Files<'a> = &'a [(&'a str, &'a str)];
 
-const WORKFLOW: &str = ".github/workflows/ci.yml";
-const PYTEST: (&str, &str) = ("tests/test_a.py", "def test_a(): pass");
+pub(super) const WORKFLOW: &str = ".github/workflows/ci.yml";
+pub(super) const PYTEST: (&str, &str) = ("tests/test_a.py", "def test_a(): pass");
 
 fn checks(files: Files) -> Vec<Proposal> {
     let mut proposals = Detected::with(files).proposals;
@@ -17,13 +17,13 @@ fn checks(files: Files) -> Vec<Proposal> {
 }
 
 /// Each check's line, after its folder if it has one.
-fn lines(files: Files) -> Vec<String> {
+pub(super) fn lines(files: Files) -> Vec<String> {
     let line = |it: Proposal| it.dir.map(|dir| dir + ": ").unwrap_or_default() + &it.run;
     checks(files).into_iter().map(line).collect()
 }
 
 /// The names of the checks that a change to `path` runs.
-fn affected(files: Files, path: &str) -> Vec<String> {
+pub(super) fn affected(files: Files, path: &str) -> Vec<String> {
     let runs = |it: &Proposal| it.files.is_empty() || Globs::new(&it.files).unwrap().is_match(path);
     checks(files)
         .into_iter()
@@ -32,11 +32,11 @@ fn affected(files: Files, path: &str) -> Vec<String> {
         .collect()
 }
 
-fn package(scripts: Value) -> String {
+pub(super) fn package(scripts: Value) -> String {
     json!({"scripts": scripts}).to_string()
 }
 
-fn workflow(lines: &[&str]) -> String {
+pub(super) fn workflow(lines: &[&str]) -> String {
     let steps = Vec::from_iter(lines.iter().map(|line| json!({"run": line})));
     let job = json!({"strategy": {"matrix": {"features": ["--all-features", ""]}}, "steps": steps});
     json!({"on": ["pull_request"], "jobs": {"main": job}}).to_string()

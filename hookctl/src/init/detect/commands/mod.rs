@@ -1,5 +1,6 @@
 //! Follows a command line through tasks and scripts to the programs that it finally starts.
 
+pub mod hatch;
 pub mod purpose;
 pub mod spelling;
 pub mod tasks;
@@ -23,7 +24,7 @@ const DEEPEST: usize = 8;
 const MOST_TASKS: usize = 2000;
 
 /// Programs that run the tool that is named among their arguments, which `hook-shell` leaves closed.
-const LAUNCHERS: &str = "coverage c8 nyc go php python python3";
+const LAUNCHERS: &str = "coverage c8 nyc go node php python python3";
 
 /// Wrappers that choose a tool's environment, and so belong to its command.
 const ENVIRONMENTS: &str = "uv uvx poetry pdm pipenv pipx hatch pixi rye";
@@ -254,7 +255,8 @@ fn tool_name(written: &str) -> String {
     let name = split(path)
         .1
         .trim_end_matches(".bat")
-        .trim_end_matches(".cmd");
+        .trim_end_matches(".cmd")
+        .trim_end_matches(".js");
     match name {
         "gradlew" => "gradle",
         "mvnw" => "mvn",
@@ -268,6 +270,7 @@ fn tool_name(written: &str) -> String {
 /// The tool in `coverage run -m pytest`, `go tool golangci-lint run` or `python manage.py test`.
 fn launched(outer: &Step) -> Option<Step> {
     if !lists(LAUNCHERS, &outer.program)
+        || outer.is_any("node --test")
         || (outer.program == "go" && !outer.is_any("go tool, go run"))
     {
         return None;
@@ -284,6 +287,9 @@ fn launched(outer: &Step) -> Option<Step> {
         } else {
             step.start.extend_from_slice(&outer.args[..=at]);
         }
-        matches!(step.look_up().1, Job::Checks(_) | Job::Formats).then_some(step)
+        let is_suite = step
+            .listed_objection()
+            .is_some_and(Objection::is_other_suite);
+        (is_suite || matches!(step.look_up().1, Job::Checks(_) | Job::Formats)).then_some(step)
     })
 }

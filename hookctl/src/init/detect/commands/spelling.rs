@@ -1,16 +1,18 @@
 //! A step as a command line that works on a developer's machine, outside its task or CI job.
 
+use std::collections::BTreeSet;
+
 use hook_shell::Word;
 
 use super::purpose::{Objection, has_word};
 use super::{Job, Step};
 use crate::init::detect::Survey;
-use crate::init::detect::environments::{node_runner, python_manager, virtual_python};
+use crate::init::detect::environments::{node_runner, python_manager, uv_group, virtual_python};
 use crate::init::detect::packages::Language;
 use crate::init::detect::tree::{lists, quoted, split};
 
 /// Flags that only serve CI: reports, coverage, chatter, and the steps that it ran before.
-const FOR_CI: &str = "-v -vv -vvv --verbose --coverage --cov --cov-branch --cov-append -cover \
+const FOR_CI: &str = "-v -vv -vvv --verbose --coverage --cov --cov-branch --cov-append -cover --cover --cover-quiet \
     --stacktrace --scan --info --no-daemon --no-build --no-restore --no-sync --no-progress --color";
 
 /// The same, for flags that take a value.
@@ -32,6 +34,16 @@ pub fn alone(survey: &Survey, step: &Step) -> Option<String> {
     if step.program == "ruff" && step.job != Job::Formats && survey.ruff_fixes(&step.dir) {
         words.push("--no-fix --no-fix-only".into());
     }
+    // As a variable, the flag would make Cargo build everything anew.
+    let denies =
+        |flags: &String| flags.starts_with("RUSTFLAGS=") && has_word(flags, "warnings dwarnings");
+    let denies_itself = step
+        .words()
+        .any(|it| lists("warnings -Dwarnings --deny=warnings", it));
+    if step.is_any("cargo clippy") && step.variables.iter().any(denies) && !denies_itself {
+        words.extend((!step.has("--")).then(|| "--".into()));
+        words.push("-D warnings".into());
+    }
     words.extend(step.flag_to_end().map(String::from));
     if !args.iter().any(|word| {
         !word.text().starts_with('-') && survey.tree.has(&step.dir, word.text()) && word != "tests"
@@ -44,7 +56,7 @@ pub fn alone(survey: &Survey, step: &Step) -> Option<String> {
 fn is_needed(variable: &str) -> bool {
     !has_word(
         variable.split('=').next().unwrap_or_default(),
-        "color coverage path ci",
+        "color coverage path ci rustflags",
     )
 }
 
@@ -63,7 +75,8 @@ fn for_a_developer(step: &Step, words: &[Word]) -> Vec<Word> {
         let flag = word.text().split(['=', ':']).next().unwrap_or_default();
         let takes_value = lists(FOR_CI_WITH_VALUE, flag)
             || lists("--cov --color", flag)
-            || (flag == "-v" && step.program == "dotnet");
+            || (flag == "-v" && step.program == "dotnet")
+            || (flag == "-f" && step.is_any("rubocop, standardrb, eslint"));
         if takes_value && flag == word.text() {
             words.next_if(|value| !value.text().starts_with('-'));
         } else if !takes_value && !lists(FOR_CI, flag) && !flag.starts_with("--coverage.") {
@@ -92,7 +105,7 @@ fn start(survey: &Survey, step: &Step) -> Option<String> {
             format!("{} {script}", python(survey, dir))
         }
         _ if words.len() > 1 || (is_path && !name.contains("node_modules")) => written,
-        Language::Python => python_tool(survey, dir, program),
+        Language::Python if program != "hatch" => python_tool(survey, dir, program),
         Language::Node if !lists("node bun deno", program) => {
             format!("{} {program}", node_runner(tree, dir))
         }
@@ -104,16 +117,37 @@ fn start(survey: &Survey, step: &Step) -> Option<String> {
 
 fn python(survey: &Survey, dir: &str) -> String {
     let system = if cfg!(windows) { "python" } else { "python3" };
-    match python_manager(&survey.tree, dir) {
-        Some("uv") => format!("uv run{} python", survey.uv_flags()),
-        Some(manager) => format!("{manager} run python"),
-        None => virtual_python(&survey.tree, dir).unwrap_or_else(|| system.into()),
-    }
+    let managed = python_runner(survey, dir, []).map(|runner| runner + " python");
+    (managed.or_else(|| virtual_python(&survey.tree, dir))).unwrap_or_else(|| system.into())
+}
+
+/// The words that start these tools in the project's environment, if a manager keeps one.
+pub fn python_runner<'a>(
+    survey: &Survey,
+    dir: &str,
+    tools: impl IntoIterator<Item = &'a str>,
+) -> Option<String> {
+    let tree = &survey.tree;
+    // A library may use uv and commit no lock file.
+    let uses_uv = || {
+        let mut steps = survey.sightings.iter().flat_map(|it| &it.steps);
+        steps.any(|it| it.dir == dir && it.start.len() > 1 && it.start[0] == "uv")
+    };
+    Some(
+        match python_manager(tree, dir).or_else(|| uses_uv().then_some("uv"))? {
+            "uv" => {
+                let groups = tools.into_iter().filter_map(|it| uv_group(tree, dir, it));
+                let groups = String::from_iter(BTreeSet::from_iter(groups));
+                format!("uv run{}{groups}", survey.uv_flags())
+            }
+            manager => format!("{manager} run"),
+        },
+    )
 }
 
 fn python_tool(survey: &Survey, dir: &str, tool: &str) -> String {
     let python = python(survey, dir);
-    match python.strip_suffix(" python") {
+    match python_runner(survey, dir, [tool]) {
         Some(runner) if tool != "unittest" => format!("{runner} {tool}"),
         // As a module, a test runner also finds a project that is not installed.
         _ if python.contains('/') || lists("pytest unittest", tool) => {

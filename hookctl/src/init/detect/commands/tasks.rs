@@ -4,7 +4,7 @@ use hook_project::tasks::{Folder, Tasks};
 use hook_shell::{Invocation, Options, Word};
 use serde_json::Value;
 
-use super::workspaces;
+use super::{hatch, workspaces};
 use crate::init::detect::Survey;
 use crate::init::detect::environments::{node_manager, python_manager};
 use crate::init::detect::tree::{
@@ -78,12 +78,28 @@ pub fn listed(survey: &Survey, dir: &str) -> Vec<Listed> {
                 }),
         );
     }
+    let (scripts, file) = hatch::scripts(tree, dir);
+    found.extend(scripts.into_iter().map(|script| Listed {
+        command: format!("hatch run {}", quoted(&script.name)),
+        name: script.name,
+        file,
+    }));
     found
 }
 
 /// `None` if the invocation is not one of a task runner or of a shell script of the project.
 pub(super) fn started(survey: &Survey, run: &Invocation, dir: &str) -> Option<Vec<Task>> {
     let tree = &survey.tree;
+    if run.program == "hatch" {
+        let mut words = run
+            .args
+            .iter()
+            .map(Word::text)
+            .skip_while(|it| *it != "run");
+        let name = words.find(|it| *it != "run" && !it.starts_with(['+', '-']))?;
+        let mut scripts = hatch::scripts(tree, dir).0.into_iter();
+        return Some(vec![scripts.find(|script| script.name == name)?]);
+    }
     let is_it = |runner: &&Runner| runner.command.split(' ').next() == Some(&run.program);
     let Some(runner) = RUNNERS[1..].iter().find(is_it) else {
         return workspaces::started(survey, run, dir)

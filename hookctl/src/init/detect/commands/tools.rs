@@ -7,7 +7,7 @@ use super::purpose::Objection::{self, *};
 use super::purpose::Role::{self, *};
 use super::purpose::{has_word, words};
 use crate::init::detect::packages::Language::{self, *};
-use crate::init::detect::tree::{lists, split};
+use crate::init::detect::tree::{Tree, follow, is_within, lists, split};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Job {
@@ -24,19 +24,20 @@ use Job::*;
 
 /// Each entry is a program with its leading words. The first that matches counts.
 #[rustfmt::skip]
-const TOOLS: [(Language, Job, &str); 36] = [
-    (Rust, Checks(Lint), "cargo clippy"),
-    (Rust, Checks(Tests), "cargo test, cargo nextest run"),
+const TOOLS: [(Language, Job, &str); 37] = [
+    (Rust, Checks(Lint), "cargo clippy, cargo xtask clippy, cargo xtask lint"),
+    (Rust, Checks(Tests), "cargo test, cargo nextest run, cargo xtask test"),
     (Rust, Formats, "cargo fmt, rustfmt"),
     (Rust, Builds, "cargo build, cargo check, cargo doc"),
     (Go, Checks(Lint), "golangci-lint run, go vet, staticcheck, revive"),
     (Go, Checks(Tests), "go test, gotestsum, ginkgo"),
     (Go, Formats, "go fmt, gofmt, gofumpt, goimports, golangci-lint fmt"),
     (Go, Builds, "go build"),
-    (Python, Formats, "ruff format, black, isort, yapf, autopep8"),
+    (Python, Checks(Lint), "hatch fmt --check"),
+    (Python, Formats, "hatch fmt, ruff format, black, isort, yapf, autopep8"),
     (Python, Checks(Lint), "ruff, flake8, pylint"),
     (Python, Checks(Types), "mypy, pyright, basedpyright, ty check, pyrefly check"),
-    (Python, Checks(Tests), "pytest, unittest, manage.py test, django-admin test"),
+    (Python, Checks(Tests), "pytest, hatch test, unittest, manage.py test, django-admin test"),
     (Ruby, Checks(Lint), "rubocop, standardrb, rake rubocop, rake standard, rake lint"),
     (Ruby, Checks(Types), "srb tc, steep check"),
     (Ruby, Checks(Tests), "rspec, rails test, rake test, rake spec"),
@@ -58,7 +59,7 @@ const TOOLS: [(Language, Job, &str); 36] = [
     (Dart, Checks(Tests), "dart test, flutter test"),
     (Node, Checks(Lint), "eslint, oxlint, xo, standard, biome check, biome lint, biome ci, next lint, ng lint, expo lint, deno lint, ultracite check"),
     (Node, Checks(Types), "tsc, tsgo, vue-tsc, svelte-check, astro check, nuxt typecheck, nuxi typecheck, deno check"),
-    (Node, Checks(Tests), "vitest, jest, mocha, ava, tap, uvu, jasmine, karma start, bun test, deno test, node --test, tsx --test, ng test, react-scripts test, craco test, react-app-rewired test"),
+    (Node, Checks(Tests), "vitest, jest, mocha, ava, tap, uvu, jasmine, borp, bun test, deno test, node --test, tsx --test, ng test, react-scripts test, craco test, react-app-rewired test"),
     (Node, Formats, "prettier, biome format, oxfmt, dprint, deno fmt"),
     (Node, Builds, "vite build, next build, tsup, tsdown, rollup, webpack"),
 ];
@@ -66,7 +67,7 @@ const TOOLS: [(Language, Job, &str); 36] = [
 #[rustfmt::skip]
 const OBJECTIONABLE: [(Objection, &str); 8] = [
     (Deploys, "npm publish, pnpm publish, cargo publish, twine upload, gem push, git push, goreleaser release, semantic-release, changeset publish, wrangler deploy, vercel, kubectl, helm, terraform apply, mvn deploy, gradle publish"),
-    (EndToEnd, "playwright test, cypress, wdio, nightwatch, testcafe, detox, start-server-and-test, vscode-test, mvn verify"),
+    (EndToEnd, "playwright test, karma start, cypress, wdio, nightwatch, testcafe, detox, start-server-and-test, vscode-test, mvn verify"),
     (Benchmark, "cargo bench, cargo fuzz, cargo miri, vitest bench, hyperfine, stryker"),
     (Containers, "docker, docker-compose, podman, cross"),
     (Watches, "nodemon, watchexec, cargo watch, vitest watch, vitest dev, ptw, open, xdg-open"),
@@ -98,7 +99,8 @@ impl Step {
         let row = TOOLS.iter().find(|(.., tools)| self.is_any(tools));
         match row {
             _ if lists(SHELL_ONLY, &self.program) => (Other, Nothing),
-            _ if self.has("--version --help --install-types --no-run") => (Other, Nothing),
+            _ if self.has("--version --help --no-run --collect-only") => (Other, Nothing),
+            _ if self.has("--install-types") && self.operands().count() == 0 => (Other, Nothing),
             Some((language, job, _)) => (*language, *job),
             None => (Other, Unknown),
         }
@@ -211,10 +213,8 @@ impl Step {
                 "--watchAll=false",
             ),
             ("ng test", "--watch=false"),
-            ("karma start", "--single-run"),
         ];
-        let ends = self
-            .has("run --run --ci --no-watch --watch=false --watchAll=false --single-run")
+        let ends = self.has("run --run --ci --no-watch --watch=false --watchAll=false")
             || self.variables.iter().any(|it| it.starts_with("CI="));
         let found = flags.into_iter().find(|(tools, _)| self.is_any(tools));
         found.filter(|_| !ends).map(|(_, flag)| flag)
@@ -224,10 +224,10 @@ impl Step {
     pub fn is_narrow(&self) -> bool {
         let flags = match self.language {
             Rust => {
-                "-p --package --target --doc --bin --test --example --examples --benches \
+                "-p --package --target --doc --bin --test --example --include-ignored \
                 --no-default-features --release -Z --ignored --profile --partition --archive-file"
             }
-            Go => "-run -c",
+            Go => "-run -c -bench -fuzz",
             _ if self.is_any("gradle, mvn") => {
                 "-pl --projects -P --activate-profiles -f -p -x --tests -Dtest"
             }
@@ -242,10 +242,24 @@ impl Step {
         let is_tests = self.job == Checks(Tests);
         self.words()
             .any(|word| lists(flags, word.split('=').next().unwrap_or(word)))
+            || (self.has("--examples --benches") && !self.has("--tests"))
             || (is_tests && self.operands().any(names_a_file))
             || (is_tests && self.language == Rust && self.words().any(|it| it.starts_with('+')))
-            || (self.is_any("go test")
-                && self.is_complete()
-                && !self.has("./... ./pkg/... ./internal/..."))
+    }
+
+    /// Whether it is a `go test` that names packages with less than three quarters of the test files,
+    /// as one job of several does.
+    pub fn is_share(&self, tree: &Tree) -> bool {
+        let is_named = |path: &&str| {
+            let dir = split(path).0;
+            self.operands().any(|word| match word.strip_suffix("...") {
+                Some(outer) => follow("", outer).is_some_and(|outer| is_within(dir, &outer)),
+                None => follow("", word).is_some_and(|named| named == dir),
+            })
+        };
+        let tests = || tree.below(&self.dir).filter(|it| it.ends_with("_test.go"));
+        self.is_any("go test")
+            && self.is_complete()
+            && tests().filter(is_named).count() * 4 < tests().count() * 3
     }
 }

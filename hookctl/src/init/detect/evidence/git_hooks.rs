@@ -69,8 +69,13 @@ fn pre_commit(tree: &Tree, dir: &str) -> Vec<Sighting> {
         let is_system = ["system", "script", "unsupported"]
             .iter()
             .any(|it| hook["language"] == *it);
+        let mut filter = file_filter::of_pre_commit(&config, hook, dir);
+        // ruff is started without pre-commit, which would know the types of its files.
+        for glob in filter.iter_mut().filter(|_| id.starts_with("ruff")) {
+            *glob = file_filter::narrowed(glob, "*.{py,pyi}");
+        }
         Some(Sighting {
-            filter: file_filter::of_pre_commit(&config, hook, dir),
+            filter,
             takes_files: hook["pass_filenames"] != false,
             hook_id: (!is_system).then(|| id.to_owned()),
             ..Sighting::new(

@@ -4,6 +4,7 @@ mod ci;
 pub mod file_filter;
 mod git_hooks;
 pub mod settings;
+mod tox;
 
 use super::Survey;
 use super::commands::purpose::{Objection, Role, has_word};
@@ -16,6 +17,8 @@ pub enum Origin {
     GitHook,
     /// The task of this name.
     Task(String),
+    /// A line of one of tox's environments.
+    Tox,
     /// A tool's settings or a manifest, which stand for the tool's usual command.
     Settings,
 }
@@ -66,6 +69,7 @@ pub fn gather(survey: &Survey) -> Vec<Sighting> {
     dirs.sort_unstable();
     dirs.dedup();
     for dir in dirs {
+        found.extend(tox::commands(&survey.tree, dir));
         for task in tasks::listed(survey, dir) {
             if is_of_interest(&task.name) {
                 let file = join(dir, task.file);

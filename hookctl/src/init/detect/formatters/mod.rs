@@ -10,14 +10,14 @@ use super::commands::{self, Job, Step};
 use super::environments::{
     is_plug_and_play, node_runner, python_manager, ruff_settings, virtual_python,
 };
-use super::evidence::Sighting;
 use super::evidence::file_filter::UNREADABLE;
+use super::evidence::{Origin, Sighting};
 use super::packages::Language;
 use super::tree::{anywhere_in, is_within, lists, split};
 use super::{Detected, Proposal, Survey, Table};
 
 /// A folder with a file whose name holds one of these may choose a tool.
-const SIGNS: &str = "package.json prettier biome.json ruff.toml pyproject.toml requirements \
+const SIGNS: &str = "package.json prettier oxfmt biome.json ruff.toml pyproject.toml requirements \
     Pipfile setup.cfg tox.ini .pre-commit-config.yaml";
 
 /// The last of prettier's extensions.
@@ -120,7 +120,9 @@ fn by_folder(
             .packages
             .iter()
             .any(|it| it.dir == *dir && it.is_beside);
-        let Some((tool, source)) = choice(survey, dir).filter(|_| !is_beside) else {
+        // Settings in a folder such as `.config` are for other files than its own.
+        let is_hidden = split(dir).1.starts_with('.');
+        let Some((tool, source)) = choice(survey, dir).filter(|_| !is_beside && !is_hidden) else {
             continue;
         };
         let inherited = chosen
@@ -199,6 +201,18 @@ fn objection(survey: &Survey, entry: &Entry) -> Option<String> {
     };
     if let Some(rival) = steps.clone().find(is_rival) {
         return Some(format!("the project formats with {}", rival.program));
+    }
+    let has_style = || survey.tree.files().any(|it| it.ends_with(".editorconfig"));
+    let has_ci = survey.sightings.iter().any(|it| it.origin == Origin::Ci);
+    if entry.tool == &DOTNET && has_ci && !has_style() {
+        return Some("CI does not run it, and no .editorconfig sets a style".into());
+    }
+    let has_node = survey
+        .packages
+        .iter()
+        .any(|it| it.language == Language::Node);
+    if entry.tool == &PRETTIER && has_ci && !has_node {
+        return Some("CI does not run it, and no package installs it".into());
     }
     let only_lints = entry.tool == &RUFF_FORMAT
         && ruff_settings(&survey.tree, &entry.dir)["format"].is_null()

@@ -33,6 +33,11 @@ const BIOME: Tool = formatter(
     "biome format --write --no-errors-on-unmatched {file}",
     "biome format, biome check, biome ci",
 );
+const OXFMT: Tool = formatter(
+    "js,jsx,mjs,cjs,ts,tsx,mts,cts",
+    "oxfmt --no-error-on-unmatched-pattern {file}",
+    "oxfmt",
+);
 pub const RUFF_FORMAT: Tool = formatter(
     "py,pyi,ipynb",
     "ruff format --force-exclude {file}",
@@ -66,16 +71,23 @@ pub fn web_formatter(survey: &Survey, dir: &str) -> Found {
     });
     let prettier_config = tree
         .below(dir)
-        .find(|it| it.starts_with(".prettier") || it.starts_with("prettier.config."));
+        .find(|it| it.starts_with(".prettierrc") || it.starts_with("prettier.config."));
     let in_package = package.get("prettier").is_some() || depends_on(&package, "prettier");
-    let prettier = prettier_config.or(in_package.then_some("package.json"));
+    // Some projects keep an ignore file only to hold off an editor's prettier.
+    let is_run = survey.runs(&PRETTIER).any(|(_, step)| step.dir == dir);
+    let prettier = (prettier_config.or(in_package.then_some("package.json")))
+        .or(tree.first_of(dir, ".prettierignore").filter(|_| is_run));
     let biome = (biome_config.is_none() && depends_on(&package, "@biomejs/biome"))
         .then_some("package.json");
     let shown = |tool, file: Option<&str>| Some((tool, join(dir, file?)));
-    shown(&BIOME, biome_formats)
-        .or_else(|| shown(&PRETTIER, prettier))
-        .or_else(|| in_hook(survey, dir, &PRETTIER))
-        .or_else(|| shown(&BIOME, biome))
+    shown(
+        &OXFMT,
+        tree.first_of(dir, ".oxfmtrc.json .oxfmtrc.jsonc oxfmt.config.ts"),
+    )
+    .or_else(|| shown(&BIOME, biome_formats))
+    .or_else(|| shown(&PRETTIER, prettier))
+    .or_else(|| in_hook(survey, dir, &PRETTIER))
+    .or_else(|| shown(&BIOME, biome))
 }
 
 pub fn python_formatter(survey: &Survey, dir: &str) -> Found {

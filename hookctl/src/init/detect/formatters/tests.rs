@@ -94,7 +94,8 @@ fn one_file_is_evidence_for_a_tool() {
             "ruff",
         ),
         ("core/Cargo.toml", "", "core/src/a.rs", "rustfmt"),
-        (".prettierignore", "", "a.ts", "prettier"),
+        (".prettierignore", "*", "a.ts", ""),
+        (".oxfmtrc.json", "{}", "a.ts", "oxfmt"),
         (
             ".pre-commit-config.yaml",
             "repos: [{hooks: [{id: prettier}]}]",
@@ -207,6 +208,20 @@ fn a_formatter_that_the_project_does_not_run_is_left_out() {
         ("package.json", r#"{"scripts": {"fmt": "dprint fmt"}}"#),
     ];
     assert_eq!(tools_for(&changed, "a.ts"), "");
+    let ci = (
+        ".github/workflows/ci.yml",
+        "on: push\njobs: {a: {steps: [{run: make}]}}",
+    );
+    assert_eq!(tools_for(&[ci, (".prettierrc", "")], "a.ts"), "");
+    assert_eq!(tools_for(&[ci, ("A.csproj", "")], "A.cs"), "");
+    assert_eq!(
+        tools_for(&[ci, ("A.csproj", ""), (".editorconfig", "")], "A.cs"),
+        "dotnet"
+    );
+    assert_eq!(
+        tools_for(&[(".config/.oxfmtrc.json", "")], ".config/a.ts"),
+        ""
+    );
     let look_ahead = "repos: [{hooks: [{id: prettier, files: '^(?!docs)'}]}]";
     let found = Detected::with(&[(".pre-commit-config.yaml", look_ahead)]);
     assert_eq!(found.proposals, []);
