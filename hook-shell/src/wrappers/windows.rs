@@ -35,7 +35,11 @@ pub(super) fn launch(run: &Invocation) -> Option<Launch> {
                     .next()
                     .is_some_and(|start| start.contains(['\\', '/']))
             };
-            if words.len() > 1 && words[0].text().contains(' ') && !is_path(&words[0]) {
+            if words.len() > 1 && words[0].text().ends_with(" \\") {
+                // A `\"` has ended the string. Which of the pieces reach `cmd` in quotes depends on
+                // their blanks and on PowerShell's version, so each may stand alone.
+                line = Word::join(&words, " ");
+            } else if words.len() > 1 && words[0].text().contains(' ') && !is_path(&words[0]) {
                 let (before, after) = line.strip_prefix("\"")?.rsplit_once('"')?;
                 line = Word::join([&before, &after], "");
             }

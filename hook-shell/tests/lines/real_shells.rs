@@ -33,6 +33,11 @@ if [[ -n a ]] { show a }; if [[ -n a ]] show b; if [[ -z a ]] { : } elif [[ -z b
 { show a } always { show b }; {show c}; { show d }; show {e,f} {g}
 () { () { () { show $1 } $1 } $1 } a; : &; function { show b }; f() show c; f
 case a { a) show a ;| b) : ;; }; case b in (a|b) show b;; esac
+; for f in a b; do; show $f; done; ; if true; then; show c; else; fi; ( ); show ${e:-{x}}
+case ab; in (a|c)*) show a;; esac; case '' in (|a) show b;; esac; case a in a|) show c;; esac
+function f g { show $1 }; f a; g b; h i () { show $1 }; i c; function () { show $1 } d
+2>/dev/null { show a }; </dev/null for f (b) show $f
+if [[ -z a ]] { : } else show a; fi; if [[ -z a ]] { : } elif true; then show b; fi
 echo a | read v; show $v; print -l a b | xargs show; show "$(echo 'a\tb')" "$(print -r 'a\tb')"
 echo a >! /dev/null; echo >>! /dev/null; echo &>! /dev/null; echo >>& /dev/null; show b >&! /dev/stdout
 zsh -fc 'd=(a b); show $d'; sh -c 'd="a b"; show $d'; eval 'show $l'

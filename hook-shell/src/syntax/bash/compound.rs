@@ -35,8 +35,8 @@ impl Reader<'_> {
             }
             b"repeat" => self.counted_loop(),
             b"foreach" => self.zsh_loop(true),
-            b"function" if self.is_zsh && self.reserved() == b"{" => self.anonymous_function(),
-            b"" if self.is_zsh && self.empty_parentheses().is_some() => self.anonymous_function(),
+            b"function" if self.is_zsh => self.zsh_function(),
+            b"" if self.is_zsh && self.text.eat("()") => self.anonymous_function(),
             b"[[" => self.test(),
             b"if" => self.branches(),
             b"case" => self.case(),
@@ -103,7 +103,7 @@ impl Reader<'_> {
         Some(Node::Test(words))
     }
 
-    fn branches(&mut self) -> Option<Node> {
+    pub(super) fn branches(&mut self) -> Option<Node> {
         let (test, is_short) = self.condition()?;
         if is_short {
             return self.short_branches(test);
@@ -123,6 +123,7 @@ impl Reader<'_> {
 
     fn case(&mut self) -> Option<Node> {
         let (word, mut arms) = (self.word()?, Vec::new());
+        self.skip_empty_statements();
         let has_braces = self.is_zsh && self.keyword("{").is_some();
         let closer = if has_braces {
             "}"
@@ -130,17 +131,14 @@ impl Reader<'_> {
             self.keyword("in").map(|()| "esac")?
         };
         while self.keyword(closer).is_none() {
-            self.text.eat("(");
-            let mut patterns = Vec::new();
-            loop {
-                self.skip();
-                patterns.push(self.word()?);
-                self.skip();
-                if !self.text.eat("|") {
-                    break;
-                }
-            }
-            self.expect(")")?;
+            // In zsh the first parenthesis may also open a group, as in `(a|b)*)`.
+            let start = self.text.at;
+            let grouped = (self.is_zsh && self.text.peek() == Some(b'(')).then(|| self.patterns());
+            let patterns = grouped.flatten().or_else(|| {
+                self.text.at = start;
+                self.text.eat("(");
+                self.patterns()
+            })?;
             arms.push((patterns, self.list()?));
             if ![";;&", ";;", ";&", ";|"]
                 .iter()
@@ -151,6 +149,25 @@ impl Reader<'_> {
             }
         }
         Some(Node::Match(word, arms))
+    }
+
+    /// Reads the patterns of one branch of a `case`, and their `)`.
+    fn patterns(&mut self) -> Option<Vec<Token>> {
+        let mut patterns = Vec::new();
+        loop {
+            self.skip();
+            patterns.push(match self.text.peek()? {
+                b'|' | b')' if self.is_zsh => {
+                    self.budget.spend(crate::limits::WORD_COST)?;
+                    Token::literal("")
+                }
+                _ => self.word()?,
+            });
+            self.skip();
+            if !self.text.eat("|") {
+                return self.expect(")").map(|()| patterns);
+            }
+        }
     }
 
     fn repeat(&mut self, until: bool) -> Option<Node> {
@@ -202,6 +219,7 @@ impl Reader<'_> {
             .map(|()| "done")
             .or_else(|| self.keyword("{").map(|()| "}"));
         let body = match closer {
+            None if self.is_zsh && self.at_list_end() => Some(Node::nothing()),
             None if self.is_zsh => self.chain(),
             closer => self.list_until(closer?),
         };

@@ -19,7 +19,7 @@ use super::{Budget, Node, Part, Simple, Token};
 pub(super) fn parse(text: &str, is_zsh: bool, budget: &Budget) -> Node {
     let mut reader = Reader::new(text, is_zsh, budget);
     super::statements(budget, || {
-        reader.skip_lines();
+        reader.skip_empty_statements();
         (reader.text.rest(), reader.statement())
     })
 }
@@ -114,7 +114,7 @@ impl<'a> Reader<'a> {
     fn list(&mut self) -> Option<Node> {
         let mut nodes = Vec::new();
         loop {
-            self.skip_lines();
+            self.skip_empty_statements();
             if self.at_list_end() {
                 return Some(Node::sequence(nodes));
             }
@@ -142,10 +142,6 @@ impl<'a> Reader<'a> {
     fn ended(&mut self, node: Node) -> Option<Node> {
         // The first two are zsh's.
         if self.text.eat("&!") || self.text.eat("&|") || self.text.eat("&") {
-            // zsh also takes `a &; b`.
-            if self.is_zsh && !self.at_list_end() {
-                self.text.eat(";");
-            }
             return Some(Node::Background(Box::new(node)));
         }
         (self.at_list_end() || self.text.eat(";") || self.text.peek() == Some(b'\n'))
@@ -216,6 +212,13 @@ impl<'a> Reader<'a> {
         loop {
             if self.redirect(&mut simple.redirects)? {
                 self.skip();
+                let is_first = simple.words.is_empty() && simple.assignments.is_empty();
+                if self.is_zsh && is_first && self.at_compound() {
+                    return Some(Node::Redirected(
+                        Box::new(self.command()?),
+                        simple.redirects,
+                    ));
+                }
                 continue;
             }
             match (self.text.peek(), &simple.words[..]) {
@@ -230,6 +233,11 @@ impl<'a> Reader<'a> {
                     return self
                         .empty_parentheses()
                         .and_then(|()| self.function(&name.source));
+                }
+                (Some(b'('), names @ [_, _, ..]) if self.is_zsh => {
+                    return self
+                        .empty_parentheses()
+                        .and_then(|()| self.functions(names));
                 }
                 _ => {}
             }

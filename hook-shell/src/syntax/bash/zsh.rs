@@ -1,5 +1,7 @@
 //! What zsh adds to Bash's grammar: short loops and branches, and groups in a glob.
 
+use std::rc::Rc;
+
 use super::Reader;
 use super::word::{ends, push_bare};
 use crate::syntax::{Expansion, Node, Part, Simple, Token};
@@ -7,6 +9,14 @@ use crate::syntax::{Expansion, Node, Part, Simple, Token};
 impl Reader<'_> {
     pub(super) fn at_zsh_compound(&self) -> bool {
         self.is_zsh && matches!(self.reserved(), b"repeat" | b"foreach" | [b'{', ..])
+    }
+
+    /// Skips line ends, and in zsh a `;` that ends no command, as in `do; a; done`.
+    pub(super) fn skip_empty_statements(&mut self) {
+        self.skip_lines();
+        while self.is_zsh && !self.at_list_end() && self.text.eat(";") {
+            self.skip_lines();
+        }
     }
 
     /// Whether a command goes on here, after a test that needs no `;`.
@@ -17,7 +27,7 @@ impl Reader<'_> {
 
     /// The test of an `if` or a `while`, and whether its body follows at once, as in `[[ a ]] { b }`.
     pub(super) fn condition(&mut self) -> Option<(Node, bool)> {
-        self.skip_lines();
+        self.skip_empty_statements();
         if !self.is_zsh || self.at_list_end() {
             return Some((self.list()?, false));
         }
@@ -31,18 +41,49 @@ impl Reader<'_> {
 
     /// Reads on from the first body of `if [[ a ]] { b } else { c }`.
     pub(super) fn short_branches(&mut self, test: Node) -> Option<Node> {
-        let mut arms = vec![(test, self.chain()?)];
-        let mut otherwise = Node::nothing();
-        while let keyword @ (b"elif" | b"else") = self.reserved() {
-            self.text.at += keyword.len();
-            self.skip_lines();
-            if keyword == b"else" {
-                otherwise = self.chain()?;
-                break;
+        let arms = vec![(test, self.chain()?)];
+        let otherwise = match self.reserved() {
+            b"elif" => {
+                self.keyword("elif")?;
+                self.deeper(Self::branches)?
             }
-            arms.push((self.chain()?, self.chain()?));
-        }
+            b"else" => {
+                self.keyword("else")?;
+                self.skip_lines();
+                match self.text.peek()? {
+                    b'{' => self.chain()?,
+                    _ => self.list_until("fi")?,
+                }
+            }
+            _ => Node::nothing(),
+        };
         Some(Node::If(arms, Box::new(otherwise)))
+    }
+
+    /// Reads what follows `function`: any number of names, and the body.
+    pub(super) fn zsh_function(&mut self) -> Option<Node> {
+        let mut names = Vec::new();
+        while self
+            .text
+            .peek()
+            .is_some_and(|byte| byte != b'{' && !ends(byte))
+        {
+            names.push(self.word()?);
+            self.skip();
+        }
+        self.empty_parentheses();
+        match names.is_empty() {
+            true => self.anonymous_function(),
+            false => self.functions(&names),
+        }
+    }
+
+    /// Reads a body that several functions share.
+    pub(super) fn functions(&mut self, names: &[Token]) -> Option<Node> {
+        self.skip_empty_statements();
+        let body = Rc::new(self.deeper(Self::command)?);
+        let define = |name: &Token| Node::Function(name.source.to_string(), Rc::clone(&body));
+        Some(Node::sequence(names.iter().map(define).collect()))
     }
 
     /// `{ a } always { b }`
@@ -130,7 +171,7 @@ impl Reader<'_> {
         }
         loop {
             self.unquoted(ends, parts)?;
-            let is_array = self.text.since(start).ends_with('=');
+            let is_array = self.text.since(start).ends_with('=') && !self.at_choices();
             match self.text.bytes() {
                 [b'(', next, ..] if *next != b')' && !is_array => self.group(start, parts)?,
                 _ if self.eat_number_range() => push_bare(parts, "[0-9]*"),
@@ -138,10 +179,12 @@ impl Reader<'_> {
             }
         }
         // The brace that ends `{a b}` is no part of the last word.
+        let closed =
+            |text: &str| text.matches('}').count() as isize - text.matches('{').count() as isize;
         let bare = |part: &Part| match part {
-            Part::Bare(text) => {
-                text.matches('}').count() as isize - text.matches('{').count() as isize
-            }
+            Part::Bare(text) => closed(text),
+            // As in `${a:-{b}}`, whose last brace is read as text.
+            Part::Expansion { shown, .. } if shown.starts_with("${") => closed(shown),
             _ => 0,
         };
         if self.text.since(start).ends_with('}')
@@ -153,6 +196,12 @@ impl Reader<'_> {
             self.text.at -= 1;
         }
         Some(())
+    }
+
+    /// Whether `(a|` starts here, which no array does.
+    fn at_choices(&self) -> bool {
+        let inside = self.text.bytes().strip_prefix(b"(").unwrap_or_default();
+        inside.iter().find(|byte| !byte.is_ascii_alphanumeric()) == Some(&b'|')
     }
 
     /// Whether `<1-9>` or `<->` starts here, which is a glob and no redirection.

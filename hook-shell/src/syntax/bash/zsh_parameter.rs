@@ -134,6 +134,7 @@ impl Reader<'_> {
                     "(" => ")",
                     "[" => "]",
                     "{" => "}",
+                    "<" => ">",
                     opener => opener,
                 };
                 self.text.until(closer).map(str::to_owned)

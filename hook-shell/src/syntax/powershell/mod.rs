@@ -254,7 +254,12 @@ impl<'a> Reader<'a> {
     fn assigned_name(&mut self) -> Option<String> {
         let start = self.text.at;
         while self.text.peek() == Some(b'[') && self.inside(b'[').is_some() {}
-        let name = self.variable_name();
+        let at = self.text.at;
+        let mut name = self.variable_name();
+        // PowerShell refuses to set `$HOME`, and goes on to the next statement with the real one.
+        if self.text.since(at).eq_ignore_ascii_case("$home") {
+            name = Some(format!("{OWN}HOME"));
+        }
         self.skip("");
         if name.is_some() && (self.text.eat("=") || self.text.eat("+=")) {
             return name;
