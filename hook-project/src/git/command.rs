@@ -121,7 +121,12 @@ fn with_overrides(dir: &Path) -> Process {
 }
 
 fn base(dir: &Path) -> Process {
-    let git = Process::program("git")
+    let git = Process::program("git");
+    let git = match std::env::var_os("PATH").and_then(|path| without_relative_folders(&path)) {
+        Some(path) => git.env("PATH", path),
+        None => git,
+    };
+    let git = git
         .args(["--no-optional-locks", "--no-pager"])
         .args(["-c", "safe.bareRepository=explicit"])
         .dir(dir)
@@ -143,6 +148,15 @@ fn base(dir: &Path) -> Process {
     ]
     .into_iter()
     .fold(git, Process::env_remove)
+}
+
+/// `PATH` without an entry such as `.` or an empty one, by which a project's own file named `git`
+/// would be found. `None` if it has none, or if the system does not search from the child's folder.
+fn without_relative_folders(path: &OsStr) -> Option<OsString> {
+    let folders = || std::env::split_paths(path);
+    let kept = folders().filter(|folder| folder.is_absolute());
+    (cfg!(unix) && folders().any(|folder| folder.is_relative()))
+        .then(|| std::env::join_paths(kept).ok())?
 }
 
 #[cfg(all(test, unix))]
@@ -208,6 +222,13 @@ mod tests {
             arm(&scratch, ".", key);
             assert_ne!(assert_only_plain_git_runs_it(&scratch, question), "");
         }
+    }
+
+    #[test]
+    fn git_is_not_looked_for_in_the_project() {
+        let kept = |path: &str| without_relative_folders(path.as_ref());
+        assert_eq!(kept(":/a:.:node_modules/.bin:/b:"), Some("/a:/b".into()));
+        assert_eq!(kept("/a:/b"), None);
     }
 
     #[test]
