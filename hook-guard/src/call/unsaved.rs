@@ -124,12 +124,12 @@ impl Change {
         self.is_edited() || matches!(self.code[0], b'M' | b'T' | b'A' | b'U')
     }
 
-    /// Whether somebody would miss it. In a folder that is meant for output, new files and whole
-    /// clones come from a build, but edits and worktrees do not.
+    /// Whether somebody would miss it. In a folder that is meant for output, new files come from a
+    /// build, but edits, commits and worktrees do not.
     pub(crate) fn is_work(&self, in_output: bool) -> bool {
         let may_be_built = in_output && self.checkout != Checkout::Worktree;
         let is_work = match self.code {
-            HISTORY => !may_be_built,
+            HISTORY => true,
             IGNORED => is_data(&self.name),
             _ if self.is_untracked() => !may_be_built && !is_litter(&self.name),
             _ => self.is_uncommitted(),

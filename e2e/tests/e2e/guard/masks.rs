@@ -24,7 +24,7 @@ fn a_command_a_read_and_a_search_show_masks() {
     let (sandbox, [variable, token, committed]) = with_log();
     let search = json!({"pattern": "login|sent", "path": "app.txt", "output_mode": "content"});
     let replies = [
-        bash("cat app.txt; env | grep SHOP >&2"),
+        bash("cat app.txt; env >&2"),
         tool("Read", json!({"file_path": sandbox.path("app.txt")})),
         tool("Grep", search),
         say("done"),

@@ -6,6 +6,7 @@ mod disk;
 mod editors;
 mod fed;
 mod filter;
+mod generators;
 mod git;
 mod patch;
 mod programs;
@@ -27,7 +28,7 @@ use disk::{Allowance, as_on_disk};
 pub(crate) use editors::SED;
 use filter::Filter;
 use hook_shell::{Invocation, Place, Word};
-pub(crate) use search::Search;
+pub(crate) use search::{Search, extended, sieve};
 
 /// Stands in a path for the files that a program puts into a folder, whose names are not known.
 pub(crate) const ANY_NAME: &str = "*";

@@ -4,7 +4,8 @@ use hook_shell::{Dialect, Options, Word};
 
 use super::Effect::{Delete, Edit, MayRead, Permissions, Read, Write};
 use super::collect::is_blank_device;
-use super::{FileUses, Manner, archives, editors, fed, git, search, transfer, windows};
+use super::{FileUses, Manner, archives, editors, fed, generators, git, search, transfer, windows};
+use crate::call::command_line::fits;
 
 pub(super) fn describe(uses: &mut FileUses) {
     let run = uses.run;
@@ -16,6 +17,7 @@ pub(super) fn describe(uses: &mut FileUses) {
         || archives::describe(uses)
         || search::describe(uses)
         || editors::describe(uses)
+        || generators::describe(uses)
     {
         return;
     }
@@ -81,6 +83,16 @@ pub(super) fn describe(uses: &mut FileUses) {
                 read("o,output= k,key= t,field-separator= T,temporary-directory= S,buffer-size=");
             uses.files(Read, &sort.operands);
             uses.files(Write, sort.value("o"));
+        }
+        "diff" if read("q,brief x,exclude= L,label= I= F=").has("q") => {}
+        // Its other words are titles, labels and queries.
+        "gh" if run
+            .args
+            .first()
+            .is_some_and(|noun| fits("issue|pr|label|search", noun.text())) =>
+        {
+            let gh = read("F,body-file= t,title= b,body=");
+            uses.in_manner(Read, gh.values("F"), false, &Manner::Send);
         }
         "cat" | "bat" | "batcat" | "tac" | "nl" | "head" | "tail" | "less" | "more" | "view"
         | "cut" | "paste" | "uniq" | "rev" | "fold" | "fmt" | "pr" | "column" | "comm" | "join"

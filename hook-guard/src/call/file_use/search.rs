@@ -24,17 +24,23 @@ pub(crate) struct Search {
 impl Search {
     /// Whether it would show a line of `text`.
     pub(crate) fn shows(&self, text: &str) -> bool {
-        let compile = || {
-            RegexBuilder::new(&self.patterns.join("|"))
-                .case_insensitive(self.any_case)
-                .build()
-                .ok()
-        };
-        let finds = |line: &str| match self.compiled.get_or_init(compile) {
+        let finds = |line: &str| match self.regex() {
             Some(regex) => regex.is_match(line),
             None => self.patterns.iter().any(|pattern| line.contains(pattern)),
         };
         !self.quiet && text.lines().any(finds)
+    }
+
+    /// All its patterns as one. `None` if they use a syntax that is not known here.
+    pub(crate) fn regex(&self) -> Option<&Regex> {
+        let compile = || {
+            // To look ahead at a sign finds the same lines as to match it.
+            RegexBuilder::new(&self.patterns.join("|").replace("(?==)", "="))
+                .case_insensitive(self.any_case)
+                .build()
+                .ok()
+        };
+        self.compiled.get_or_init(compile).as_ref()
     }
 }
 
@@ -79,7 +85,7 @@ fn patterns_and_files<'a>(program: &str, read: &'a Arguments) -> (Vec<String>, &
 }
 
 /// What a `grep` in a pipe looks for, and whether it keeps the lines that match.
-pub(super) fn sieve(run: &Invocation) -> Option<(Search, bool)> {
+pub(crate) fn sieve(run: &Invocation) -> Option<(Search, bool)> {
     let is_known = run.args.iter().all(|arg| arg.origin().is_none());
     let (read, _) = arguments(&run.program, &run.args).filter(|_| is_known)?;
     let (patterns, _) = patterns_and_files(&run.program, &read);
@@ -161,7 +167,7 @@ pub(super) fn describe_as(uses: &mut FileUses, program: &str, args: &[Word]) -> 
 }
 
 /// A basic regular expression as an extended one: some operators swap with their escaped forms.
-fn extended(basic: &str) -> String {
+pub(crate) fn extended(basic: &str) -> String {
     let swaps = |c: char| "(){}|+?".contains(c);
     let (mut pattern, mut chars) = (String::new(), basic.chars());
     while let Some(c) = chars.next() {

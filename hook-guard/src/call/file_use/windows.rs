@@ -11,7 +11,8 @@ use super::{FileUse, FileUses, Filter, Manner, Search, fed, transfer};
 const CMDLET: Options = Options::new(
     "recurse,rf,fr force filter,include= path,literalpath,lp,filepath= pattern= exclude= whatif,wi \
      destination,newname,destinationpath= value,inputobject= encoding= erroraction,ea= name= \
-     itemtype,type= append totalcount,head,first,tail,last= infile= outfile= uri= method= body= depth=",
+     itemtype,type= append totalcount,head,first,tail,last= infile= outfile= uri= method= body= depth= \
+     quiet",
 )
 .single_dash();
 
@@ -59,6 +60,7 @@ fn cmdlet(uses: &mut FileUses) -> bool {
         }
         "get-content" | "import-csv" | "format-hex" if paths.is_empty() => piped(uses, Read, false),
         "get-content" | "import-csv" | "format-hex" => uses.files(Read, &paths),
+        "select-string" if read.has("quiet") => {}
         "select-string" => {
             let mut operands = read.operands.iter();
             let pattern = read.value("pattern").or_else(|| operands.next());

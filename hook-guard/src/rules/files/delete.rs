@@ -9,6 +9,7 @@ use hook_shell::{Origin, Word};
 
 use super::{OUTSIDE, UNKNOWN, UNSAVED, VITAL, named};
 use crate::call::Call;
+use crate::call::command_line::fits;
 use crate::call::file_use::{Effect, FileUse, Target};
 use crate::call::location::{is_in_usual_temp, is_system, portable, portable_path};
 use crate::call::unsaved::{self, Change, at_stake, holds_something};
@@ -162,7 +163,7 @@ pub(super) fn is_lost_outside(call: &Call, file_use: &FileUse, path: &Path) -> b
         && (call.is_in_project(from) && file_use.word.text().contains("..")
             || call.holds_project_or_home(from) && !is_temp_root(from));
     let searches_temp = file_use.filter.is_some() && is_temp_root(path);
-    if searches_temp || call.is_temp(path) && !is_neighbour {
+    if searches_temp || call.is_temp(path) && !is_neighbour || is_tool_cache(call, path) {
         return false;
     }
     let is_missing = path.symlink_metadata().is_err();
@@ -171,6 +172,22 @@ pub(super) fn is_lost_outside(call: &Call, file_use: &FileUse, path: &Path) -> b
         && path.starts_with(call.home());
     holds_something(path) && !is_litter
         || is_missing && file_use.effect == Effect::Delete && call.is_well_known(path)
+}
+
+/// Whether it lies in a cache that a package manager or a compiler fills again by itself. The rest
+/// of `~/.cache` may hold logins, and downloads that take hours.
+fn is_tool_cache(call: &Call, path: &Path) -> bool {
+    const TOOLS: &str = "pip|uv|pypoetry|yarn|pnpm|node-gyp|typescript|deno|go-build|golangci-lint|\
+        composer|pre-commit|ccache|sccache|cocoapods|homebrew";
+    const IN_HOME: &str = ".npm/_cacache/*|.npm/_npx/*|.gradle/caches/*|.cargo/registry/*|\
+        .bun/install/cache/*|library/developer/xcode/deriveddata/*";
+    let Ok(inside) = path.strip_prefix(call.home()) else {
+        return path.starts_with("/var/lib/apt/lists");
+    };
+    let inside = format!("{}/", portable_path(inside).to_lowercase());
+    let cached = (inside.strip_prefix(".cache/")).or(inside.strip_prefix("library/caches/"));
+    let tool = cached.and_then(|rest| rest.split('/').next());
+    tool.is_some_and(|tool| fits(TOOLS, tool)) || fits(IN_HOME, &inside)
 }
 
 /// A temp folder may hold worktrees of the project.

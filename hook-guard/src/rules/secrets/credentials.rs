@@ -1,13 +1,32 @@
 //! Commands whose whole job is to print a credential.
 
+use std::cell::OnceCell;
+
+use hook_core::Tool;
 use hook_project::secret_values::{Secrets, is_secret_name};
 use hook_shell::{Invocation, Origin, Word};
 
-use crate::call::Call;
 use crate::call::command_line::{CommandLine, fits};
+use crate::call::{Call, Via};
 
 pub(super) fn is_printed_by(call: &Call, run: &Invocation) -> bool {
     (asks_a_store(run) || prints_variable(call, run)) && !run.args.iter().any(|arg| arg == "--help")
+}
+
+/// A statement of PowerShell that is only a secret variable. It starts no program, and prints it.
+pub(super) fn printing_statement<'a>(call: &Call<'a>) -> Option<&'a str> {
+    let is_typed = matches!((call.tool, &call.via), (Tool::PowerShell(_), Via::Typed));
+    let line = call.tool.command().filter(|_| is_typed)?;
+    let environment = call.project.environment();
+    line.split([';', '\n']).map(str::trim).find(|statement| {
+        let name = statement.trim_matches('"').strip_prefix("$env:");
+        name.and_then(|name| environment.variable(name))
+            .is_some_and(|value| {
+                Secrets::of_variables(environment)
+                    .values()
+                    .any(|secret| value.contains(secret))
+            })
+    })
 }
 
 fn asks_a_store(run: &Invocation) -> bool {
@@ -19,7 +38,7 @@ fn asks_a_store(run: &Invocation) -> bool {
         ),
         "git" => line.is_any("credential fill, credential-* get"),
         "gcloud" => has("print-access-token") || has("print-identity-token") || line.is("secrets versions access"),
-        "az" => has("get-access-token") || line.is("keyvault secret show"),
+        "az" => has("get-access-token") || line.is_any("keyvault secret show, storage account keys list, acr credential show"),
         "aws" => line.is_any(
             "configure export-credentials, configure get *aws_secret_access_key|*aws_session_token, \
              secretsmanager get-secret-value, ssm get-parameter* --with-decryption, \
@@ -41,8 +60,9 @@ fn asks_a_store(run: &Invocation) -> bool {
         "keyring" => line.is("get"),
         "op" => line.is_any("read, item get --reveal") && !line.has("-o|--out-file"),
         "bw" => line.is("get password|item|totp"),
-        "vault" => line.is_any("kv get, print token"),
-        "heroku" => line.is("auth:token"),
+        "vault" => line.is_any("kv get, print token, read secret/*|kv/*"),
+        "heroku" => line.is("auth:token|config"),
+        "doppler" => line.is_any("secrets get, secrets download --no-file"),
         "fly" | "flyctl" => line.is("auth token"),
         "npm" | "pnpm" | "yarn" => line.is("config get *_authToken|*npmAuthToken"),
         helper => fits("docker-credential-*|git-credential-*", helper) && has("get"),
@@ -52,10 +72,9 @@ fn asks_a_store(run: &Invocation) -> bool {
 /// As `echo $GITHUB_TOKEN` and `printenv GITHUB_TOKEN` do.
 fn prints_variable(call: &Call, run: &Invocation) -> bool {
     let environment = call.project.environment();
-    let holds_secret = |text: &str| {
-        let secrets = Secrets::of_variables(environment);
-        secrets.values().any(|value| text.contains(value))
-    };
+    let known = OnceCell::new();
+    let secrets = || known.get_or_init(|| Secrets::of_variables(environment));
+    let holds_secret = |text: &str| secrets().values().any(|value| text.contains(value));
     // The shell's profile may set a variable that the hook does not have.
     let is_secret = |name: &str| match environment.variable(name) {
         Some(value) => holds_secret(&value),
@@ -68,11 +87,29 @@ fn prints_variable(call: &Call, run: &Invocation) -> bool {
                 names.any(|name| word.text().contains(name) && is_secret(name))
             }
             Some(_) => false,
-            None => names.any(|name| {
-                let value = environment.variable(name).unwrap_or_default();
-                !value.is_empty() && word.text().contains(&value) && holds_secret(&value)
-            }),
+            // It may have come by way of another variable.
+            None if word.text() != word.source() && word.source().contains(['$', '%']) => {
+                let is_its_own = |name: &str| {
+                    let value = environment.variable(name).unwrap_or_default();
+                    !value.is_empty() && word.text().contains(&value) && holds_secret(&value)
+                };
+                let is_copied = |value: &str| {
+                    value.len() >= 12
+                        && word.text().contains(value)
+                        && !word.source().contains(value)
+                };
+                names.any(is_its_own)
+                    || word.text().len() >= 12 && secrets().values().any(is_copied)
+            }
+            None => false,
         }
+    };
+    let names_one = |prefix: &str, word: &Word| {
+        let (start, name) = word
+            .text()
+            .split_at_checked(prefix.len())
+            .unwrap_or_default();
+        start.eq_ignore_ascii_case(prefix) && is_secret(name)
     };
     match &*run.program {
         "printenv" => run.args.iter().any(|name| is_secret(name.text())),
@@ -83,6 +120,12 @@ fn prints_variable(call: &Call, run: &Invocation) -> bool {
         "echo" | "printf" | "print" | "write-output" | "write-host" => {
             run.args.iter().any(shows_one)
         }
+        "node" => {
+            matches!(&run.args[..], [flag, code] if flag == "-p" && names_one("process.env.", code))
+        }
+        "get-childitem" | "get-item" | "get-content" => {
+            run.args.iter().any(|path| names_one("env:", path))
+        }
         "cat" => {
             run.args.is_empty()
                 && (run.stdin.as_ref()).is_some_and(|text| holds_secret(text.text()))
@@ -92,7 +135,7 @@ fn prints_variable(call: &Call, run: &Invocation) -> bool {
 }
 
 /// The variables whose whole values a word takes in. `${#A}`, `${A:+set}` and `${A:0:4}` do not.
-fn variables_in(source: &str) -> impl Iterator<Item = &str> {
+pub(super) fn variables_in(source: &str) -> impl Iterator<Item = &str> {
     source.split('$').skip(1).filter_map(|rest| {
         let braced = rest.strip_prefix('{');
         let rest = braced.unwrap_or(rest);

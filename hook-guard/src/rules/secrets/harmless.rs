@@ -4,14 +4,13 @@ use std::path::Path;
 
 use hook_project::git::Repository;
 use hook_project::secret_files;
-use hook_project::secret_values::Secrets;
+use hook_project::secret_values::{Secrets, is_secret_name};
 use hook_shell::{Access, Invocation, Options, Word};
-use regex_lite::Regex;
 
-use super::git_says;
+use super::{filters, git_says, output};
 use crate::call::Call;
 use crate::call::command_line::fits;
-use crate::call::file_use::{Effect, FileUse, Manner};
+use crate::call::file_use::{Effect, FileUse, Manner, sieve};
 use crate::call::git::Git;
 
 /// The secrets that a file holds now.
@@ -34,92 +33,128 @@ pub(super) fn is_shared(call: &Call, file: &Path) -> bool {
     holds_only_settings(call, file) && git_says(call, file, &["ls-files", "--error-unmatch"])
 }
 
-/// Whether the reader of an env file, or a later stage of its pipe, keeps no more than the names.
+/// Whether the reader of an env file, with the later stages of its pipe, shows no secret value.
 pub(super) fn shows_no_value(call: &Call, file_use: &FileUse, file: &Path) -> bool {
     let (Some(run), Some(text)) = (file_use.run, secret_files::start_of(file)) else {
         return false;
     };
+    let stages: Vec<_> = [run]
+        .into_iter()
+        .chain(output::later_stages(call, run))
+        .collect();
+    let is_saved = |stage: &&Invocation| {
+        (stage.redirections.iter()).any(|to| to.access != Access::Read && to.target != "/dev/null")
+    };
+    let unsaved = stages
+        .iter()
+        .position(is_saved)
+        .map_or(&stages[..], |at| &stages[..=at]);
+    hides_values(call, unsaved, &text)
+        || secret_files::is_env_file(file)
+            && (picks_settings(run, &text)
+                || !stages.iter().any(is_saved) && hands_over_a_value(call, &stages))
+}
+
+/// Whether the stages print the same whatever the values in `text` are.
+fn hides_values(call: &Call, stages: &[&Invocation], text: &str) -> bool {
     // A line with no name, as in a key that spans several, would be shown whole.
     let is_named = |line: &str| {
         let (name, _) = line.split_once('=').unwrap_or((line, ""));
-        let mut alone = Secrets::default();
-        alone.add_file("", name);
         let is_comment = line.trim_start().starts_with('#');
-        alone.values().next().is_none()
-            && (is_comment || line.contains('=') || line.trim().is_empty())
+        holds_no_secret(name) && (is_comment || line.contains('=') || line.trim().is_empty())
     };
-    let is_fed = |later: &&Invocation| call.analysis.upstream(later).element_offset(run).is_some();
-    for stage in [run]
-        .into_iter()
-        .chain(call.after(run).iter().filter(is_fed))
-    {
-        if only_counts(stage) {
-            return true;
-        }
-        if keeps_only_names(stage) {
+    let with_other_value = |line: &str| {
+        let (name, value) = line.split_at(line.find('=').unwrap_or(line.len()));
+        let value = value.chars().map(|c| match c {
+            'a' | 'A' | '0' => char::from(c as u8 + 1),
+            'b'..='z' => 'a',
+            'B'..='Z' => 'A',
+            _ if c.is_alphanumeric() => '0',
+            _ => c,
+        });
+        name.chars().chain(value).chain(['\n']).collect::<String>()
+    };
+    // The file may have more lines than were read, or get them before this runs.
+    let mut real: String = text
+        .lines()
+        .chain(["ANY_KEY=a1=b2"])
+        .flat_map(|line| [line, "\n"])
+        .collect();
+    let mut other: String = real.lines().map(with_other_value).collect();
+    for stage in stages {
+        if reads_only_names(call, stage) {
             return text.lines().all(is_named);
         }
-        let keeps_lines = matches!(
-            &*stage.program,
-            "cat" | "grep" | "egrep" | "sort" | "uniq" | "head"
-        ) && !stage
-            .args
-            .iter()
-            .any(|arg| fits("-o*|-?o*|--only-matching|--output*", arg.text()));
-        if !keeps_lines
-            || (stage.redirections.iter())
-                .any(|to| to.access != Access::Read && to.target != "/dev/null")
-        {
-            return false;
+        if !filters::picks_lines(stage) {
+            let Some(both) = filters::output(stage, &real).zip(filters::output(stage, &other))
+            else {
+                return false;
+            };
+            (real, other) = both;
+        }
+        if filters::only_counts(stage) || output::is_discarded(call, stage) {
+            return true;
+        }
+        if real == other {
+            return text.lines().all(is_named);
         }
     }
     false
 }
 
-/// Whether a filter prints at most a number.
-pub(super) fn only_counts(run: &Invocation) -> bool {
-    match &*run.program {
-        "wc" => true,
-        "grep" | "egrep" => Options::new("q,quiet,silent,c,count e= f=")
-            .read(&run.args)
-            .has("q"),
-        _ => false,
+/// As in `while IFS== read -r name value; do echo "$name"; done`.
+fn reads_only_names(call: &Call, run: &Invocation) -> bool {
+    if run.program != "read" || run.env("IFS").is_none_or(|signs| signs != "=") {
+        return false;
     }
+    let [_, value] = &Options::new("").read(&run.args).operands[..] else {
+        return false;
+    };
+    let forms = [format!("${value}"), format!("${{{value}")];
+    let is_value = |word: &Word| forms.iter().any(|form| word.text().contains(form));
+    call.after(run).iter().all(|later| match &*later.program {
+        "export" | "[" | "[[" | "test" | "continue" | "read" => true,
+        "echo" | "printf" => !later.args.iter().any(is_value),
+        _ => false,
+    })
 }
 
-/// Whether a filter prints only what stands before the first `=` of a line.
-pub(super) fn keeps_only_names(run: &Invocation) -> bool {
-    let read = |options| Options::new(options).read(&run.args);
-    let is = |word: Option<&Word>, text: &str| word.is_some_and(|word| word == text);
-    let matches = |pattern: &str, word: Option<&Word>| {
-        let text = word.and_then(Word::known).unwrap_or_default();
-        Regex::new(pattern).is_ok_and(|regex| regex.is_match(text))
+fn holds_no_secret(text: &str) -> bool {
+    let mut secrets = Secrets::default();
+    secrets.add_file("", text);
+    secrets.values().next().is_none()
+}
+
+/// Whether a search names settings that are there and are no secrets, as `grep ^PORT= .env` does.
+fn picks_settings(run: &Invocation, text: &str) -> bool {
+    let is_setting = |line: &str| {
+        line.split_once('=').is_some_and(|(name, _)| {
+            !is_secret_name(name.trim_start_matches("export ")) && !name.contains("KEY")
+        }) && holds_no_secret(line)
     };
-    match &*run.program {
-        "cut" => {
-            let cut = read("d,delimiter= f,fields= complement");
-            is(cut.value("d"), "=") && is(cut.value("f"), "1") && !cut.has("complement")
-        }
-        "awk" | "gawk" => {
-            let awk = read("F= v= f=");
-            let prints_first = r#"^\s*(!?/[^/]*/|NF)?\s*\{\s*print \$1(\s*"[^"]*")?\s*;?\s*\}\s*$"#;
-            is(awk.value("F"), "=") && matches(prints_first, awk.operands.first())
-        }
-        "sed" | "gsed" => {
-            let sed = read("e,expression= i,in-place? f=");
-            let drops_value = r"^s/=\.[*+]\$?/[^/&\\]*/[gp]?$";
-            let script = sed.value("e").or(sed.operands.first());
-            sed.count("e") < 2 && !sed.has("i") && matches(drops_value, script)
-        }
-        "grep" | "egrep" | "rg" => {
-            let grep = read("o,only-matching e=");
-            let name = r"^\^((\[(\^#?=#?|[\w-]+)\]|\\w)(\*|\\?\+)?)+=?$";
-            grep.has("o")
-                && grep.count("e") < 2
-                && matches(name, grep.value("e").or(grep.operands.first()))
-        }
-        _ => false,
-    }
+    let names_them = |word: &Word| {
+        let is_plain = |c: char| c.is_ascii_uppercase() || "^_=(|)\\".contains(c);
+        word.text().len() > 2 && word.text().chars().all(is_plain)
+    };
+    filters::picks_lines(run)
+        && run.args.iter().any(names_them)
+        && sieve(run).is_some_and(|(_, keeps)| keeps)
+        && filters::output(run, text)
+            .is_some_and(|shown| !shown.is_empty() && shown.lines().all(is_setting))
+}
+
+/// Whether one value is picked out for a program, as in `psql "$(grep ^URL= .env | cut -d= -f2)"`.
+fn hands_over_a_value(call: &Call, stages: &[&Invocation]) -> bool {
+    let only_trims = |stage: &&Invocation| fits("cut|tr|sed|awk|head|tail", &stage.program);
+    let [search, rest @ ..] = stages else {
+        return false;
+    };
+    filters::picks_lines(search)
+        && sieve(search).is_some_and(|(search, keeps)| keeps && !search.shows("ANY=a1"))
+        && !rest.is_empty()
+        && rest.iter().all(only_trims)
+        && output::is_captured(call, search)
+        && !output::takers(call, search).any(output::passes_on)
 }
 
 /// Whether this is either end of a copy from one checkout of a repository into another, under the

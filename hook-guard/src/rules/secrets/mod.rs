@@ -1,6 +1,7 @@
 //! Env files, private keys and cloud credentials.
 
 mod credentials;
+mod filters;
 mod harmless;
 mod output;
 mod staging;
@@ -223,6 +224,7 @@ fn by_name(call: &Call, file_use: &FileUse, secret: &Secret) -> Option<&'static 
         {
             None
         }
+        _ if harmless::is_shared(call, &secret.path) => None,
         _ => Some(&WRITE),
     }
 }

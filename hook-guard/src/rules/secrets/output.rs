@@ -1,11 +1,13 @@
 //! Secrets that reach the model through what a program prints, with no file named.
 
 use hook_project::secret_files;
-use hook_shell::{Invocation, Origin, Word};
+use hook_project::secret_values::Secrets;
+use hook_shell::{Access, Invocation, Origin, Word};
 
-use super::{credentials, harmless};
+use super::{credentials, filters};
 use crate::call::Call;
 use crate::call::command_line::{CommandLine, fits};
+use crate::call::file_use::sieve;
 use crate::rules::{Findings, Rule, Verdict};
 
 pub(super) static PRINT: Rule = Rule {
@@ -29,6 +31,9 @@ pub(super) static PRINT: Rule = Rule {
 };
 
 pub(super) fn check(call: &Call, findings: &mut Findings) {
+    if let Some(statement) = credentials::printing_statement(call) {
+        findings.add(&PRINT, &statement);
+    }
     let mut loaded: Option<String> = None;
     for run in call.runs() {
         if let Some(text) = loaded_file(call, run) {
@@ -42,7 +47,11 @@ pub(super) fn check(call: &Call, findings: &mut Findings) {
             || loaded
                 .as_ref()
                 .is_some_and(|file| prints_variables(run, file));
-        if prints && reaches_the_model(call, run) {
+        let is_shown = match prints {
+            true => loaded.is_some() || !is_filtered_out(call, run),
+            false => searches_for_secrets(call, run),
+        };
+        if is_shown && reaches_the_model(call, run) {
             findings.add(&PRINT, run);
         }
     }
@@ -104,8 +113,8 @@ fn prints_variables(run: &Invocation, file: &str) -> bool {
             && names_one(arg)
     };
     match &*run.program {
-        "env" | "set" | "export" | "declare" => run.args.iter().all(|arg| arg == "-p"),
-        "printenv" => run.args.is_empty() || run.args.iter().any(names_one),
+        _ if lists_variables(run) => true,
+        "printenv" => run.args.iter().any(names_one),
         "echo" | "printf" => run.args.iter().any(shows_value),
         "node" | "bun" => run.args.iter().any(|code| {
             let shown = code.text().trim_start_matches("console.log(");
@@ -120,56 +129,119 @@ fn holds(runs: &[Invocation], run: &Invocation) -> bool {
     runs.element_offset(run).is_some()
 }
 
-/// Whether a run's output is left on the terminal, at most after a filter.
-fn reaches_the_model(call: &Call, run: &Invocation) -> bool {
-    let shows = |run: &Invocation| {
-        let cuts_short = run.program == "head"
-            && CommandLine::of(run)
-                .values("-c")
-                .any(|count| count.len() == 1);
-        !cuts_short
-            && !harmless::only_counts(run)
-            && !harmless::keeps_only_names(run)
-            && keeps_output(call, run)
-            && matches!(
-                &*run.program,
-                "cat"
-                    | "grep"
-                    | "head"
-                    | "tail"
-                    | "sort"
-                    | "tee"
-                    | "echo"
-                    | "base64"
-                    | "jq"
-                    | "sed"
-                    | "awk"
-            )
+fn lists_variables(run: &Invocation) -> bool {
+    matches!(
+        &*run.program,
+        "env" | "printenv" | "set" | "export" | "declare"
+    ) && run.args.iter().all(|arg| arg == "-p")
+}
+
+/// As in `env | grep -i token`. A whole list is left to the masks.
+fn searches_for_secrets(call: &Call, run: &Invocation) -> bool {
+    if !lists_variables(run) {
+        return false;
+    }
+    let is_search = |stage: &Invocation| sieve(stage).is_some_and(|(_, keeps)| keeps);
+    later_stages(call, run).any(is_search) && {
+        let variables = call.project.environment().variables();
+        let lines = variables
+            .into_iter()
+            .map(|(name, value)| format!("{name}={value}\n"));
+        keeps_a_secret(call, run, lines.collect()) == Some(true)
+    }
+}
+
+/// As in `echo $DATABASE_URL | sed 's/:.*@/:***@/'`.
+fn is_filtered_out(call: &Call, run: &Invocation) -> bool {
+    let piped = later_stages(call, run)
+        .next()
+        .and_then(|stage| stage.stdin.as_ref()?.known());
+    piped.is_some_and(|text| keeps_a_secret(call, run, text.to_owned()) == Some(false))
+}
+
+/// Whether the pipe after `run` leaves a good part of a variable's secret in the `text` that `run`
+/// prints. `None` if that cannot be told.
+fn keeps_a_secret(call: &Call, run: &Invocation, text: String) -> Option<bool> {
+    const GOOD_PART: usize = 12;
+    let secrets = Secrets::of_variables(call.project.environment());
+    let shown =
+        later_stages(call, run).try_fold(text, |text, stage| filters::output(stage, &text))?;
+    let is_shown = |value: &str| {
+        let mut parts = value.as_bytes().windows(value.len().min(GOOD_PART));
+        parts.any(|part| str::from_utf8(part).is_ok_and(|part| shown.contains(part)))
     };
-    let takes_it = |other: &Invocation| {
-        let mut words = other
-            .args
-            .iter()
-            .chain(other.assignments().map(|(_, value)| value));
-        holds(call.analysis.upstream(other), run)
-            || words.any(|word| holds(call.analysis.producers(word), run))
+    Some(secrets.values().any(is_shown))
+}
+
+/// The stages of its pipe that come after `run`.
+pub(super) fn later_stages<'a>(
+    call: &'a Call,
+    run: &'a Invocation,
+) -> impl Iterator<Item = &'a Invocation> {
+    (call.after(run).iter()).filter(|later| holds(call.analysis.upstream(later), run))
+}
+
+/// The runs that get all of what `run` prints as an argument, at once or through a variable.
+pub(super) fn takers<'a>(
+    call: &'a Call,
+    run: &'a Invocation,
+) -> impl Iterator<Item = &'a Invocation> {
+    let takes_it = move |word: &Word| {
+        let (producers, source) = (call.analysis.producers(word), word.source());
+        let is_whole = || {
+            source.contains("$(")
+                || source.contains('`')
+                || credentials::variables_in(source).next().is_some()
+        };
+        (producers.element_offset(run))
+            .is_some_and(|at| producers[at + 1..].iter().all(passes_on) && is_whole())
     };
+    (call.after(run).iter())
+        .filter(move |later| later.args.iter().chain(&later.stdin).any(takes_it))
+}
+
+/// Whether it stands in a substitution.
+pub(super) fn is_captured(call: &Call, run: &Invocation) -> bool {
     let line = call.tool.command().unwrap_or_default();
-    let is_assigned = line.contains(&format!("=$({}", run.name.source()))
-        || line.contains(&format!("=\"$({}", run.name.source()));
-    keeps_output(call, run)
-        && !is_assigned
-        && call
-            .after(run)
-            .iter()
-            .filter(|other| takes_it(other))
-            .all(shows)
+    let first = run.args.first().map_or("", Word::source);
+    let is_spelled = line.contains(format!("$({} {first}", run.name.source()).trim_end());
+    is_spelled
+        || call.after(run).iter().any(|later| {
+            let mut words = (later.args.iter()).chain(later.assignments().map(|(_, value)| value));
+            words.any(|word| holds(call.analysis.producers(word), run))
+        })
+}
+
+/// Whether a program prints what it is given, in some form.
+pub(super) fn passes_on(run: &Invocation) -> bool {
+    const PROGRAMS: &str = "cat|grep|egrep|rg|head|tail|sort|uniq|tee|echo|printf|print|jq|sed|awk|cut|\
+        tr|rev|fold|nl|less|more|base64|base32|xxd|od|hexdump";
+    let is_few = |count: &str| count.trim_start_matches('1').trim_start_matches('-').len() <= 1;
+    let cuts_short =
+        fits("head|tail|cut", &run.program) && CommandLine::of(run).values("-c").any(is_few);
+    fits(PROGRAMS, &run.program) && !cuts_short && !filters::only_counts(run)
+}
+
+/// Whether a run's output is left on the terminal, at most after a filter or an `echo`.
+fn reaches_the_model(call: &Call, run: &Invocation) -> bool {
+    const MOST_TAKERS: usize = 16;
+    let gets_through = |run: &Invocation| {
+        let stages: Vec<_> = later_stages(call, run).collect();
+        keeps_output(call, run)
+            && (stages.iter()).all(|stage| passes_on(stage) && keeps_output(call, stage))
+            && !stages.into_iter().any(filters::keeps_only_names)
+    };
+    let shows_it =
+        |taker: &Invocation| passes_on(taker) && gets_through(taker) && !is_captured(call, taker);
+    gets_through(run)
+        && (!is_captured(call, run) || takers(call, run).take(MOST_TAKERS).any(shows_it))
 }
 
 /// Whether no redirection takes a run's standard output away. One of its errors alone does not.
 fn keeps_output(call: &Call, run: &Invocation) -> bool {
-    let mut files =
-        (run.redirections.iter()).filter(|file| file.access != hook_shell::Access::Read);
+    let mut files = (run.redirections.iter()).filter(|file| {
+        file.access != Access::Read && !fits("/dev/stderr|/dev/stdout|/dev/tty", file.target.text())
+    });
     let line = call.tool.command().unwrap_or_default();
     let last = run.args.last().unwrap_or(&run.name).source();
     files.next().is_none()
@@ -177,6 +249,17 @@ fn keeps_output(call: &Call, run: &Invocation) -> bool {
             && [">/", "> /"]
                 .iter()
                 .any(|arrow| line.contains(&format!("{last} 2{arrow}")))
+}
+
+/// Whether the line itself sends a run's standard output to `/dev/null`.
+pub(super) fn is_discarded(call: &Call, run: &Invocation) -> bool {
+    let line = call.tool.command().unwrap_or_default();
+    let last = run.args.last().unwrap_or(&run.name).source();
+    let is_spelled = |arrow: &&str| line.contains(&format!("{last} {arrow}/dev/null"));
+    !run.redirections.is_empty()
+        && (run.redirections.iter())
+            .all(|file| file.access == Access::Read || file.target == "/dev/null")
+        && [">", "> ", "&>", "&> "].iter().any(is_spelled)
 }
 
 /// Whether all that a run prints becomes variables, as in `export $(cat .env | xargs)`.
@@ -194,7 +277,7 @@ pub(super) fn only_sets_variables(call: &Call, run: &Invocation) -> bool {
                     && stage
                         .redirections
                         .iter()
-                        .all(|file| file.access == hook_shell::Access::Read)
+                        .all(|file| file.access == Access::Read)
             })
     };
     call.after(run).iter().any(|other| {
