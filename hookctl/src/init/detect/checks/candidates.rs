@@ -24,6 +24,8 @@ const PART_OF_A_TASK: i32 = 20;
 const FITTED_HOOK: i32 = 18;
 const SETTINGS: i32 = 15;
 const EACH_OTHER_ROLE: i32 = -15;
+/// No known tool is behind it, only a task's name.
+const GUESSED: i32 = -5;
 const BUILDS: i32 = -12;
 const MEASURES_COVERAGE: i32 = -21;
 const UNIT_TESTS_ALONE: i32 = 21;
@@ -91,6 +93,7 @@ impl Candidate {
         let measures = |step: &Step| step.has("--coverage --cov") || step.is_any("nyc, c8");
         let rank = rank
             + EACH_OTHER_ROLE * (roles.len().max(1) as i32 - 1)
+            + GUESSED * i32::from(checks.clone().all(|it| it.start.is_empty()))
             + BUILDS * i32::from(steps.iter().any(|it| it.job == Job::Builds))
             + MEASURES_COVERAGE * i32::from(steps.iter().any(measures))
             + WHOLE * steps.iter().map(breadth).max().unwrap_or_default()

@@ -219,3 +219,28 @@ fn a_committed_manifest_counts_though_git_would_ignore_it() {
     let found = Vec::from_iter(found.iter().map(|it| &*it.run));
     assert_eq!(found, ["gofmt -w {file}", "go vet ./...", "go test ./..."]);
 }
+
+#[test]
+fn a_command_that_only_looks_like_the_check_gives_way() {
+    let named = package(json!({"lint:types": "attw --pack", "typecheck": "tsc"}));
+    assert_eq!(lines(&[("package.json", &named)]), ["npm run typecheck"]);
+    let samples = ("tox.ini", "[testenv]\ncommands = mypy tests/samples");
+    let hook = (".pre-commit-config.yaml", "repos: [{hooks: [{id: mypy}]}]");
+    assert_eq!(
+        lines(&[samples, hook]),
+        ["pre-commit run mypy --files {files}"]
+    );
+    let release = workflow(&["cargo test --locked --release"]);
+    assert_eq!(
+        lines(&[("Cargo.toml", "[package]"), (WORKFLOW, &release)]),
+        ["cargo test --locked"]
+    );
+    let browser = r#"{"scripts": {"test": "jest"}, "devDependencies": {"puppeteer": "1"}}"#;
+    let files = [
+        ("package.json", browser),
+        ("a.test.js", "require('puppeteer')"),
+        ("b.test.js", ""),
+    ];
+    assert_eq!(lines(&files[..2]), [""; 0]);
+    assert_eq!(lines(&files), ["npm test"]);
+}

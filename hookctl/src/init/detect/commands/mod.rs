@@ -229,8 +229,9 @@ impl Walk<'_> {
             && step.job != Job::Formats
             && !step.has("--no-fix --diff")
             && self.survey.ruff_fixes(&step.dir);
-        step.objection = step
-            .own_objection()
+        let is_browser = step.steers_a_browser(&self.survey.tree);
+        step.objection = (is_browser.then_some(Objection::EndToEnd))
+            .or(step.own_objection())
             .or(fixes.then_some(Objection::Rewrites));
         step
     }

@@ -240,11 +240,39 @@ impl Step {
             lists("py js mjs ts rb", extension) && !word.contains('*') && !word.contains("config")
         };
         let is_tests = self.job == Checks(Tests);
+        let is_beside = |path: &str| {
+            let top = path.trim_start_matches("./").split('/').next();
+            top.is_some_and(|it| lists("test tests docs examples scripts", it))
+        };
+        let mut paths = self.operands().filter(|it| *it != "check").peekable();
+        let misses_the_product =
+            !is_tests && self.language == Python && paths.peek().is_some() && paths.all(is_beside);
         self.words()
             .any(|word| lists(flags, word.split('=').next().unwrap_or(word)))
             || (self.has("--examples --benches") && !self.has("--tests"))
+            || misses_the_product
             || (is_tests && self.operands().any(names_a_file))
             || (is_tests && self.language == Rust && self.words().any(|it| it.starts_with('+')))
+    }
+
+    /// Whether most of the tests that it would find steer a browser with a library that has no
+    /// runner of its own.
+    pub(super) fn steers_a_browser(&self, tree: &Tree) -> bool {
+        if (self.language, self.job) != (Node, Checks(Tests))
+            || self.operands().any(|it| it != "run")
+        {
+            return false;
+        }
+        let manifest = tree.data(&self.dir, "package.json");
+        let is_test = |path: &&str| path.contains(".test.") || path.contains(".spec.");
+        let tests = || tree.below(&self.dir).filter(is_test);
+        ["puppeteer", "selenium-webdriver"]
+            .into_iter()
+            .any(|library| {
+                let uses_it = |path: &&str| tree.text(&self.dir, path).contains(library);
+                !manifest["devDependencies"][library].is_null()
+                    && tests().filter(uses_it).count() * 2 > tests().count()
+            })
     }
 
     /// Whether it is a `go test` that names packages with less than three quarters of the test files,

@@ -2,6 +2,7 @@
 
 mod reach;
 mod set_up;
+mod style;
 
 use std::collections::BTreeSet;
 
@@ -90,6 +91,8 @@ pub fn propose(survey: &Survey, detected: &mut Detected) {
                 .for_each(|glob| *glob = glob.replace(PROSE_AND_DATA, ""));
         }
         let (run, dir) = command(survey, &entry);
+        let style = style::flags(survey, entry.tool, dir.as_deref().unwrap_or_default());
+        let run = run.replace("{file}", &(style + "{file}"));
         if let Some(reason) = objection(survey, &entry) {
             detected.leave_out(&run, "", &entry.source, &reason);
             continue;

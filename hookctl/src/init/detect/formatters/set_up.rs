@@ -79,15 +79,15 @@ pub fn web_formatter(survey: &Survey, dir: &str) -> Found {
         .or(tree.first_of(dir, ".prettierignore").filter(|_| is_run));
     let biome = (biome_config.is_none() && depends_on(&package, "@biomejs/biome"))
         .then_some("package.json");
+    let runs_oxfmt = survey.runs(&OXFMT).any(|(_, step)| step.dir == dir);
+    let oxfmt = (tree.first_of(dir, ".oxfmtrc.json .oxfmtrc.jsonc oxfmt.config.ts"))
+        .or(runs_oxfmt.then_some("package.json"));
     let shown = |tool, file: Option<&str>| Some((tool, join(dir, file?)));
-    shown(
-        &OXFMT,
-        tree.first_of(dir, ".oxfmtrc.json .oxfmtrc.jsonc oxfmt.config.ts"),
-    )
-    .or_else(|| shown(&BIOME, biome_formats))
-    .or_else(|| shown(&PRETTIER, prettier))
-    .or_else(|| in_hook(survey, dir, &PRETTIER))
-    .or_else(|| shown(&BIOME, biome))
+    shown(&OXFMT, oxfmt)
+        .or_else(|| shown(&BIOME, biome_formats))
+        .or_else(|| shown(&PRETTIER, prettier))
+        .or_else(|| in_hook(survey, dir, &PRETTIER))
+        .or_else(|| shown(&BIOME, biome))
 }
 
 pub fn python_formatter(survey: &Survey, dir: &str) -> Found {

@@ -247,3 +247,21 @@ fn a_tool_outside_the_project_s_folders_is_started_by_its_runner() {
     let poetry = first(&[("pyproject.toml", "[tool.black]"), ("poetry.lock", "")]);
     assert_eq!(poetry.run, "poetry run black --quiet {file}");
 }
+
+#[test]
+fn a_style_that_is_set_by_flags_is_kept() {
+    for (file, text, expected) in [
+        (
+            ".pre-commit-config.yaml",
+            "repos: [{hooks: [{id: black, args: [-S, -l, '100', --diff]}]}]",
+            "black --quiet -S -l 100 {file}",
+        ),
+        (
+            "package.json",
+            r#"{"scripts": {"fmt": "oxfmt --check --config='my style.json'"}}"#,
+            "oxfmt --no-error-on-unmatched-pattern '--config=my style.json' {file}",
+        ),
+    ] {
+        assert_eq!(Detected::with(&[(file, text)]).proposals[0].run, expected);
+    }
+}

@@ -40,7 +40,7 @@ const BY_FILE: [(Language, &str, &str); 16] = [
 pub fn commands(survey: &Survey, package: &Package) -> Vec<Sighting> {
     let (tree, dir) = (&survey.tree, package.dir.as_str());
     let mut found = match package.language {
-        Language::Rust => rust(tree, dir),
+        Language::Rust => rust(survey, dir),
         Language::Node => node(survey, dir),
         Language::Python => python(survey, dir),
         Language::Ruby => ruby(tree, dir),
@@ -59,8 +59,11 @@ fn usual(file: &str, line: &str) -> Usual {
     (file.to_owned(), line.to_owned())
 }
 
-fn rust(tree: &Tree, dir: &str) -> Vec<Usual> {
-    let manifest = tree.data(dir, "Cargo.toml");
+fn rust(survey: &Survey, dir: &str) -> Vec<Usual> {
+    let mut steps = survey.sightings.iter().flat_map(|it| &it.steps);
+    let is_locked = steps.any(|it| it.is_any("cargo test --locked") && it.subject() == dir);
+    let locked = if is_locked { " --locked" } else { "" };
+    let manifest = survey.tree.data(dir, "Cargo.toml");
     let all = if manifest["workspace"].is_object() {
         " --workspace"
     } else {
@@ -68,7 +71,7 @@ fn rust(tree: &Tree, dir: &str) -> Vec<Usual> {
     };
     let mut found = Vec::new();
     if manifest["package"].is_object() || !all.is_empty() {
-        found.push(usual("Cargo.toml", &format!("cargo test{all}")));
+        found.push(usual("Cargo.toml", &format!("cargo test{all}{locked}")));
     }
     if [&manifest, &manifest["workspace"]]
         .iter()

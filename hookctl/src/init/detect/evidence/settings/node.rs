@@ -71,19 +71,12 @@ fn in_each_member(survey: &Survey, dir: &str, script: &str) -> String {
 
 pub(super) fn node(survey: &Survey, dir: &str) -> Vec<Usual> {
     let tree = &survey.tree;
-    if survey
-        .packages
-        .node_members(dir)
-        .any(|it| it.workspace.as_deref() == Some(dir))
-    {
-        let lines = SCRIPTS.map(|script| in_each_member(survey, dir, script));
-        return lines
-            .iter()
-            .map(|line| usual("package.json", line))
-            .collect();
-    }
+    let mut members = survey.packages.node_members(dir);
+    let is_workspace = members.any(|it| it.workspace.as_deref() == Some(dir));
+    let scripts = SCRIPTS.iter().filter(|_| is_workspace);
+    let lines = scripts.map(|script| in_each_member(survey, dir, script));
+    let mut found = Vec::from_iter(lines.map(|line| usual("package.json", &line)));
     let manifest = tree.data(dir, "package.json");
-    let mut found = Vec::new();
     // A project whose build checks the types is known to pass that check.
     let builds_with = |tools: &[&str]| {
         let mut scripts = entries(&manifest["scripts"]).filter_map(|(_, it)| it.as_str());
@@ -97,7 +90,10 @@ pub(super) fn node(survey: &Survey, dir: &str) -> Vec<Usual> {
     let config = tree.data(dir, "tsconfig.json");
     if config["references"].is_array() && builds_with(&["tsc -b", "tsc --build"]) {
         found.push(usual("tsconfig.json", &format!("{compiler} -b")));
-    } else if config.is_object() && builds_with(&["tsc", "next build", "nest build"]) {
+    } else if config.is_object()
+        && !is_workspace
+        && builds_with(&["tsc", "next build", "nest build"])
+    {
         found.push(usual("tsconfig.json", &format!("{compiler} --noEmit")));
     }
     found
