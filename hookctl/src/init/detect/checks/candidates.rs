@@ -91,13 +91,20 @@ impl Candidate {
         let roles: BTreeSet<_> = duties.iter().map(|duty| duty.role).collect();
         let mut checks = steps.iter().filter(|step| step.role().is_some());
         let measures = |step: &Step| step.has("--coverage --cov") || step.is_any("nyc, c8");
+        let is_one_crate = |step: &Step| {
+            let subject = survey.packages.at(&step.subject(), step.language);
+            step.language == Language::Rust
+                && !step.has("--workspace --all")
+                && subject.is_some_and(|it| it.workspace.is_some())
+        };
+        let is_narrow = |it: &Step| it.is_narrow() || it.is_share(&survey.tree) || is_one_crate(it);
         let rank = rank
             + EACH_OTHER_ROLE * (roles.len().max(1) as i32 - 1)
             + GUESSED * i32::from(checks.clone().all(|it| it.start.is_empty()))
             + BUILDS * i32::from(steps.iter().any(|it| it.job == Job::Builds))
             + MEASURES_COVERAGE * i32::from(steps.iter().any(measures))
             + WHOLE * steps.iter().map(breadth).max().unwrap_or_default()
-            + NARROW * i32::from(checks.all(|it| it.is_narrow() || it.is_share(&survey.tree)));
+            + NARROW * i32::from(checks.all(is_narrow));
         Self {
             run,
             dir: sighting.dir.clone(),
@@ -186,22 +193,7 @@ fn task(survey: &Survey, sighting: &Sighting, name: &str) -> Candidate {
         found.rank += MEASURES_COVERAGE;
     }
     found.objection = Objection::named(name).or(found.objection);
-    // A recipe that names a Python tool bare counts on an environment that is active.
-    let is_python = |step: &&Step| step.language == Language::Python && step.role().is_some();
-    let tools = Vec::from_iter(sighting.steps.iter().filter(is_python));
-    let is_bare = |step: &&Step| {
-        matches!(&step.start[..], [name] if name.known().is_some_and(|it| !it.contains('/')))
-            && step.dir == sighting.dir
-            && step.program != "hatch"
-    };
-    if ["make ", "just ", "task "]
-        .iter()
-        .any(|it| found.run.starts_with(it))
-        && !tools.is_empty()
-        && tools.iter().all(is_bare)
-        && let Some(runner) =
-            spelling::python_runner(survey, &sighting.dir, tools.iter().map(|it| &*it.program))
-    {
+    if let Some(runner) = spelling::runner_of_task(survey, &found.run, &found.dir, &found.steps) {
         found.run = format!("{runner} {}", found.run);
     }
     found.end_by_itself();
@@ -232,6 +224,9 @@ fn tool(survey: &Survey, sighting: &Sighting, step: &Step) -> Option<Candidate> 
         }
         Some(id) if is_untouched && takes_files => {
             format!("pre-commit run {} --files", quoted(id))
+        }
+        Some(id) if is_untouched && step.language == Language::Python => {
+            format!("pre-commit run {} --all-files", quoted(id))
         }
         Some(_) => return None,
         None => spelling::alone(survey, &step)?,

@@ -244,3 +244,36 @@ fn a_command_that_only_looks_like_the_check_gives_way() {
     assert_eq!(lines(&files[..2]), [""; 0]);
     assert_eq!(lines(&files), ["npm test"]);
 }
+
+#[test]
+fn an_unusual_build_or_a_single_crate_does_not_stand_for_the_workspace() {
+    let ci = workflow(&[
+        "RUSTFLAGS='--cfg loom' cargo test --features loom",
+        "cargo test --manifest-path core/Cargo.toml",
+        "cargo clippy --manifest-path=fuzz/Cargo.toml",
+    ]);
+    let found = lines(&[
+        ("Cargo.toml", "[workspace]"),
+        ("core/Cargo.toml", "[package]"),
+        ("fuzz/Cargo.toml", "[package]"),
+        (WORKFLOW, &ci),
+    ]);
+    assert_eq!(found, ["cargo test --workspace"]);
+}
+
+#[test]
+fn a_task_or_a_hook_is_proposed_in_a_form_that_runs_by_itself() {
+    let template = "tasks: {test: {cmds: ['go install x', \"gotestsum -f '{{.STYLE}}' ./...\"]}}";
+    assert_eq!(
+        lines(&[("go.mod", ""), ("Taskfile.yml", template)])[1],
+        "go test ./..."
+    );
+    let ci = workflow(&["uv run poe test"]);
+    let poe = ("pyproject.toml", "tool.poe.tasks.test = 'pytest'");
+    assert_eq!(lines(&[poe, (WORKFLOW, &ci)]), ["uv run poe test"]);
+    let hook = "repos: [{hooks: [{id: mypy, args: [src], pass_filenames: false}]}]";
+    assert_eq!(
+        lines(&[("setup.py", ""), (".pre-commit-config.yaml", hook)]),
+        ["pre-commit run mypy --all-files"]
+    );
+}

@@ -167,7 +167,7 @@ fn choose<'a>(
 fn is_for(survey: &Survey, duty: &Duty, package: &Package, role: Role) -> bool {
     let is_member = || {
         let subject = survey.packages.at(&duty.dir, duty.language);
-        subject.is_some_and(|it| it.workspace.as_ref() == Some(&package.dir))
+        subject.is_some_and(|it| !it.is_beside && it.workspace.as_ref() == Some(&package.dir))
     };
     duty.role == role
         && duty.language == package.language

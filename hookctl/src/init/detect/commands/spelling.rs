@@ -63,7 +63,8 @@ fn is_needed(variable: &str) -> bool {
 fn spelled(word: &Word) -> Option<String> {
     let is_plain = |c: char| c.is_alphanumeric() || "-_./*".contains(c);
     match word.known() {
-        Some(text) => Some(quoted(text)),
+        // The shell leaves the stand-in for a template as it is, if that stood in single quotes.
+        Some(text) => (!text.contains("${")).then(|| quoted(text)),
         None => (word.text().chars().all(is_plain)).then(|| word.text().to_owned()),
     }
 }
@@ -122,7 +123,7 @@ fn python(survey: &Survey, dir: &str) -> String {
 }
 
 /// The words that start these tools in the project's environment, if a manager keeps one.
-pub fn python_runner<'a>(
+fn python_runner<'a>(
     survey: &Survey,
     dir: &str,
     tools: impl IntoIterator<Item = &'a str>,
@@ -130,8 +131,9 @@ pub fn python_runner<'a>(
     let tree = &survey.tree;
     // A library may use uv and commit no lock file.
     let uses_uv = || {
-        let mut steps = survey.sightings.iter().flat_map(|it| &it.steps);
-        steps.any(|it| it.dir == dir && it.start.len() > 1 && it.start[0] == "uv")
+        let mut here = survey.sightings.iter().filter(|it| it.dir == dir);
+        let is_by_uv = |step: &Step| step.start.len() > 1 && step.start[0] == "uv";
+        here.any(|it| it.line.contains("uv run ") || it.steps.iter().any(is_by_uv))
     };
     Some(
         match python_manager(tree, dir).or_else(|| uses_uv().then_some("uv"))? {
@@ -143,6 +145,22 @@ pub fn python_runner<'a>(
             manager => format!("{manager} run"),
         },
     )
+}
+
+/// The runner for a task that counts on an active environment: poe lies in one, and a recipe may
+/// name its Python tools bare.
+pub fn runner_of_task(survey: &Survey, line: &str, dir: &str, steps: &[Step]) -> Option<String> {
+    let is_python = |step: &&Step| step.language == Language::Python && step.role().is_some();
+    let tools = Vec::from_iter(steps.iter().filter(is_python));
+    let is_bare = |step: &&Step| {
+        matches!(&step.start[..], [name] if name.known().is_some_and(|it| !it.contains('/')))
+            && step.dir == dir
+            && step.program != "hatch"
+    };
+    let program = line.split(' ').next()?;
+    let needs_it = program == "poe"
+        || (lists("make just task", program) && !tools.is_empty() && tools.iter().all(is_bare));
+    needs_it.then(|| python_runner(survey, dir, tools.iter().map(|it| &*it.program)))?
 }
 
 fn python_tool(survey: &Survey, dir: &str, tool: &str) -> String {

@@ -6,7 +6,7 @@ use serde_json::Value;
 
 use super::{hatch, workspaces};
 use crate::init::detect::Survey;
-use crate::init::detect::environments::{node_manager, python_manager};
+use crate::init::detect::environments::node_manager;
 use crate::init::detect::tree::{
     Tree, entries, follow, items, join, lists, quoted, split, texts, upwards,
 };
@@ -63,8 +63,6 @@ pub fn listed(survey: &Survey, dir: &str) -> Vec<Listed> {
                 manager if name == "test" && manager != "bun" => format!("{manager} test"),
                 manager => format!("{manager} run {name}"),
             },
-            ("poe", name) => python_manager(tree, dir)
-                .map_or(format!("poe {name}"), |it| format!("{it} run poe {name}")),
             (command, name) => format!("{command} {name}"),
         };
         found.extend(

@@ -251,6 +251,10 @@ impl Step {
             .any(|word| lists(flags, word.split('=').next().unwrap_or(word)))
             || (self.has("--examples --benches") && !self.has("--tests"))
             || misses_the_product
+            || self
+                .variables
+                .iter()
+                .any(|it| it.contains("--cfg") || it.starts_with("RUSTC_BOOTSTRAP="))
             || (is_tests && self.operands().any(names_a_file))
             || (is_tests && self.language == Rust && self.words().any(|it| it.starts_with('+')))
     }

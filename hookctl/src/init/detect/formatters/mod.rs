@@ -213,7 +213,7 @@ fn objection(survey: &Survey, entry: &Entry) -> Option<String> {
     let has_node = survey
         .packages
         .iter()
-        .any(|it| it.language == Language::Node);
+        .any(|it| it.language == Language::Node && !it.is_beside);
     if entry.tool == &PRETTIER && has_ci && !has_node {
         return Some("CI does not run it, and no package installs it".into());
     }
