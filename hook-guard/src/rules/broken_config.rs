@@ -34,7 +34,7 @@ pub(super) fn settle(call: &Call, findings: Findings) -> Vec<Finding> {
         };
         findings.insert(denials, finding);
     }
-    if findings.iter().any(|found| found.rule == ID) && call.only_reads() {
+    if findings.iter().any(|found| found.rule == ID) && call.only_inquires() {
         findings.retain(|found| found.rule != ID);
     }
     findings

@@ -74,7 +74,16 @@ fn check(call: &Call, findings: &mut Findings) {
     // These may lie anywhere.
     let mut elsewhere = hook_project::hosts::settings_paths(call.project);
     elsewhere.push(call.project.config_file(Scope::Managed));
-    elsewhere.extend_from_slice(&call.project.config().included);
+    let config = call.project.config();
+    let own = config.files.iter().map(|(_, file)| file);
+    let mut links = Vec::new();
+    for file in own.chain(&config.included_by).filter(|it| it.is_absolute()) {
+        let real = paths::resolve(file);
+        if real != *file {
+            links.extend(file.ancestors().filter(|it| it.is_symlink()).map(entry));
+        }
+        elsewhere.push(real);
+    }
     for file_use in harmful {
         let named = file_use
             .paths()
@@ -84,6 +93,7 @@ fn check(call: &Call, findings: &mut Findings) {
         if let Some(rule) = named
             .or_else(|| from_above(&folders, file_use))
             .or_else(|| reaches_any(&elsewhere, file_use).then_some(&SETTINGS))
+            .or_else(|| unlinks_any(&links, file_use).then_some(&SETTINGS))
             .or_else(program)
         {
             findings.add(rule, file_use);
@@ -168,9 +178,7 @@ fn from_above(folders: &[PathBuf], file_use: &FileUse) -> Option<&'static Rule> 
     let removes = matches!(file_use.effect, Effect::Delete | Effect::Move);
     // The files stay where a link leads, but the host no longer finds them.
     let unlinks = |folder: &PathBuf| {
-        let entry = (folder.parent().zip(folder.file_name()))
-            .map(|(parent, name)| paths::resolve(parent).join(name));
-        entry.is_some_and(|entry| file_use.covers(&entry))
+        file_use.covers(&entry(folder))
             && SETTINGS_FILES.iter().any(|name| folder.join(name).exists())
     };
     if removes && (folders.iter().filter(|folder| folder.is_symlink())).any(unlinks) {
@@ -213,4 +221,20 @@ fn reaches_any(settings: &[PathBuf], file_use: &FileUse) -> bool {
         };
         named.iter().any(holds) || sweeps && own.exists() && file_use.covers(&paths::resolve(own))
     })
+}
+
+/// Whether a use takes one of these links away, or puts something else in its place.
+fn unlinks_any(links: &[PathBuf], file_use: &FileUse) -> bool {
+    let removes = matches!(file_use.effect, Effect::Delete | Effect::Move);
+    let replaces = file_use.run.is_some_and(|run| run.program == "ln");
+    (links.iter())
+        .any(|link| removes && file_use.covers(link) || replaces && file_use.paths().contains(link))
+}
+
+/// Where a link itself lies, rather than what it leads to.
+fn entry(link: &Path) -> PathBuf {
+    match link.parent().zip(link.file_name()) {
+        Some((parent, name)) => paths::resolve(parent).join(name),
+        None => link.to_owned(),
+    }
 }

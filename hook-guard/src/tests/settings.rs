@@ -89,6 +89,10 @@ fn a_broken_file_keeps_the_denials_and_asks_about_the_rest() {
             ("git reset --hard", Some(Deny)),
             ("Read: .env", Some(Deny)),
             ("ls", None),
+            ("node --version && docker ps | grep db", None),
+            ("kubectl -n web get pods; npm ls", None),
+            ("kubectl get pods > pods.txt", Some(Ask)),
+            ("./deploy.sh --version", Some(Ask)),
             ("Read: README.md", None),
             ("make", Some(Ask)),
             ("Write: src/a.ts", Some(Ask)),
@@ -103,10 +107,16 @@ fn a_broken_file_keeps_the_denials_and_asks_about_the_rest() {
         reason.contains("hooks.toml:3") && reason.contains("strickt"),
         "{reason}"
     );
-    assert_eq!(
-        sample.judge("TodoWrite", &serde_json::json!({})).verdict(),
-        None
-    );
+    for (tool, verdict) in [
+        ("TodoWrite", None),
+        ("mcp__github__get_issue", None),
+        ("mcp__jira__searchIssues", None),
+        ("mcp__db__query", Some(Ask)),
+        ("mcp__mail__listen_and_reply", Some(Ask)),
+    ] {
+        let judgement = sample.judge(tool, &serde_json::json!({}));
+        assert_eq!(judgement.verdict(), verdict, "{tool}");
+    }
 }
 
 #[test]
@@ -295,6 +305,38 @@ fn included_and_managed_files_are_protected_like_hooks_toml() {
             ("Write: policy/README.md", None),
         ],
     );
+}
+
+#[test]
+fn rules_are_protected_at_both_ends_of_a_link() {
+    let sample = Sample {
+        scratch: Scratch::new(),
+    };
+    let scratch = &sample.scratch;
+    scratch.write(".claude/settings.json", "{}");
+    scratch.write("ours.toml", "include = ['team/rules.toml']");
+    scratch.write("policy/rules.toml", "");
+    scratch.link("ours.toml", ".claude/hooks.toml");
+    scratch.link("policy", "team");
+    scratch.commit();
+    let asks = [
+        "Edit: ours.toml",
+        "rm team",
+        "mv team old",
+        "ln -sfn docs team",
+        "Write: team/rules.toml",
+    ];
+    assert_verdicts(&sample, &asks.map(|line| (line, Some(Ask))));
+    assert_verdicts(&sample, &[("Write: team/README.md", None)]);
+}
+
+#[test]
+fn the_other_hosts_settings_for_the_whole_machine_are_protected() {
+    let files = ["/etc/codex/config.toml", "/etc/gemini-cli/settings.json"];
+    for file in files.iter().filter(|_| cfg!(target_os = "linux")) {
+        let line = format!("Write: {file}");
+        assert_verdicts(&configured("", ""), &[(&line, Some(Ask))]);
+    }
 }
 
 #[test]

@@ -43,7 +43,7 @@ impl<'a> Loader<'a> {
 
     /// Adds a scope's own file, if it exists.
     pub(crate) fn add_file(&mut self, scope: Scope, path: PathBuf) {
-        let Some(text) = read(&path).transpose() else {
+        let Some(bytes) = read(&path).transpose() else {
             return;
         };
         // In a session started in the home folder, the project's file is the user's.
@@ -55,15 +55,31 @@ impl<'a> Loader<'a> {
         let included = &self.config.included;
         let is_included = !included.is_empty() && included.contains(&paths::resolve(&path));
         self.config.files.push((scope, path));
-        match text {
+        match bytes {
             _ if is_included => {}
-            Ok(text) => self.add_text(origin, &text),
+            Ok(bytes) => self.add_bytes(origin, &bytes),
             Err(cause) => self.config.add_fault(ConfigError { origin, cause }, true),
         }
     }
 
     pub(crate) fn finish(self) -> Config {
         self.config.settled()
+    }
+
+    /// One accent from an editor with another encoding is a fault, but not the end of the file.
+    fn add_bytes(&mut self, start: Origin, bytes: &[u8]) {
+        if let Err(error) = str::from_utf8(bytes) {
+            let lines = bytes[..error.valid_up_to()].split(|byte| *byte == b'\n');
+            let origin = Origin {
+                line: lines.count(),
+                ..start.clone()
+            };
+            let cause =
+                "this line is not UTF-8, perhaps a Windows code page; save the file as UTF-8";
+            let cause = cause.to_owned();
+            self.config.add_fault(ConfigError { origin, cause }, true);
+        }
+        self.add_text(start, &String::from_utf8_lossy(bytes));
     }
 
     /// What a file includes comes first, so that the file's own settings are laid over it.
@@ -80,7 +96,9 @@ impl<'a> Loader<'a> {
     }
 
     fn include(&mut self, from: &Origin, written: &str) -> Result<(), String> {
-        let path = self.locate(from, written)?;
+        let spelled = self.locate(from, written)?;
+        let path = paths::resolve(&spelled);
+        self.config.included_by.push(spelled);
         let shown = path.display();
         if self.open.contains(&path) {
             return Err(format!(
@@ -98,14 +116,14 @@ impl<'a> Loader<'a> {
         }
         self.config.included.push(path.clone());
         match read(&path) {
-            Ok(Some(text)) => self.add_text(Origin::start(from.scope, &path), &text),
+            Ok(Some(bytes)) => self.add_bytes(Origin::start(from.scope, &path), &bytes),
             Ok(None) => return Err(format!("it includes {shown}, which does not exist")),
             Err(cause) => return Err(format!("cannot include {shown}: {cause}")),
         }
         Ok(())
     }
 
-    /// The file that an `include` names, free of links.
+    /// The absolute path that an `include` names.
     fn locate(&self, from: &Origin, written: &str) -> Result<PathBuf, String> {
         if written.contains("://") {
             return Err(format!(
@@ -113,24 +131,24 @@ impl<'a> Loader<'a> {
             ));
         }
         if let Ok(in_home) = Path::new(written).strip_prefix("~") {
-            return Ok(paths::resolve(&self.home.join(in_home)));
+            return Ok(self.home.join(in_home));
         }
         if *from.file == *IN_CODE && Path::new(written).is_relative() {
             return Err(format!("`{written}` must be absolute or start with `~/`"));
         }
-        let beside = |file: &Path| paths::resolve(&file.with_file_name("").join(written));
+        let beside = |file: &Path| file.with_file_name("").join(written);
         let including = paths::resolve(&from.file);
         let path = beside(&including);
         let from_main = self.worktree.as_ref().and_then(|(tree, main)| {
             let other = beside(&main.join(including.strip_prefix(tree).ok()?));
-            (!path.exists() && !other.starts_with(main)).then_some(other)
+            (!path.exists() && !paths::resolve(&other).starts_with(main)).then_some(other)
         });
         Ok(from_main.unwrap_or(path))
     }
 }
 
-/// The text of a file, `None` if there is no such file, or why it cannot be read.
-fn read(path: &Path) -> Result<Option<String>, String> {
+/// What a file holds, `None` if there is no such file, or why it cannot be read.
+fn read(path: &Path) -> Result<Option<Vec<u8>>, String> {
     match crate::file::read_up_to(path, LARGEST_FILE) {
         Err(error) if matches!(error.kind(), ErrorKind::NotFound | ErrorKind::NotADirectory) => {
             let dangles = |link: &&Path| link.is_symlink() && !link.exists();
@@ -147,13 +165,9 @@ fn read(path: &Path) -> Result<Option<String>, String> {
             Err("the file is larger than 1 MiB".into())
         }
         Err(error) => Err(format!("cannot read the file: {error}")),
-        Ok(bytes) => String::from_utf8(bytes)
-            .ok()
-            .filter(|text| !text.contains('\0'))
-            .map(Some)
-            .ok_or_else(|| {
-                "the file is not UTF-8, perhaps UTF-16 or a Windows code page; save it as UTF-8"
-                    .into()
-            }),
+        Ok(bytes) if bytes.contains(&0) => {
+            Err("the file is not UTF-8, perhaps UTF-16; save it as UTF-8".into())
+        }
+        Ok(bytes) => Ok(Some(bytes)),
     }
 }

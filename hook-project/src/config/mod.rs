@@ -171,6 +171,8 @@ pub struct Config {
     pub files: Vec<(Scope, PathBuf)>,
     /// The files that those include, free of links, whether or not they exist.
     pub included: Vec<PathBuf>,
+    /// The paths by which they are included, which may lead through links.
+    pub included_by: Vec<PathBuf>,
     /// Why files or entries did not load, which must never read as "no rules".
     pub errors: Vec<ConfigError>,
     lost_denial: Option<ConfigError>,
@@ -244,10 +246,14 @@ impl Config {
         for rule in &self.rules {
             let patterns = rule.content.iter().chain(&rule.unless);
             faults.extend(patterns.filter_map(|pattern| rule.regex(pattern).err()));
+            let alive = [
+                tables::require_a_match(&rule.files),
+                rule.when.require_a_match(),
+            ];
             faults.extend(
-                tables::require_a_match(&rule.files)
-                    .err()
-                    .map(|it| rule.error(it)),
+                alive
+                    .into_iter()
+                    .filter_map(|it| Some(rule.error(it.err()?))),
             );
         }
         let contexts = self.contexts.iter();

@@ -79,7 +79,10 @@ impl Salvage {
             Some(DeValue::Table(keys)) if has_lone_keys(name) => retain(keys, is_sound),
             // Above the first header. An entry there that is written as `rule = [{ … }]` is dropped.
             None if name.is_empty() => retain(&mut table, is_sound),
-            _ => return,
+            _ => match above_stray_lines(text, start_of(error)) {
+                Some(entry) => table = entry,
+                None => return,
+            },
         }
         self.table(table);
     }
@@ -130,6 +133,27 @@ impl Salvage {
             });
         }
     }
+}
+
+/// The entry above the broken line, if nothing from there on could be one of its keys. Such lines
+/// are a merge's markers, or a comment without its `#`.
+fn above_stray_lines(section: &str, broken_at: usize) -> Option<DeTable<'_>> {
+    let (entry, rest) = section.split_at(section.get(..broken_at)?.rfind('\n')?);
+    // The message about a key that the table lacks lists those that it has.
+    let header = entry.lines().next()?;
+    let unknown = toml::from_str::<File>(&format!("{header}\n_ = 0")).err()?;
+    let keys = || unknown.message().split('`').skip(3).step_by(2);
+    let is_stray = |line: &str| {
+        let line = line.trim_start().trim_start_matches(['"', '\'', '[']);
+        let is_of_a_key = |c: char| c.is_alphanumeric() || c == '_';
+        let (word, after) = line.split_at(line.find(|c| !is_of_a_key(c)).unwrap_or(line.len()));
+        word.is_empty()
+            || !after.trim_start().starts_with(['=', ':', '.'])
+                && super::closest(word, keys()).is_none()
+    };
+    let has_inner_table = entry.lines().skip(1).any(|it| it.trim().starts_with('['));
+    let is_whole = !has_inner_table && rest.lines().all(is_stray);
+    is_whole.then(|| Some(DeTable::parse(entry).ok()?.into_inner()))?
 }
 
 fn file_of<'a>(name: &Spanned<DeString<'a>>, value: Spanned<DeValue<'a>>) -> Result<File, Error> {

@@ -35,6 +35,21 @@ pub struct When {
     pub agent: Vec<Wildcard>,
 }
 
+impl When {
+    /// Fails if a list takes back every name that it gives.
+    pub(super) fn require_a_match(&self) -> Result<(), String> {
+        for (key, list) in [("branch", &self.branch), ("agent", &self.agent)] {
+            let excepted = || list.iter().filter_map(|it| it.0.strip_prefix('!'));
+            let is_excepted = |name: &Wildcard| excepted().any(|it| Wildcard::covers(it, &name.0));
+            let mut named = list.iter().filter(|it| !it.0.starts_with('!')).peekable();
+            if named.peek().is_some() && named.all(is_excepted) {
+                return Err(format!("`{key}` excepts every name that it gives"));
+            }
+        }
+        Ok(())
+    }
+}
+
 /// A day of the week. As a number it counts from 0 for Monday.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Deserialize)]
 #[serde(remote = "Self", rename_all = "lowercase")]

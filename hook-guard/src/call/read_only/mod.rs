@@ -3,6 +3,7 @@
 //! The journal does not look around such a call, so a wrong yes loses work and a wrong no only costs
 //! time. Every list here therefore names what is known to be harmless.
 
+mod inquiries;
 mod scripts;
 
 use hook_shell::{Access, Dialect, Invocation, Redirection, Word};
@@ -12,7 +13,7 @@ use super::git::Git;
 
 const READING_TOOLS: &str = "AskUserQuestion BashOutput CronList EnterPlanMode Glob Grep LS LSP \
     ListMcpResourcesTool NotebookRead Read ReadMcpResourceTool SendMessage StructuredOutput \
-    TaskCreate TaskGet TaskList TaskOutput TaskUpdate TodoWrite list_directory update_topic web_fetch ToolSearch WebFetch WebSearch";
+    TaskCreate TaskGet TaskList TaskOutput TaskUpdate TodoWrite list_directory update_topic ToolSearch WebFetch WebSearch";
 
 /// No argument makes one of these write. What `xargs` or `timeout` starts is a program of its own.
 const ALWAYS_READING: &str = ": [ [[ basename break cat cd cksum cmp column comm continue cut date df \
@@ -39,6 +40,16 @@ const SINKS: &str = "/dev/null /dev/stderr /dev/stdout";
 impl Call<'_> {
     /// Whether it provably changes no file. False if in doubt.
     pub fn only_reads(&self) -> bool {
+        self.consists_of(is_reader)
+    }
+
+    /// Whether it is meant only to find something out. It may still fill a cache on the way.
+    pub(crate) fn only_inquires(&self) -> bool {
+        inquiries::is_by_mcp(self.tool)
+            || self.consists_of(|run| is_reader(run) || inquiries::is_one(run))
+    }
+
+    fn consists_of(&self, is_harmless: fn(&Invocation) -> bool) -> bool {
         let Some(line) = self.tool.command() else {
             return lists(READING_TOOLS, self.tool.name());
         };
@@ -49,7 +60,7 @@ impl Call<'_> {
             && self.inner.is_empty()
             && !line.contains("PATH=")
             && !(is_powershell && has_expression())
-            && self.runs().iter().all(is_reader)
+            && self.runs().iter().all(is_harmless)
     }
 }
 

@@ -222,6 +222,51 @@ fn the_sound_entries_of_a_file_with_a_fault_apply() {
 }
 
 #[test]
+fn a_stray_line_below_an_entry_leaves_it_whole_unless_it_may_be_a_key() {
+    for (below, is_kept) in [
+        ("<<<<<<< HEAD", true),
+        ("=======\n>>>>>>> main", true),
+        ("// The rules for the web app\n", true),
+        ("this is not TOML", true),
+        ("unless --frozen", false),
+        ("unles '--frozen'", false),
+        ("unless: --frozen", false),
+        ("<<<<<<< HEAD\nunless = 'a'", false),
+        ("[rule.when]\nbranch main", false),
+        ("[rule.when\nbranch = ['main']", false),
+    ] {
+        let text = format!("{RULE}tool = 'a'\n{below}\n");
+        let config = Config::parse(Scope::Project, "hooks.toml", &text);
+        assert_eq!(config.rules.len(), usize::from(is_kept), "{below}");
+        assert!(config.lost_denial().is_some(), "{below}");
+    }
+}
+
+#[test]
+fn a_byte_of_another_encoding_is_a_fault_of_its_line() {
+    let scratch = Scratch::new();
+    let text = [RULE.as_bytes(), b"tool = 'a' # caf\xe9\n"].concat();
+    scratch.write(".claude/hooks.toml", text);
+    let project = scratch.project();
+    assert_eq!(project.config().rules.len(), 1);
+    assert_eq!(project.config().lost_denial().unwrap().origin.line, 5);
+}
+
+#[test]
+fn a_list_that_takes_back_all_its_names_is_a_fault() {
+    for (when, faults) in [
+        ("branch = ['main', '!main']", 1),
+        ("agent = ['blog-*', '!*']", 1),
+        ("branch = ['release/*', '!release/old']", 0),
+        ("agent = ['!*']", 0),
+    ] {
+        let text = format!("{RULE}tool = 'a'\nwhen.{when}");
+        let config = Config::parse(Scope::Project, "hooks.toml", &text);
+        assert_eq!(config.validate().len(), faults, "{when}");
+    }
+}
+
+#[test]
 fn each_key_of_the_guard_stands_alone() {
     for broken in [
         "disabel = ['x']",

@@ -20,6 +20,9 @@ use crate::settings::{self, Layer};
 /// The hosts that have settings of their own.
 pub const OTHERS: [Host; 3] = [Host::Codex, Host::Gemini, Host::Copilot];
 
+/// Why none of them loads a file that Claude Code would.
+pub const HAS_BOM: &str = "it starts with a byte order mark; save it as UTF-8 without one";
+
 /// What a host finds for a session.
 #[derive(Debug, Default)]
 pub struct Loaded {
@@ -118,7 +121,7 @@ pub fn settings_paths(project: &Project) -> Vec<PathBuf> {
     dirs.extend(project.repository().map(Repository::top));
     dirs.dedup();
     let lists = [codex::PATHS, gemini::PATHS, copilot::PATHS];
-    let mut paths = Vec::new();
+    let mut paths = Vec::from(MACHINE_WIDE.map(PathBuf::from));
     for (host, (users, projects)) in OTHERS.into_iter().zip(lists) {
         let user_dir = user_dir(project.environment(), host);
         paths.extend(users.iter().map(|name| user_dir.join(name)));
@@ -128,6 +131,15 @@ pub fn settings_paths(project: &Project) -> Vec<PathBuf> {
     }
     paths
 }
+
+/// The folders in which an administrator sets up Codex and Gemini CLI.
+const MACHINE_WIDE: [&str; 2] = if cfg!(windows) {
+    [r"C:\ProgramData\OpenAI\Codex", r"C:\ProgramData\gemini-cli"]
+} else if cfg!(target_os = "macos") {
+    ["/etc/codex", "/Library/Application Support/GeminiCli"]
+} else {
+    ["/etc/codex", "/etc/gemini-cli"]
+};
 
 /// A host's settings in the user's folder, and in a project.
 type Paths = (&'static [&'static str], &'static [&'static str]);
@@ -171,6 +183,9 @@ impl Loaded {
     fn read(&mut self, file: &Path, syntax: Syntax) -> Value {
         let parse = |text: &str| match syntax {
             _ if text.trim().is_empty() => Ok(Value::Null),
+            Syntax::Json | Syntax::JsonWithComments if text.starts_with('\u{feff}') => {
+                Err((1, HAS_BOM.to_owned()))
+            }
             Syntax::Json => serde_json::from_str(text).map_err(|it| (it.line(), it.to_string())),
             Syntax::JsonWithComments => jsonc_parser::parse_to_serde_value(text, &WITH_COMMENTS)
                 .map_err(|it| (it.line_display(), it.to_string())),
@@ -180,8 +195,7 @@ impl Loaded {
             }),
         };
         let text = settings::text(file).map_err(|cause| (1, cause.to_string()));
-        let value =
-            text.and_then(|it| parse(it.unwrap_or_default().trim_start_matches('\u{feff}')));
+        let value = text.and_then(|it| parse(&it.unwrap_or_default()));
         value.unwrap_or_else(|(line, cause)| {
             self.refuse(file, line, cause);
             Value::Null

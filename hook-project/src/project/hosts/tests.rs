@@ -82,6 +82,9 @@ fn a_file_that_the_host_drops_is_named_with_its_line() {
         (Host::Codex, ".codex/hooks.json", r#"{"version": 1}"#, 1),
         (Host::Gemini, ".gemini/settings.json", "{\n\"a\": 1,}", 2),
         (Host::Copilot, ".github/hooks/a.json", "{\n\n,}", 3),
+        (Host::Codex, ".codex/hooks.json", "\u{feff}{}", 1),
+        (Host::Gemini, ".gemini/settings.json", "\u{feff}{}", 1),
+        (Host::Copilot, ".github/hooks/a.json", "\u{feff}{}", 1),
     ] {
         scratch.write(file, text);
         let broken = load(&scratch.environment(), host, scratch.root()).broken;
