@@ -17,7 +17,10 @@ pub(super) fn may_be(project: &Project, run: &Invocation, typed: &Word, wanted: 
     let is_looked_up = !spelled.contains('/') && std::ptr::eq(typed, &run.name);
     let own_folder = spelled.rsplit_once('/').map_or(".", |(folder, _)| folder);
     // As `./gradlew` is in each folder that has one, and on any machine.
-    if !is_looked_up && Wildcard::covers(folder, own_folder) {
+    let is_relative = !wanted.starts_with(['/', '~']) && Path::new(&wanted).is_relative();
+    let [bare, own_bare] = [folder, own_folder].map(|it| it.trim_start_matches("./"));
+    let is_spelled_so = !is_looked_up && Wildcard::covers(bare, own_bare);
+    if is_spelled_so && is_relative {
         return true;
     }
     // `npx`, `uv run` and an activated environment look among the installed packages first, which
@@ -26,7 +29,6 @@ pub(super) fn may_be(project: &Project, run: &Invocation, typed: &Word, wanted: 
     if is_looked_up && (folder == "*" || folder.split('/').any(is_installed)) {
         return true;
     }
-    let is_relative = !wanted.starts_with(['/', '~']) && Path::new(&wanted).is_relative();
     let file = match is_looked_up {
         true => on_path(project, run, &spelled),
         false => run.place.lexical(typed),
@@ -46,6 +48,17 @@ pub(super) fn may_be(project: &Project, run: &Invocation, typed: &Word, wanted: 
             .unwrap_or(project.root())
             .join(format!("{folder}/")),
     };
+    // `/usr/*/tool` means the system's, also where the project lies in `/usr/src`.
+    let fixed = folder
+        .ancestors()
+        .find(|it| !paths::with_slashes(it).contains('*'));
+    if let (Some(tree), Some(fixed)) = (&tree, fixed)
+        && !is_relative
+        && !paths::resolve(fixed).starts_with(tree)
+        && fixed != folder
+    {
+        return false;
+    }
     let spellings = |path: &Path| {
         [paths::normalize(path), paths::resolve(path)].map(|it| paths::with_slashes(&it))
     };
@@ -55,9 +68,10 @@ pub(super) fn may_be(project: &Project, run: &Invocation, typed: &Word, wanted: 
         spellings(&folder),
         spellings(file.parent().unwrap_or(&file)),
     );
-    wanted
-        .iter()
-        .any(|wanted| found.iter().any(|found| Wildcard::covers(wanted, found)))
+    is_spelled_so
+        || wanted
+            .iter()
+            .any(|wanted| found.iter().any(|found| Wildcard::covers(wanted, found)))
 }
 
 fn on_path(project: &Project, run: &Invocation, name: &str) -> Option<PathBuf> {

@@ -298,6 +298,16 @@ fn a_program_with_a_slash_is_that_path() {
         &["./bin/tool", "bin/tool"],
     );
     assert_sorts(
+        "command = '/*/tool'",
+        &["/usr/bin/tool", "/opt/a/bin/tool", "tool"],
+        &["./bin/tool", "cd bin && ./tool", "\"$PWD/bin/tool\""],
+    );
+    assert_sorts(
+        "command = 'bin/rails console'",
+        &["cd api && ./bin/rails console"],
+        &["/usr/bin/rails console"],
+    );
+    assert_sorts(
         "command = 'tool'",
         &["tool", "./bin/tool", "/usr/bin/tool"],
         &["tools"],
