@@ -251,3 +251,39 @@ fn change_strings(value: &mut Value, change: &impl Fn(&str) -> String) {
         _ => {}
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use hook_project::testing::Scratch;
+    use serde_json::json;
+
+    use super::*;
+
+    #[test]
+    fn calls_that_name_other_files_share_one_look_at_the_checkout() {
+        let scratch = Scratch::new();
+        scratch.write("src/edited.rs", "saved");
+        scratch.write("src/clean.rs", "saved");
+        scratch.commit();
+        scratch.write("src/edited.rs", "unsaved");
+        let (project, git) = (scratch.project(), Rc::<Questions>::default());
+        for (line, is_stopped) in [
+            ("git restore src/edited.rs", true),
+            ("git restore src/clean.rs", false),
+            ("git restore src/edited", false),
+            ("git checkout -- src", true),
+            ("cd src && git restore ./edited.rs", true),
+        ] {
+            let past = Past {
+                time: None,
+                branch: None,
+                git: Rc::clone(&git),
+            };
+            let input = json!({ "command": line });
+            let inspection = Inspection::at(&project, Tool::new("Bash", &input), None, Some(past));
+            let judgement = Guard::new(scratch.environment()).judge_call(inspection.call());
+            assert_eq!(judgement.verdict().is_some(), is_stopped, "{line}");
+        }
+        assert_eq!(git.count(), 1);
+    }
+}

@@ -5,7 +5,7 @@ use std::fs;
 use std::path::{Path, PathBuf};
 
 use hook_project::generated::{is_cache, is_output, is_skipped};
-use hook_project::git::{self, Repository};
+use hook_project::git::Repository;
 use hook_project::paths;
 
 use super::file_use::entries_below;
@@ -157,7 +157,7 @@ impl Questions {
         others: bool,
     ) -> Option<Vec<Change>> {
         let mut changes = self.status(repository, dir, pathspecs, others)?;
-        for inner in git::submodules(dir, pathspecs)? {
+        for inner in self.submodules(repository, dir, pathspecs)? {
             changes.retain(|change| change.path != inner.top());
             let inside = self.changes(&inner, inner.top(), &[], others)?.into_iter();
             changes.extend(inside.map(|change| change.seen_from(repository, Checkout::Submodule)));
@@ -172,6 +172,18 @@ impl Questions {
         pathspecs: &[&str],
         others: bool,
     ) -> Option<Vec<Change>> {
+        let is_plain = |spec: &&str| !spec.is_empty() && !spec.contains([':', '*', '?', '[', '\\']);
+        if self.is_shared() && !pathspecs.is_empty() && pathspecs.iter().all(is_plain) {
+            let named: Vec<_> = (pathspecs.iter())
+                .map(|spec| paths::normalize(&dir.join(spec)))
+                .collect();
+            // Git names an ignored folder, and nothing in it.
+            let is_named = |change: &Change| {
+                (named.iter()).any(|it| change.path.starts_with(it) || it.starts_with(&change.path))
+            };
+            let all = self.status(repository, repository.top(), &[], others)?;
+            return Some(all.into_iter().filter(is_named).collect());
+        }
         let mut arguments = vec!["status", "--porcelain", "-z", "--no-renames"];
         match others {
             true => arguments.extend(["--untracked-files=all", "--ignored=matching", "--"]),
@@ -194,7 +206,8 @@ impl Questions {
         let top = repository.top();
         let relative = path.strip_prefix(top).ok()?;
         // After a few questions, one about the whole tree is cheaper than one for each path.
-        let is_narrow = path != top && relative.to_str().is_some() && self.count() < 4;
+        let is_narrow =
+            path != top && relative.to_str().is_some() && self.count() < 4 && !self.is_shared();
         let pathspec = format!(":(literal){}", paths::with_slashes(relative));
         let pathspecs: &[&str] = if is_narrow { &[&pathspec] } else { &[] };
 
@@ -216,7 +229,11 @@ impl Questions {
             }
         }
         if path.is_dir() {
-            let known = [git::submodules(top, pathspecs)?, self.worktrees(repository)].concat();
+            let known = [
+                self.submodules(repository, top, pathspecs)?,
+                self.worktrees(repository),
+            ]
+            .concat();
             let tops = known.iter().map(|inner| inner.top().to_owned());
             nested.extend(tops.filter(|inner| inner.starts_with(path) && inner != top));
         }

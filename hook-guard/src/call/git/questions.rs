@@ -16,6 +16,7 @@ pub(crate) struct Questions {
     /// Keeps the answers for several calls, each of which still has its own limit.
     shared: Option<Rc<Questions>>,
     answers: RefCell<BTreeMap<Question, Option<Rc<[u8]>>>>,
+    has_submodules: RefCell<BTreeMap<PathBuf, bool>>,
 }
 
 type Question = (PathBuf, Vec<OsString>);
@@ -26,7 +27,31 @@ impl Questions {
         Self {
             home: Some(project.environment().home().to_owned()),
             shared,
-            answers: RefCell::default(),
+            ..Self::default()
+        }
+    }
+
+    /// Whether answers serve many calls, so that one wide question beats a narrow one for each.
+    pub(crate) fn is_shared(&self) -> bool {
+        self.shared.is_some()
+    }
+
+    /// The submodules that are checked out among the paths that `pathspecs` match from `dir`.
+    pub(crate) fn submodules(
+        &self,
+        repository: &Repository,
+        dir: &Path,
+        pathspecs: &[&str],
+    ) -> Option<Vec<Repository>> {
+        let has_any = |shared: &Rc<Self>| {
+            let mut known = shared.has_submodules.borrow_mut();
+            *(known.entry(repository.top().to_owned())).or_insert_with_key(|top| {
+                git::submodules(top, &[]).is_none_or(|all| !all.is_empty())
+            })
+        };
+        match self.shared.as_ref().is_none_or(has_any) {
+            true => git::submodules(dir, pathspecs),
+            false => Some(Vec::new()),
         }
     }
 
