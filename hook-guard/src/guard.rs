@@ -36,6 +36,9 @@ pub struct Guard {
     has_only_added: bool,
 }
 
+const THROUGH_THE_AGENT: &str =
+    "If this is a false alarm, the person can run `hookctl allow` to let it through once.";
+
 type Check = dyn Fn(&Call) -> Option<Finding> + Send + Sync;
 
 #[derive(Clone)]
@@ -192,9 +195,24 @@ impl Policy<PreToolUse> for Guard {
 
     fn evaluate(&self, call: &PreToolUse) -> Result<Answer<PreToolUse>> {
         let (judgement, hint) = self.judge_and_log(EventKind::PreToolUse, call);
+        let host = call.common.host;
+        let told = |verdict| judgement.told(verdict);
         let answer = match judgement.verdict() {
-            Some(Verdict::Deny) => Answer::deny(judgement.told(Verdict::Deny)).merge(tell(hint)),
-            Some(Verdict::Ask) => Answer::ask(judgement.told(Verdict::Ask)),
+            // There a hook's message is not shown, and the reason is.
+            Some(Verdict::Deny) if host == Host::Copilot && hint.is_some() => {
+                Answer::deny(format!("{}\n{THROUGH_THE_AGENT}", told(Verdict::Deny)))
+            }
+            Some(Verdict::Deny) => Answer::deny(told(Verdict::Deny)).merge(tell(hint)),
+            Some(Verdict::Ask) if host.can_ask() => Answer::ask(told(Verdict::Ask)),
+            // The runner makes a denial of this, which points to `hookctl allow`.
+            Some(Verdict::Ask) if hint.is_some() => {
+                Answer::ask(told(Verdict::Ask)).merge(tell(hint))
+            }
+            Some(Verdict::Ask) => Answer::deny(format!(
+                "{}\n\nA hook cannot ask in {host}, and this cannot be waved through. Tell the \
+                 person what you want to do, so that they can do it themselves.",
+                told(Verdict::Ask)
+            )),
             Some(Verdict::Note | Verdict::Log) | None => Answer::no_opinion(),
         };
         let notes = judgement.told(Verdict::Note);

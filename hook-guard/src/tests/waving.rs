@@ -1,13 +1,14 @@
 //! `hookctl allow` and `decision = "log"`, through the guard as a hook.
 
 use hook_core::event::PreToolUse;
-use hook_core::{Answer, Decision, Event, Policy};
+use hook_core::testing::{Outcome, Sample};
+use hook_core::{Answer, Decision, Event, Hook, Host, Policy};
 use hook_project::allow::{self, Extent, HINT};
 use hook_project::config::Scope;
 use hook_project::log::{self, Action};
 use hook_project::testing::Scratch;
 use hook_project::{Environment, Install};
-use serde_json::json;
+use serde_json::{Value, json};
 
 use crate::Guard;
 
@@ -103,6 +104,45 @@ fn managed_strict_and_vital_cannot_be_waved_through() {
         assert!(refusal.to_string().contains(cause), "{line}: {refusal}");
         assert!(!passes(&scratch, "s", line));
     }
+}
+
+fn answer_in(scratch: &Scratch, host: Host, tool: &str, input: Value) -> Outcome {
+    let hook = Hook::<PreToolUse>::new().with(Guard::new(scratch.environment()));
+    let call = Sample::<PreToolUse>::tool(tool, input).host(host);
+    call.in_dir(scratch.root()).run_hook(&hook)
+}
+
+#[test]
+fn each_host_points_to_allow_only_where_that_would_help() {
+    let scratch = Scratch::with_config(&(rule("make", "ask") + &rule("just", "deny")));
+    let managed = rule("ship", "ask") + &rule("drop", "deny");
+    scratch.write(scratch.project().config_file(Scope::Managed), managed);
+    for (host, command, helps) in [
+        (Host::Codex, "make", true),
+        (Host::Codex, "ship", false),
+        (Host::Gemini, "make", true),
+        (Host::Gemini, "make; ship", false),
+        (Host::Copilot, "just", true),
+        (Host::Copilot, "drop", false),
+    ] {
+        let outcome = answer_in(&scratch, host, "Bash", json!({ "command": command }));
+        assert!(!outcome.goes_ahead(), "{host} {command}");
+        let points = outcome.reason.unwrap().contains("hookctl allow");
+        assert_eq!(points, helps, "{host} {command}");
+    }
+}
+
+#[test]
+fn an_edit_is_the_same_call_however_the_model_explains_it() {
+    let scratch = Scratch::with_config("guard.read_only = ['a']");
+    let edit = |new: &str, why: &str| {
+        let input =
+            json!({"file_path": "a", "old_string": "x", "new_string": new, "instruction": why});
+        answer_in(&scratch, Host::Gemini, "Edit", input).goes_ahead()
+    };
+    assert!(!edit("y", "Rename it."));
+    allow::grant(&scratch.project(), Extent::Once).unwrap();
+    assert!(!edit("z", "Rename it.") && edit("y", "Try again."));
 }
 
 #[test]

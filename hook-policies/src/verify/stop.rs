@@ -180,7 +180,7 @@ impl Stopping<'_> {
             (work.is_uncertain || work.changed.concerns(check))
                 && !self
                     .attempt()
-                    .is_waved(&Obstacle::check(check.name(), &check.origin))
+                    .skips(Obstacle::check(check.name(), &check.origin))
         });
         // Listing every file costs more than the look did, so a stop with nothing to run does without.
         if due.is_empty() {

@@ -32,8 +32,8 @@ mod record;
 use std::path::Path;
 use std::time::Duration;
 
-use hook_core::ToolEvent;
 use hook_core::event::{Common, EventKind};
+use hook_core::{Tool, ToolEvent};
 pub use record::{Extent, Granted, Refusal, Stopped, grant};
 use record::{KEY, Passes};
 use serde::{Deserialize, Serialize};
@@ -119,12 +119,16 @@ pub struct Attempt<'a> {
 }
 
 impl<'a> Attempt<'a> {
-    /// A tool call. A command is the same call again whatever its description and its time limit.
+    /// A tool call. A command is the same call again whatever its description and its time limit,
+    /// and an edit whatever the `instruction` with which Gemini CLI has the model explain it.
     pub fn call(project: &'a Project, event: EventKind, call: &'a impl ToolEvent) -> Self {
         let tool = call.tool();
         let mut input = tool.input().clone();
-        if let Some(fields) = input.as_object_mut().filter(|_| tool.command().is_some()) {
-            fields.retain(|key, _| matches!(&**key, "command" | "working_directory"));
+        if let Some(fields) = input.as_object_mut() {
+            fields.retain(|key, _| match tool {
+                Tool::Edit(_) => key != "instruction",
+                _ => tool.command().is_none() || matches!(&**key, "command" | "working_directory"),
+            });
         }
         input.sort_all_objects();
         let payload = call.to_json();
@@ -163,6 +167,11 @@ impl<'a> Attempt<'a> {
     pub fn is_waved(&self, obstacle: &Obstacle) -> bool {
         let passes = self.project.state().load::<Passes>(KEY);
         passes.is_some_and(|passes| passes.has_waved(self, obstacle))
+    }
+
+    /// As [`Self::is_waved`], for a gate that then does not even look. That is logged as a use.
+    pub fn skips(&self, obstacle: Obstacle) -> bool {
+        self.is_waved(&obstacle) && self.stopped_by(vec![obstacle]).is_empty()
     }
 
     /// Those of the obstacles that still stand. If none does, the passes are spent and each use is

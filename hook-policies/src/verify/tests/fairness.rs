@@ -83,4 +83,6 @@ fn a_check_that_is_waved_through_holds_nothing_for_the_session() {
     grant(&session.scratch.project(), Extent::Session).unwrap();
     assert_silent(session.bash("git push"));
     assert_silent(session.stop());
+    let uses = session.log().into_iter().filter(|it| it == "Allow api");
+    assert_eq!(uses.count(), 2);
 }
