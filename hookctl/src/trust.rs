@@ -4,8 +4,10 @@ use std::path::PathBuf;
 
 use anyhow::{Result, bail, ensure};
 use console::style;
-use hook_project::Environment;
+use hook_project::installs::Launch;
+use hook_project::settings::SettingsFile;
 use hook_project::trust::{self, Request};
+use hook_project::{Environment, Install, Project, hosts};
 use serde::Serialize;
 
 use crate::report::{Page, Report, inline};
@@ -29,6 +31,8 @@ pub struct Args {
 pub struct Trust {
     project: PathBuf,
     trusted: bool,
+    /// Whether the project's own settings start the hooks, which then need no trust.
+    has_own_install: bool,
     requests: Vec<Listed>,
 }
 
@@ -73,14 +77,31 @@ pub fn run(args: &Args) -> Result<Trust> {
     Ok(Trust {
         project: project.root().to_owned(),
         trusted: trust::is_granted(&project),
+        has_own_install: has_own_install(&project),
         requests: requests.collect(),
     })
+}
+
+fn has_own_install(project: &Project) -> bool {
+    let claudes = SettingsFile::in_project(project.root())
+        .into_iter()
+        .flat_map(|file| file.hooks().unwrap_or_default().hooks.into_values())
+        .flatten()
+        .flat_map(|group| group.hooks);
+    let others = (hosts::OTHERS.into_iter())
+        .flat_map(|host| hosts::load(project.environment(), host, project.root()).hooks)
+        .map(|hook| hook.handler);
+    (claudes.chain(others))
+        .filter_map(|handler| Launch::stock(&handler))
+        .any(|launch| launch.install == Install::Project)
 }
 
 impl Report for Trust {
     fn render(&self, page: &mut Page) {
         let status = if self.trusted {
             style("Trusted").green()
+        } else if self.has_own_install {
+            style("No trust needed").green()
         } else {
             style("Not trusted").yellow()
         };
@@ -93,6 +114,10 @@ impl Report for Trust {
             (true, true) => "It has no commands yet. Any that it gains need `hookctl trust` again.",
             (true, false) => {
                 "A user-wide install now runs these. A change to them needs `hookctl trust` again."
+            }
+            (false, _) if self.has_own_install => {
+                "The project's own settings start the hooks, so its commands run. Only a user-wide \
+                 install or the plugin would wait for `hookctl trust`."
             }
             (false, _) => "A user-wide install runs none of its commands until `hookctl trust`.",
         });

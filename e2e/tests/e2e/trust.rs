@@ -90,6 +90,20 @@ fn two_installs_log_a_denial_and_give_a_note_once() {
 }
 
 #[test]
+fn a_project_with_its_own_install_is_not_called_untrusted() {
+    for host in ["claude", "gemini"] {
+        let sandbox = Sandbox::new();
+        let says = |text| sandbox.hookctl(&["trust", "--dry-run"]).says(text);
+        sandbox
+            .hookctl(&["init", "--host", host, "--user"])
+            .assert_success();
+        assert!(says("Not trusted"), "{host}");
+        sandbox.hookctl(&["init", "--host", host]).assert_success();
+        assert!(says("No trust needed"), "{host}");
+    }
+}
+
+#[test]
 fn trust_can_be_previewed_and_withdrawn_and_refuses_a_broken_file() {
     let sandbox = user_wide();
     let trust = |flags: &[&str]| sandbox.hookctl(&[&["trust", "--json"], flags].concat());
