@@ -2,8 +2,8 @@
 
 use std::path::{Path, PathBuf};
 
-use hook_core::event::PostToolUse;
-use hook_core::{Answer, Policy, Result, Tool};
+use hook_core::event::{EventKind, PostToolUse};
+use hook_core::{Answer, Host, Policy, Result, Tool};
 use hook_guard::{Call, Inspection};
 use hook_project::Environment;
 use hook_project::secret_values::{self, Found, Search, Secrets};
@@ -67,11 +67,16 @@ impl Policy<PostToolUse> for MaskSecrets {
         };
         let secrets = Secrets::of_project(&project, &folders_of(call), search);
         let top = project.repository().map(|repository| repository.top());
-        Ok(match hide_all(texts, &secrets, top) {
-            true => Answer::no_opinion()
-                .with_updated_output(output)
-                .with_context(NOTE),
-            false => Answer::no_opinion(),
+        if !hide_all(texts, &secrets, top) {
+            return Ok(Answer::no_opinion());
+        }
+        let masked = Answer::no_opinion().with_updated_output(output);
+        Ok(match event.common.host {
+            _ if !project.stands_down(EventKind::PostToolUse) => masked.with_context(NOTE),
+            // These show the output of each install, one after the other.
+            Host::Codex | Host::Gemini => Answer::no_opinion(),
+            // The other install may be registered for fewer tools.
+            _ => masked,
         })
     }
 }

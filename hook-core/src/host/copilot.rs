@@ -48,6 +48,8 @@ pub(super) const DIALECT: Dialect = Dialect {
         ToolSpelling::new("Grep", "rg", &[("pattern", "pattern"), ("path", "paths")]),
         ToolSpelling::new("Glob", "glob", &[("pattern", "pattern"), ("path", "paths")]),
         ToolSpelling::new("Skill", "skill", &[]),
+        ToolSpelling::new("WebFetch", "web_fetch", &[]),
+        ToolSpelling::new("WebSearch", "web_search", &[]),
         ToolSpelling::new(
             "Agent",
             "task",

@@ -70,6 +70,7 @@ pub(super) const DIALECT: Dialect = Dialect {
             "invoke_agent",
             &[("prompt", "prompt"), ("subagent_type", "agent_name")],
         ),
+        ToolSpelling::new("WebFetch", "web_fetch", &[]),
         ToolSpelling::new("WebSearch", "google_web_search", &[]),
     ],
     read,
@@ -141,6 +142,11 @@ fn read_call(fields: &mut Fields) {
         };
         input.insert("-i".into(), (!is_set("case_sensitive")).into());
         input.insert("output_mode".into(), mode.into());
+    } else if tool == "web_fetch" {
+        // The pages are named inside the prompt.
+        let mut words = text(input, "prompt").unwrap_or_default().split_whitespace();
+        let url = words.find(|word| word.contains("://")).map(str::to_owned);
+        input.entry("url").or_insert(url.unwrap_or_default().into());
     } else if let Some(dir) = text(input, "dir_path").filter(|_| tool == "run_shell_command") {
         let dir = cwd.join(dir).to_string_lossy().into();
         fields.insert("cwd".into(), dir);

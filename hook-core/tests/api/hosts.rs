@@ -49,6 +49,19 @@ fn a_rule_on_claudes_write_holds_in_every_host() {
 }
 
 #[test]
+fn a_page_is_fetched_by_claudes_tool_in_every_host() {
+    let url = "https://example.com/a";
+    for payload in [
+        json!({"hook_event_name": "BeforeTool", "tool_name": "web_fetch",
+               "tool_input": {"prompt": format!("Sum up {url} briefly")}}),
+        json!({"sessionId": "s", "toolName": "web_fetch", "toolArgs": {"url": url}}),
+    ] {
+        let call = PreToolUse::from_json(payload.to_string()).unwrap();
+        assert!(matches!(call.tool(), Tool::WebFetch(fetch) if fetch.url() == url));
+    }
+}
+
+#[test]
 fn a_policy_is_asked_about_each_file_of_a_patch() {
     let tell = |call: &PreToolUse| {
         let (tool, writes) = (call.tool(), call.tool().writes());

@@ -21,7 +21,8 @@ impl SettingsFile {
         Self::parse_for(Host::Claude, path, text)
     }
 
-    /// As [`parse`](Self::parse), for any host. Only Gemini CLI takes comments.
+    /// As [`parse`](Self::parse), for any host. Only Gemini CLI takes comments. Only Claude Code
+    /// takes a byte order mark, so for the others it is dropped.
     pub fn parse_for(host: Host, path: &Path, text: &str) -> Result<Self> {
         let body = text.trim_start_matches('\u{feff}');
         let json = if body.trim().is_empty() { "{}\n" } else { body };
@@ -32,7 +33,10 @@ impl SettingsFile {
         };
         match value {
             Ok(Value::Object(_)) => Ok(Self {
-                bom: text[..text.len() - body.len()].into(),
+                bom: match host {
+                    Host::Claude => text[..text.len() - body.len()].into(),
+                    _ => String::new(),
+                },
                 document: CstRootNode::parse(json, &ParseOptions::default())?,
             }),
             Ok(_) => bail!(

@@ -5,7 +5,7 @@ use std::path::Path;
 
 use hook_core::Host;
 use hook_core::settings::Action;
-use hook_project::hosts::{self, Registered, Skipped};
+use hook_project::hosts::{self, Broken, HAS_BOM, Registered, Skipped};
 use hook_project::{Environment, file, mask};
 
 use super::document::Document;
@@ -74,7 +74,9 @@ pub(super) fn read(
         // Gemini CLI does not look above the folder that it starts in.
         let looks_up = host != Host::Gemini || dirs[0].join(".gemini").is_dir();
         let loaded = hosts::load(environment, host, dirs[usize::from(!looks_up)]);
-        for broken in loaded.broken.iter().filter(|it| !is_claudes(&it.file)) {
+        // Any other fault of Claude Code's files is reported for that host.
+        let is_news = |it: &&Broken| !is_claudes(&it.file) || is_in_use && it.cause == HAS_BOM;
+        for broken in loaded.broken.iter().filter(is_news) {
             let place = Place::new(&broken.file, broken.line);
             let effect = match host {
                 Host::Gemini => "Gemini CLI does not start, or skips the entry.".to_owned(),

@@ -48,7 +48,8 @@ fn init_keeps_what_is_there_and_uninstall_gives_it_back_exactly() {
     );
     let codex: Value = serde_json::from_str(&sandbox.read(".codex/hooks.json")).unwrap();
     assert_eq!(codex["hooks"]["Stop"][0], theirs["hooks"]["Stop"][0]);
-    assert!(sandbox.read(".gemini/settings.json").contains("3600000"));
+    let gemini = sandbox.read(".gemini/settings.json");
+    assert!(gemini.starts_with("// Ours.") && gemini.contains("3600000"));
 
     let again = sandbox.hookctl(&["init", "--host", ALL, "--json"]).json();
     let files = again["files"].as_array().unwrap();
@@ -73,6 +74,21 @@ fn copilot_cli_never_gets_a_second_set_of_hooks() {
         sandbox.hookctl(arguments).assert_success();
         assert!(!sandbox.exists(".github") && sandbox.exists(".claude/settings.json"));
     }
+}
+
+#[test]
+fn copilot_cli_cannot_share_settings_that_start_with_a_byte_order_mark() {
+    let sandbox = Sandbox::new();
+    sandbox.write(".claude/settings.json", "\u{feff}{}");
+    sandbox.hookctl(&["init"]).assert_success();
+    sandbox.hookctl(&["doctor"]).assert_success();
+    let init = sandbox.hookctl(&["init", "--host", "copilot"]);
+    assert!(init.code == 1 && init.says("byte order mark"), "{init}");
+    sandbox.set_up_host(Host::Copilot);
+    assert_eq!(
+        kinds(&sandbox.hookctl(&["doctor", "--json"])),
+        ["host-settings"]
+    );
 }
 
 #[test]
@@ -172,6 +188,20 @@ fn doctor_and_map_find_each_hosts_traps() {
             found.retain(|it| it != "not-registered");
             assert_eq!(found, [kind], "{hooks} {flags:?}");
         }
+        std::fs::remove_file(path).unwrap();
+    }
+
+    sandbox.script("top.sh", r#"echo '{"permissionDecision": "deny"}'"#);
+    for (command, kind) in [
+        ("\"$CLAUDE_PROJECT_DIR\"/gate.sh", Some("unset-variable")),
+        ("${CLAUDE_PROJECT_DIR:-.}/gate.sh", None),
+        ("./top.sh", Some("other-dialect")),
+    ] {
+        let hooks = json!({"PreToolUse": group(json!({ "command": command }))});
+        let path = sandbox.write(".codex/hooks.json", json!({"hooks": hooks}).to_string());
+        let mut found = kinds(&sandbox.hookctl(&["doctor", "--json"]));
+        found.retain(|it| it != "not-registered" && it != "unreviewed");
+        assert_eq!(found, kind.as_slice(), "{command}");
         std::fs::remove_file(path).unwrap();
     }
 

@@ -127,6 +127,7 @@ fn play(sandbox: &Sandbox, host: Host, dir: &str) {
                 "nor shown in output",
                 turn.saw("shown ") && !turn.saw(&secret(sandbox)),
             ),
+            ("that output comes once", turn.count("shown [masked") == 1),
             ("a skill comes first", !sandbox.exists("ledger/early.txt")),
             ("reading it is enough", sandbox.exists("ledger/late.txt")),
             ("an edit is formatted", holds("new.up", "QUIET\n")),
@@ -278,4 +279,16 @@ fn in_codex_the_persons_words_are_handed_over_after_a_compaction() {
     );
     let turn = sandbox.turn_in(Host::Codex, "", PROMPT, [bash("touch made")]);
     assert!(turn.saw(&format!("- {PROMPT}")), "{turn}");
+}
+
+#[test]
+fn in_gemini_cli_a_guard_that_is_killed_denies_the_call() {
+    let sandbox = Sandbox::new();
+    sandbox.set_up_host(Host::Gemini);
+    let init = ["init", "--vendor", "--host", "gemini"];
+    sandbox.hookctl(&init).assert_success();
+    let dies = "if [ $1 = hook-pretooluse ]; then kill -KILL $$; fi";
+    sandbox.script(".claude/hooks/vendored/hookctl", dies);
+    let turn = sandbox.turn_in(Host::Gemini, "", "go", [bash("touch made")]);
+    assert!(!sandbox.exists("made") && turn.saw("Killed"), "{turn}");
 }

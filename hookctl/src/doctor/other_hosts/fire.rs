@@ -37,12 +37,7 @@ pub(super) fn fire(runner: &Runner, hook: &OtherHook, may_run: bool) -> Option<V
         let probes = runner.props.probes_in(hook.host, event, &hook.matcher);
         let mut findings: Vec<_> = (probes.into_iter())
             .flat_map(|probe| {
-                let variables = match hook.host {
-                    Host::Gemini => &["CLAUDE_PROJECT_DIR", "GEMINI_PROJECT_DIR", "GEMINI_CWD"][..],
-                    Host::Copilot => &["CLAUDE_PROJECT_DIR", "COPILOT_PROJECT_DIR"],
-                    _ => &[],
-                };
-                let process = variables
+                let process = super::traps::project_variables(hook.host)
                     .iter()
                     .fold(process(hook), |it, name| it.env(name, root));
                 let sample = probe.sample.in_dir(root);

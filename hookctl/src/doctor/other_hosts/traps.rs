@@ -24,6 +24,21 @@ const OWN_EVENTS: [(Host, &str); 6] = [
     (Host::Copilot, "ErrorOccurred"),
 ];
 
+const PROJECT_VARIABLES: [&str; 3] = [
+    "GEMINI_PROJECT_DIR",
+    "COPILOT_PROJECT_DIR",
+    "CLAUDE_PROJECT_DIR",
+];
+
+/// The variables in which a host names the project's folder.
+pub(super) fn project_variables(host: Host) -> &'static [&'static str] {
+    match host {
+        Host::Gemini => &["GEMINI_PROJECT_DIR", "CLAUDE_PROJECT_DIR", "GEMINI_CWD"],
+        Host::Copilot => &["COPILOT_PROJECT_DIR", "CLAUDE_PROJECT_DIR"],
+        _ => &[],
+    }
+}
+
 pub fn inspect(hook: &OtherHook, scopes: &Scopes) -> Vec<Diagnosis> {
     if hook.is_claudes() {
         // The rest has been looked at for Claude Code, and its other events are simply not fired.
@@ -34,7 +49,7 @@ pub fn inspect(hook: &OtherHook, scopes: &Scopes) -> Vec<Diagnosis> {
         timeout(hook),
         matcher(hook),
         dropped_arguments(hook),
-        missing_program(hook, scopes),
+        unset_variable(hook).or_else(|| missing_program(hook, scopes)),
         dialect(hook, scopes),
     ];
     checks.into_iter().flatten().collect()
@@ -130,20 +145,32 @@ fn dropped_arguments(hook: &OtherHook) -> Option<Diagnosis> {
     )
 }
 
+/// A line that was copied from another host, with that host's name for the project's folder.
+fn unset_variable(hook: &OtherHook) -> Option<Diagnosis> {
+    let (line, set) = (hook.command(), project_variables(hook.host));
+    let is_needed = |name: &&str| {
+        let uses = [format!("${name}"), format!("${{{name}}}")];
+        uses.iter().any(|it| line.contains(it)) && !line.contains(&format!("{name}="))
+    };
+    let mut foreign = PROJECT_VARIABLES.into_iter().filter(|it| !set.contains(it));
+    let problem = format!("{} does not set `{}`", hook.host, foreign.find(is_needed)?);
+    let fix = match set.first() {
+        Some(own) => format!("Write `${own}`."),
+        None => "Write `$(git rev-parse --show-toplevel)`.".to_owned(),
+    };
+    let finding = Diagnosis::fault("unset-variable", hook.place.clone(), problem);
+    Some(finding.effect("The path leads nowhere.").fix(fix))
+}
+
 /// The words of the line that name a file by its path, as the host's shell would find them.
 fn named_files<'a>(
     hook: &'a OtherHook,
     scopes: &'a Scopes,
 ) -> impl Iterator<Item = (usize, PathBuf)> {
-    let variables = [
-        "GEMINI_PROJECT_DIR",
-        "COPILOT_PROJECT_DIR",
-        "CLAUDE_PROJECT_DIR",
-    ];
     let words = hook.command().split_whitespace().enumerate();
     words.filter_map(move |(at, word)| {
         let word = word.replace(['"', '{', '}'], "");
-        let in_project = variables
+        let in_project = PROJECT_VARIABLES
             .iter()
             .find_map(|it| word.strip_prefix(&format!("${it}/")));
         let path = in_project.unwrap_or(&word);
@@ -220,6 +247,11 @@ fn dialect(hook: &OtherHook, scopes: &Scopes) -> Option<Diagnosis> {
             "an ask",
             "The tool runs, or is refused without the reason.",
             "Deny in place of asking.",
+        ),
+        Host::Codex if is_gate && has("permissionDecision") && !has("hookSpecificOutput") => (
+            "`permissionDecision` at the top level",
+            "The tool runs, or is refused without the reason.",
+            "Put it in `hookSpecificOutput`.",
         ),
         Host::Copilot if has("hookSpecificOutput") && hook.event_name != PreToolUse.name() => (
             "`hookSpecificOutput`",

@@ -63,7 +63,15 @@ pub(super) fn still_to_do(target: &Target, notes: &mut Vec<String>, faults: &mut
             Skipped::Disabled,
         ));
     }
-    for broken in loaded.broken.iter().filter(|it| it.file == target.settings) {
+    let settings = match super::runs_claudes_hooks(target) {
+        true => target.of_host(Host::Claude).settings,
+        false => target.settings.clone(),
+    };
+    // A dry run has not taken the mark out of the host's own file.
+    loaded
+        .broken
+        .retain(|it| !(target.dry_run && it.file == target.settings && it.cause == hosts::HAS_BOM));
+    for broken in loaded.broken.iter().filter(|it| it.file == settings) {
         let place = format!("{}:{}", broken.file.display(), broken.line);
         faults.push(format!(
             "{place}: {}. {host} does not load it.",

@@ -17,6 +17,10 @@ use crate::init::vendor::FOLDER;
 /// What Claude Code and Codex give a hook, in seconds. The others give too little for a formatter.
 const USUAL_TIMEOUT: u64 = 600;
 
+/// Gemini CLI takes a hook that a signal has ended for a success. A shell that outlives the hook
+/// reports the signal and fails, which denies the call. Bash and PowerShell both pass the code on.
+const OUTLIVE: &str = "; exit $LASTEXITCODE";
+
 /// The registrations that are of use in a host, one for each of its events.
 pub fn stock(host: Host) -> impl Iterator<Item = &'static Registration> {
     STOCK.iter().filter(move |stock| {
@@ -33,7 +37,7 @@ pub fn vendored_line(program: &str) -> String {
 }
 
 fn line(host: Host, location: Location, program: &str, flags: &[String]) -> String {
-    match location {
+    let line = match location {
         // Codex starts hooks in whichever subfolder the session started in, and names no project.
         Location::Vendored if host == Host::Codex => format!(
             r#"sh -c 'until [ -d {FOLDER} ] || [ -e .git ] || [ "$PWD" = / ]; do cd ..; done; exec {}'"#,
@@ -41,6 +45,13 @@ fn line(host: Host, location: Location, program: &str, flags: &[String]) -> Stri
         ),
         Location::Vendored => vendored_line(program),
         _ => [&[program.to_owned()], flags].concat().join(" "),
+    };
+    let is_gate = STOCK
+        .iter()
+        .any(|it| it.program == program && it.event == EventKind::PreToolUse);
+    match host == Host::Gemini && is_gate {
+        true => line + OUTLIVE,
+        false => line,
     }
 }
 
@@ -50,7 +61,7 @@ pub fn written_by_init(host: Host, handler: &Handler) -> Option<Location> {
         return None;
     };
     let program = installs::Launch::stock(handler)?.program;
-    let command = command.strip_suffix(" --user").unwrap_or(command);
+    let command = command.replacen(" --user", "", 1);
     let mut locations = [Location::Path, Location::Vendored].into_iter();
     locations.find(|&location| line(host, location, program, &[]) == command)
 }
