@@ -228,6 +228,9 @@ impl Questions {
                 None => changes.push(change),
             }
         }
+        let unwatched = self.unwatched_edits(repository, pathspecs)?.into_iter();
+        let unwatched = unwatched.filter(|file| file.starts_with(path));
+        changes.extend(unwatched.map(|file| Change::new(repository, file, *b" M")));
         if path.is_dir() {
             let known = [
                 self.submodules(repository, top, pathspecs)?,

@@ -286,6 +286,8 @@ pub(crate) enum Edit {
     Join(String),
     /// `~`: wildcards act.
     Glob,
+    /// `^`: each item gets the text around the parameter.
+    Each,
     /// The letter of `:h`, `:t` or one of their kin.
     Modifier(u8),
     Unknown,

@@ -3,7 +3,7 @@
 use std::mem;
 
 use super::{Walk, braces, zsh};
-use crate::syntax::{Expansion, Part, Token};
+use crate::syntax::{Edit, Expansion, Part, Token};
 use crate::{Dialect, Origin, Word, limits};
 
 /// The words that one token has made so far.
@@ -103,6 +103,9 @@ impl Walk<'_> {
         for (index, part) in parts.iter().enumerate() {
             match part {
                 Part::Bare(text) => {
+                    let wide =
+                        (self.state.has_extended_globs).then(|| zsh::without_exclusions(text));
+                    let text = wide.as_ref().unwrap_or(text);
                     let word = self.bare_text(text, index == 0, parts.len() == 1);
                     fields.push(word);
                 }
@@ -122,6 +125,12 @@ impl Walk<'_> {
                         continue;
                     }
                     let values = self.expansion(kind, shown, index + 1 == parts.len());
+                    if let Expansion::Edited(_, edits) = &**kind
+                        && edits.iter().any(|edit| matches!(edit, Edit::Each))
+                    {
+                        return self
+                            .deeper(|walk| walk.each_with(values, &parts[index + 1..], fields));
+                    }
                     for (index, value) in values.into_iter().enumerate() {
                         if index > 0 {
                             fields.end();
@@ -135,6 +144,25 @@ impl Walk<'_> {
                     }
                 }
             }
+        }
+    }
+
+    /// Puts each of the `values` between the word so far and the `rest`, as zsh's `a${^list}b` does.
+    fn each_with(&mut self, values: Vec<Word>, rest: &[Part], fields: &mut Fields) {
+        let start = fields.open.take();
+        let size = start.as_ref().map_or(0, |start| start.text().len());
+        let size = rest.iter().fold(size, |size, part| match part {
+            Part::Bare(text) | Part::Quoted(text) => size + text.len() + limits::PART_COST,
+            _ => size + limits::PART_COST,
+        });
+        for value in values {
+            if !self.spend(size + limits::WORD_COST) {
+                return;
+            }
+            fields.open = start.clone();
+            fields.push(value);
+            self.fields(rest, fields);
+            fields.end();
         }
     }
 
@@ -176,64 +204,6 @@ impl Walk<'_> {
                     piece.into_pattern()
                 });
             }
-        }
-    }
-
-    /// Unquoted text, in which wildcards act, and `~` if it `starts` the word.
-    fn bare_text(&mut self, text: &str, starts: bool, ends: bool) -> Word {
-        // Bash also expands the `~` of an argument that looks like an assignment, as in `of=~/x`.
-        let name = text
-            .split_once("=~")
-            .filter(|(name, _)| crate::syntax::is_name(name) && !self.state.is_zsh);
-        let (before, text) = text.split_at(name.map_or(0, |(name, _)| name.len() + 1));
-        match self.tilde(text, ends).filter(|_| starts) {
-            Some((home, rest)) => {
-                let mut word = Word::from(before);
-                word.push(&home);
-                word.push(&self.literal(rest).into_pattern());
-                word
-            }
-            None if before.is_empty() => self.literal(text).into_pattern(),
-            None => self.literal(&format!("{before}{text}")).into_pattern(),
-        }
-    }
-
-    /// The directory that a leading `~` or `~user` stands for, and the text after it.
-    fn tilde<'t>(&mut self, text: &'t str, ends: bool) -> Option<(Word, &'t str)> {
-        let after = text
-            .strip_prefix('~')
-            .filter(|_| self.state.dialect != Dialect::Cmd)?;
-        let end = after.find(['/', '\\']).or(ends.then_some(after.len()))?;
-        let (user, rest) = after.split_at(end);
-        let name = match user {
-            "" => "HOME",
-            "+" => "PWD",
-            "-" => "OLDPWD",
-            _ if user.contains(|c: char| !c.is_alphanumeric() && !"._-".contains(c)) => {
-                return None;
-            }
-            _ => return Some((self.home_of(user), rest)),
-        };
-        let value = self
-            .variable(name)
-            .and_then(|values| values.first().cloned());
-        Some((value.unwrap_or_else(|| Word::variable(&text[..=end])), rest))
-    }
-
-    /// Another user's home is taken to lie beside this one's, if there is such a directory.
-    fn home_of(&self, user: &str) -> Word {
-        let beside = self.home().map(|home| home.with_file_name(user));
-        let candidates = beside
-            .into_iter()
-            .flat_map(|beside| [beside, std::path::Path::new("/home").join(user)]);
-        let root = (user == "root").then(|| "/root".into());
-        match root
-            .into_iter()
-            .chain(candidates.filter(|dir| dir.is_dir()))
-            .next()
-        {
-            Some(dir) => Word::from_path(&dir),
-            None => Word::variable(&format!("~{user}")),
         }
     }
 

@@ -11,6 +11,7 @@ mod output;
 mod parameter;
 mod script;
 mod state;
+mod tilde;
 mod variables;
 mod windows;
 mod zsh;

@@ -33,6 +33,8 @@ pub(super) struct State {
     /// Whether an unquoted `$name` falls apart at its blanks.
     pub(super) splits_parameters: bool,
     pub(super) globbing: Globbing,
+    /// Whether zsh's `^` and `~` leave names out of a glob.
+    pub(super) has_extended_globs: bool,
     /// Whether the variables of the [`Context`] reach this shell.
     pub(super) inherits: bool,
     /// `set -e`
@@ -59,6 +61,7 @@ impl State {
             dialect: Dialect::Bash,
             is_zsh: false,
             splits_parameters: true,
+            has_extended_globs: false,
             globbing: Globbing::default(),
             inherits: true,
             exits_on_error: false,
@@ -94,6 +97,7 @@ impl State {
         self.is_zsh = dialect == Dialect::Zsh;
         self.dialect = if self.is_zsh { Dialect::Bash } else { dialect };
         self.splits_parameters = !self.is_zsh;
+        self.has_extended_globs = false;
         self.globbing = Globbing {
             is_deep: self.is_zsh,
             ..Globbing::default()

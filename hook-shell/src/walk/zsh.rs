@@ -17,7 +17,7 @@ impl Walk<'_> {
                 pieces.filter(|piece| !piece.is_empty()).collect()
             };
             values = match edit {
-                Edit::Items => values,
+                Edit::Items | Edit::Each => values,
                 Edit::Words => pieces(&char::is_whitespace),
                 Edit::Split(at) if at.chars().count() == 1 => pieces(&|c| at.contains(c)),
                 Edit::Join(with) if self.spend(with.len() * values.len()) => {
@@ -94,6 +94,7 @@ impl Walk<'_> {
             "globstar" => state.globbing.is_deep = on,
             "globdots" | "dotglob" => state.globbing.takes_hidden = on,
             "shwordsplit" => state.splits_parameters = on,
+            "extendedglob" => state.has_extended_globs = on,
             "errexit" => state.exits_on_error = on,
             _ => {}
         }
@@ -113,6 +114,16 @@ pub(super) fn picked(items: &[Word], subscript: &str) -> Option<Vec<Word>> {
     let (first, last) = subscript.split_once(',').unwrap_or((subscript, subscript));
     let range = position(first)?.saturating_sub(1)..position(last)?.min(items.len());
     Some(items.get(range).unwrap_or_default().to_vec())
+}
+
+/// A pattern of `extendedglob` at its widest: `^a` and `*~a` both stand for `*`.
+pub(super) fn without_exclusions(pattern: &str) -> String {
+    let split = pattern
+        .split_once('~')
+        .filter(|(kept, _)| kept.contains(['*', '^']));
+    let names = split.map_or(pattern, |(kept, _)| kept).split('/');
+    let names = names.map(|name| if name.starts_with('^') { "*" } else { name });
+    names.collect::<Vec<_>>().join("/")
 }
 
 /// Applies qualifiers such as `(.D)`. Those that go by size, age or order are taken at their widest.

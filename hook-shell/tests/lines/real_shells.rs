@@ -18,6 +18,7 @@ show $l[1] $l[-1] ${l[2]} $l[1,2] ${l[2,-1]} ${l[0]} "$l[9]" "${l[@]:1:1}"
 show $=a ${=a} $g $~g ${~g} $(echo a  b) $(echo '*.txt') ${e:-a b} ${e:-$a} ${a:+"$a"}
 show $p:h $p:t $p:r $p:e ${p:h:h} ${p:t:r} "$p:h/x" $p:u $a:x ${p:5:3} ${p##*/} ${l%e}
 show ${(s:/:)p} ${(j:-:)@} ${(U)a} ${(@)l} "${(@)l}" ${(f)"$(echo 'a b\nc')"} ${${p:h}:t}
+m=(a b); show x${^m}y ./$^m ${^m}${^m} ${(j<|>)m}
 x=src/../a.txt; show $x:a ${x:A:h}
 l+=four; l+=(five); set -A m a b; show $l $m
 show **/deep **/.env src/**/ src/** **/*.txt ***/x **.txt src/**/* {src,nope}

@@ -4,6 +4,7 @@ mod commits;
 mod config;
 mod options;
 mod questions;
+mod unwatched;
 
 use std::path::PathBuf;
 

@@ -64,7 +64,12 @@ fn check(call: &Call, findings: &mut Findings) {
 
 fn resets(line: CommandLine) -> bool {
     match line.program {
-        "prisma" => line.is_any("migrate reset, db push --force-reset|--accept-data-loss"),
+        "prisma" => {
+            // Prisma empties whatever it is given as a shadow database.
+            let is_real = |url: &str| !url.to_lowercase().contains("shadow");
+            line.is_any("migrate reset, db push --force-reset|--accept-data-loss")
+                || line.values("--shadow-database-url").any(is_real)
+        }
         "drizzle-kit" => line.is_any("drop, push* --force"),
         "sequelize" | "sequelize-cli" => line.is("db:drop|db:migrate:undo:all|db:seed:undo:all"),
         "knex" => line.is("migrate:rollback --all"),

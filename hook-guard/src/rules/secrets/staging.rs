@@ -4,11 +4,13 @@ use std::path::{Path, PathBuf};
 
 use hook_project::git::Repository;
 use hook_project::secret_values;
+use hook_shell::Word;
 use ignore::gitignore::GitignoreBuilder;
 
 use super::harmless::{holds_only_settings, secrets_in};
 use super::is_secret;
 use crate::call::Call;
+use crate::call::command_line::CommandLine;
 use crate::call::file_use::entries_below;
 use crate::call::git::Git;
 use crate::call::unsaved::{Change, Checkout, at_stake};
@@ -51,11 +53,19 @@ pub(super) fn check(call: &Call, findings: &mut Findings) {
 fn taken(call: &Call, git: &Git) -> Option<Vec<String>> {
     const MOST_ENTRIES: usize = 2000;
     let (read, dir, repository) = (&git.arguments, git.dir()?, git.repository()?);
-    // What a substitution lists is the agent's own choice of files.
-    let specs = read
-        .operands
-        .iter()
-        .map(|spec| spec.origin().is_none().then(|| spec.text()));
+    // What a substitution lists is the agent's own choice of files, unless it is every new one.
+    let lists_all = |spec: &Word| match call.analysis.producers(spec) {
+        [lister] => Git::read(lister).is_some_and(|list| {
+            list.verb == "ls-files"
+                && CommandLine::of(lister).has("-o|--others")
+                && list.arguments.operands.is_empty()
+        }),
+        _ => false,
+    };
+    let specs = read.operands.iter().map(|spec| match spec.origin() {
+        None => Some(spec.text()),
+        Some(_) => lists_all(spec).then_some("."),
+    });
     let specs: Vec<_> = specs.collect::<Option<_>>()?;
     let takes_new = git.verb != "commit" && !read.has("update");
     let changes = call.git.changes(&repository, &dir, &specs, takes_new)?;

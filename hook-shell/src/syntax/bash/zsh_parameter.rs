@@ -25,7 +25,7 @@ impl Reader<'_> {
             edits.push(match self.text.peek() {
                 Some(b'=') => Edit::Words,
                 Some(b'~') => Edit::Glob,
-                Some(b'^') => Edit::Unknown,
+                Some(b'^') => Edit::Each,
                 _ => break,
             });
             self.text.at += 1;

@@ -1,0 +1,51 @@
+//! Edits that `git status` does not show, because git was told to leave the file alone.
+
+use std::ffi::OsStr;
+use std::path::PathBuf;
+
+use hook_project::git::{self, Repository};
+use hook_project::paths;
+
+use super::Questions;
+
+impl Questions {
+    /// The files marked `--assume-unchanged` or `--skip-worktree` that differ from the index.
+    pub(crate) fn unwatched_edits(
+        &self,
+        repository: &Repository,
+        pathspecs: &[&str],
+    ) -> Option<Vec<PathBuf>> {
+        const MOST_FILES: usize = 100;
+        let top = repository.top();
+        let question = ["ls-files", "-v", "--stage", "-z", "--"]
+            .iter()
+            .chain(pathspecs);
+        let listed = git::command(top, question).run().ok()?.stdout;
+        // A row is `h MODE HASH STAGE`, a tab and the name.
+        let marked = listed.split(|byte| *byte == 0).filter_map(|row| {
+            let row = Some(row).filter(|row| matches!(row, [b'h' | b's' | b'S', ..]))?;
+            let (facts, name) = row.split_at(row.iter().position(|byte| *byte == b'\t')?);
+            let hash = str::from_utf8(facts).ok()?.split(' ').nth(2)?;
+            let path = top.join(paths::from_bytes(&name[1..]));
+            path.symlink_metadata()
+                .ok()?
+                .is_file()
+                .then_some((path, hash))
+        });
+        let marked: Vec<_> = marked.take(MOST_FILES).collect();
+        if marked.is_empty() {
+            return Some(Vec::new());
+        }
+        let mut question = vec![OsStr::new("hash-object"), OsStr::new("--")];
+        question.extend(marked.iter().map(|(path, _)| path.as_os_str()));
+        let hashes = self.ask_bytes(top, &question)?;
+        let pairs = marked
+            .into_iter()
+            .zip(str::from_utf8(&hashes).ok()?.lines());
+        Some(
+            pairs
+                .filter_map(|((path, old), now)| (old != now).then_some(path))
+                .collect(),
+        )
+    }
+}
