@@ -259,21 +259,10 @@ mod tests {
 
     use super::*;
 
-    #[test]
-    fn calls_that_name_other_files_share_one_look_at_the_checkout() {
-        let scratch = Scratch::new();
-        scratch.write("src/edited.rs", "saved");
-        scratch.write("src/clean.rs", "saved");
-        scratch.commit();
-        scratch.write("src/edited.rs", "unsaved");
+    /// Holds each line to whether it is stopped, and returns how many questions git was asked.
+    fn questions_for(scratch: &Scratch, lines: &[(&str, bool)]) -> usize {
         let (project, git) = (scratch.project(), Rc::<Questions>::default());
-        for (line, is_stopped) in [
-            ("git restore src/edited.rs", true),
-            ("git restore src/clean.rs", false),
-            ("git restore src/edited", false),
-            ("git checkout -- src", true),
-            ("cd src && git restore ./edited.rs", true),
-        ] {
+        for &(line, is_stopped) in lines {
             let past = Past {
                 time: None,
                 branch: None,
@@ -284,6 +273,39 @@ mod tests {
             let judgement = Guard::new(scratch.environment()).judge_call(inspection.call());
             assert_eq!(judgement.verdict().is_some(), is_stopped, "{line}");
         }
-        assert_eq!(git.count(), 1);
+        git.count()
+    }
+
+    #[test]
+    fn calls_that_name_other_files_share_one_look_at_the_checkout() {
+        let scratch = Scratch::new();
+        scratch.write("src/edited.rs", "saved");
+        scratch.write("src/clean.rs", "saved");
+        scratch.commit();
+        scratch.write("src/edited.rs", "unsaved");
+        let lines = [
+            ("git restore src/edited.rs", true),
+            ("git restore src/clean.rs", false),
+            ("git restore src/edited", false),
+            ("git checkout -- src", true),
+            ("cd src && git restore ./edited.rs", true),
+        ];
+        assert_eq!(questions_for(&scratch, &lines), 1);
+    }
+
+    #[test]
+    fn a_folder_that_is_in_no_commit_is_not_listed() {
+        let scratch = Scratch::with_config(
+            "[[rule]]\nid = 'a'\nfiles = ['db/**']\nchange = ['edit']\ndecision = 'deny'\nreason = 'No.'",
+        );
+        scratch.write("db/1/up.sql", "");
+        scratch.commit();
+        let lines = [
+            ("echo a >> db/1/up.sql", true),
+            ("echo a >> db/1/down.sql", false),
+            ("echo a >> db/2/up.sql", false),
+            ("echo a >> db/3/up.sql", false),
+        ];
+        assert_eq!(questions_for(&scratch, &lines), 3);
     }
 }

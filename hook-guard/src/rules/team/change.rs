@@ -32,6 +32,10 @@ pub(crate) fn is_committed(git: &Questions, path: &Path, existed: bool) -> bool 
         let folder = paths::resolve(path.parent()?);
         let repository = Repository::discover(&folder)?;
         let inside = folder.strip_prefix(repository.top()).ok()?;
+        // In a replay, the listing above answers for all the folders that were never committed.
+        if git.is_shared() && folder != repository.top() && !is_committed(git, &folder, true) {
+            return Some(false);
+        }
         // One listing of the folder answers for all the files in it.
         let pathspec = format!("./{}/", paths::with_slashes(inside));
         let listing = [
