@@ -25,7 +25,7 @@ const FITTED_HOOK: i32 = 18;
 const SETTINGS: i32 = 15;
 const EACH_OTHER_ROLE: i32 = -15;
 /// No known tool is behind it, only a task's name.
-const GUESSED: i32 = -5;
+const GUESSED: i32 = -6;
 const BUILDS: i32 = -12;
 const MEASURES_COVERAGE: i32 = -21;
 const UNIT_TESTS_ALONE: i32 = 21;

@@ -277,3 +277,39 @@ fn a_task_or_a_hook_is_proposed_in_a_form_that_runs_by_itself() {
         ["pre-commit run mypy --all-files"]
     );
 }
+
+#[test]
+fn releases_and_special_runs_say_nothing_of_the_daily_checks() {
+    let release = "on: {push: {tags: ['v*']}}\njobs: {a: {steps: [{run: go test -race ./...}]}}";
+    assert_eq!(
+        lines(&[("go.mod", ""), (WORKFLOW, release)])[1],
+        "go test ./..."
+    );
+    let ci = workflow(&["pyright --verifytypes shop"]);
+    let matrix = "[envs.test]\nmatrix = [{python = ['3.12', '3.13']}]\nscripts.test = 'pytest'";
+    let manifest = (
+        "pyproject.toml",
+        "dependency-groups.dev = ['mypy']\ntool.mypy.files = 'shop'",
+    );
+    assert_eq!(
+        lines(&[
+            manifest,
+            UV,
+            PYTEST,
+            ("hatch.toml", matrix),
+            (WORKFLOW, &ci)
+        ]),
+        ["uv run mypy", "uv run pytest"]
+    );
+}
+
+#[test]
+fn gradle_tests_both_kinds_of_kotlin_module() {
+    let files = [
+        ("settings.gradle.kts", ""),
+        ("a/build.gradle.kts", "kotlin(\"multiplatform\")"),
+        ("b/build.gradle.kts", "kotlin(\"jvm\")"),
+    ];
+    assert_eq!(lines(&files[..2]), ["gradle jvmTest"]);
+    assert_eq!(lines(&files), ["gradle jvmTest test"]);
+}

@@ -1,5 +1,7 @@
 //! The scripts of Hatch's environments, which are named as in `hatch run types:check`.
 
+use serde_json::Value;
+
 use super::tasks::Task;
 use crate::init::detect::tree::{Tree, entries, join, quoted, texts};
 
@@ -12,8 +14,11 @@ pub(super) fn scripts(tree: &Tree, dir: &str) -> (Vec<Task>, &'static str) {
     let data = tree.data(dir, file);
     let environments = data.pointer(table).into_iter().flat_map(entries);
     let mut found = Vec::new();
-    // Those named `hatch-…` are the settings of Hatch's own commands.
-    for (environment, settings) in environments.filter(|it| !it.0.starts_with("hatch-")) {
+    // Those named `hatch-…` are the settings of Hatch's own commands, and one with a matrix would run
+    // a script once for each of its Pythons.
+    let is_single =
+        |it: &(&String, &Value)| !it.0.starts_with("hatch-") && it.1["matrix"].is_null();
+    for (environment, settings) in environments.filter(is_single) {
         let full = |name: &str| match environment.as_str() {
             "default" => name.to_owned(),
             _ => format!("{environment}:{name}"),

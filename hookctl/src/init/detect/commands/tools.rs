@@ -232,7 +232,7 @@ impl Step {
                 "-pl --projects -P --activate-profiles -f -p -x --tests -Dtest"
             }
             Dotnet => "--filter",
-            Python => "-k --splits --lf",
+            Python => "-k --splits --lf --verifytypes",
             _ => "--shard --changed --findRelatedTests related",
         };
         let names_a_file = |word: &str| {

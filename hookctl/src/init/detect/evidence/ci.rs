@@ -63,6 +63,13 @@ pub(super) fn is_elsewhere(name: &str) -> bool {
 
 fn workflow(tree: &Tree, file: &str, workflow: &Value) -> Vec<Sighting> {
     let events = entries(&workflow["on"]).map(|(name, _)| name.as_str());
+    let push = &workflow["on"]["push"];
+    let is_release = push.get("tags").is_some()
+        && push
+            .get("branches")
+            .or(push.get("branches-ignore"))
+            .is_none();
+    let events = events.filter(|event| *event != "push" || !is_release);
     let mut events = events.chain(texts(&workflow["on"]));
     if !events.any(|event| lists(ON_A_CHANGE, event)) || is_elsewhere(split(file).1) {
         return Vec::new();

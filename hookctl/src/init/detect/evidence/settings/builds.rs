@@ -19,6 +19,13 @@ pub(super) fn jvm(tree: &Tree, dir: &str) -> Vec<Usual> {
         .filter(is_build_file)
         .map(|it| tree.text(dir, it))
         .collect();
+    // A multiplatform module has no task named `test`, and a plain one has no other.
+    let is_plain = |path: &str| {
+        let is_module = path.ends_with("/build.gradle.kts") && !path.starts_with("build");
+        is_module && tree.text(dir, path).contains("kotlin(\"jvm\")")
+    };
+    let has_plain = tree.below(dir).any(is_plain);
+    let multiplatform = if has_plain { "jvmTest test" } else { "jvmTest" };
     let (program, wrapper, tasks): (_, _, &[_]) = match file {
         "pom.xml" => (
             "mvn",
@@ -35,8 +42,7 @@ pub(super) fn jvm(tree: &Tree, dir: &str) -> Vec<Usual> {
                 ("diffplug.spotless", "spotlessCheck"),
                 ("jlleitschuh.gradle.ktlint", "ktlintCheck"),
                 ("arturbosch.detekt", "detekt"),
-                // A multiplatform module has no task named `test`.
-                ("multiplatform", "jvmTest"),
+                ("multiplatform", multiplatform),
                 ("", "test"),
             ],
         ),

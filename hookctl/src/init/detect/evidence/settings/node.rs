@@ -8,11 +8,12 @@ use crate::init::detect::environments::{depends_on, is_modern_yarn, node_manager
 use crate::init::detect::tree::{entries, quoted};
 
 /// The names that members give their main checks.
-const SCRIPTS: [&str; 6] = [
+const SCRIPTS: [&str; 7] = [
     "lint",
     "typecheck",
     "type-check",
     "check-types",
+    "test:types",
     "test:unit",
     "test",
 ];
