@@ -246,6 +246,7 @@ static JVM: Language = Language {
         ^ if ( true ) return
         ^ if ( true ) { return",
     conditional_skips: "@ Disabled*|EnabledOn*|EnabledIf*|EnabledFor*
+        @ org . junit .. DisabledOn*|DisabledIf*|EnabledOn*|EnabledIf*
         assume* (",
     focuses: "",
     suppressions: "@ SuppressWarnings|Suppress|SuppressLint|SuppressFBWarnings (
@@ -270,6 +271,7 @@ static RUBY: Language = Language {
         . should|should_not|must_*|wont_*",
     skips: "^ xit|xspecify|xscenario|xexample|xdescribe|xcontext|xfeature
         RSpec . xdescribe
+        . filter_run_excluding
         ^ skip|pending|omit \"|(|if|unless|}|$
         ^ it|specify|scenario|describe|context|RSpec .. , skip|pending :
         ^ it|specify|scenario|describe|context|RSpec .. , : skip|pending

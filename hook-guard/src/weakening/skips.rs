@@ -5,7 +5,10 @@ use std::ops::Range;
 use super::pairing::{Pairing, Place};
 use super::rule::{Rule, TEST_FOCUSED, TEST_SKIPPED};
 use super::source::Source;
-use super::{Notice, quote, take};
+use super::{Notice, file_name, lists, quote, take};
+
+/// Files that hold no test, but may leave some out.
+const RUNNERS_FILES: &str = "conftest.py spec_helper.rb rails_helper.rb";
 
 /// A skip or a focus.
 struct Mark<'a> {
@@ -51,11 +54,42 @@ pub(super) fn find(pairing: &Pairing) -> Vec<Notice> {
         };
         Notice::new(mark.rule, source.path, mark.line, what)
     };
-    new.into_iter().map(notice).collect()
+    let files = pairing.old.iter().zip(pairing.new);
+    let doctests = files.filter_map(|(old, new)| switched_off_doctest(old, new));
+    new.into_iter().map(notice).chain(doctests).collect()
 }
 
-/// A mark outside any test is taken to concern the next one.
+/// An example in Rust's documentation that ran, and is now marked `ignore` or `no_run`.
+fn switched_off_doctest(old: &Source, new: &Source) -> Option<Notice> {
+    let fences = |source: &Source| {
+        let docs = (source.comments.iter()).filter(|_| source.path.ends_with(".rs"));
+        let fences = docs.filter_map(|comment| {
+            let text = comment
+                .text
+                .strip_prefix("///")
+                .or(comment.text.strip_prefix("//!"))?;
+            let words = text.trim().strip_prefix("```")?;
+            Some((
+                comment.line,
+                words.contains("ignore") || words.contains("no_run"),
+            ))
+        });
+        Vec::from_iter(fences)
+    };
+    let (before, after) = (fences(old), fences(new));
+    let count_off = |fences: &[(usize, bool)]| fences.iter().filter(|(_, is_off)| *is_off).count();
+    let is_switched = before.len() == after.len() && count_off(&after) > count_off(&before);
+    let mut pairs = before.iter().zip(&after).filter(|_| is_switched);
+    let (_, (line, _)) = pairs.find(|((_, was_off), (_, is_off))| *is_off && !was_off)?;
+    let what = format!("skipped a doctest with {}", quote(new.line(*line)));
+    Some(Notice::new(&TEST_SKIPPED, new.path, *line, what))
+}
+
+/// A mark outside any test is taken to concern the next one. Go's `TestMain` runs all the others.
 fn concerns_an_old_test(pairing: &Pairing, mark: &Mark) -> bool {
+    if (mark.test).is_some_and(|place| pairing.new_test(place).name == "TestMain") {
+        return true;
+    }
     let source = &pairing.new[mark.file];
     let mut tests = source.tests.iter();
     let next = tests.position(|test| source.tokens[test.name_at].line >= mark.line);
@@ -66,7 +100,7 @@ fn concerns_an_old_test(pairing: &Pairing, mark: &Mark) -> bool {
 fn marks<'a>(sources: &[Source<'a>]) -> Vec<Mark<'a>> {
     let mut marks = Vec::new();
     for (file, source) in sources.iter().enumerate() {
-        if source.tests.is_empty() && !source.path.ends_with("conftest.py") {
+        if source.tests.is_empty() && !lists(RUNNERS_FILES, file_name(source.path)) {
             continue;
         }
         let language = source.language;

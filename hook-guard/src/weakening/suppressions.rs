@@ -60,8 +60,8 @@ pub(super) fn find(old: &[Source], new: &[Source]) -> Vec<Notice> {
     notices
 }
 
-/// Each `as any` that was put into a line that is otherwise as it was. New code has many that
-/// silence nothing, as in a mock.
+/// Each `as any`, or a cast as good as it, that was put into a line that is otherwise as it was. New
+/// code has many that silence nothing, as in a mock.
 fn casts(old: &Source, new: &Source) -> Vec<Notice> {
     fn words<'a>(line: &[Token<'a>]) -> Vec<&'a str> {
         let words = line.iter().filter(|token| token.kind != Kind::Symbol);
@@ -74,19 +74,24 @@ fn casts(old: &Source, new: &Source) -> Vec<Notice> {
             .map(words)
             .collect()
     }
-    let found = new.find("as any");
-    if found.len() <= old.find("as any").len() {
+    const CASTS: &str = "as any|never
+        as unknown as _";
+    let found = new.find(CASTS);
+    if found.len() <= old.find(CASTS).len() {
         return Vec::new();
     }
     let (before, after) = (lines(old), lines(new));
-    let notice = |cast: Range<usize>| {
+    let notice = |cast: &Range<usize>| {
         let line = new.tokens[cast.start].line;
-        let mut plain = words(on_line(new, line));
-        plain.retain(|word| !matches!(*word, "as" | "any"));
+        let start = new.tokens.partition_point(|token| token.line < line);
+        let rest = (start..start + on_line(new, line).len())
+            .filter(|at| !found.iter().any(|cast| cast.contains(at)));
+        let plain: Vec<_> = rest.flat_map(|at| new.words(at..at + 1)).collect();
+        let what = format!("added {}", quote(&new.words(cast.clone()).join(" ")));
         (before.contains(&plain) && !after.contains(&plain))
-            .then(|| Notice::new(&LINT_SUPPRESSED, new.path, line, "added `as any`".into()))
+            .then(|| Notice::new(&LINT_SUPPRESSED, new.path, line, what))
     };
-    found.into_iter().filter_map(notice).collect()
+    found.iter().filter_map(notice).collect()
 }
 
 fn all<'a>(

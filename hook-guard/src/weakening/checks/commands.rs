@@ -41,6 +41,9 @@ pub(super) fn weakening(old: &[String], new: &[String]) -> Option<String> {
         _ if after.is_empty() && !before.is_empty() => return Some("now runs nothing".into()),
         _ => {}
     }
+    if let Some(name) = only_named_tests(&after).filter(|_| only_named_tests(&before).is_none()) {
+        return Some(format!("now covers only {}", quote(name)));
+    }
     checks.iter().find_map(|(name, now)| {
         let same: Vec<_> = checked.iter().filter(|it| it.0 == *name).collect();
         let is_only_one = checks.iter().filter(|it| it.0 == *name).count() <= same.len();
@@ -51,6 +54,18 @@ pub(super) fn weakening(old: &[String], new: &[String]) -> Option<String> {
         let is_unchanged = same.iter().any(|it| it.1 == *now);
         (!is_unchanged).then(|| looser(changed.1, now).or_else(|| narrower(changed.1, now)))?
     })
+}
+
+/// The name that filters the tests, if every `cargo test` has one.
+fn only_named_tests<'a>(commands: &[Vec<&'a str>]) -> Option<&'a str> {
+    let runs = commands
+        .iter()
+        .filter_map(|words| words.strip_prefix(&["cargo", "test"]));
+    let names = runs.map(|rest| {
+        rest.first()
+            .filter(|it| it.starts_with(char::is_alphabetic))
+    });
+    names.reduce(Option::and)?.copied()
 }
 
 /// As [`weakening`], for options that a settings file gives to a runner.

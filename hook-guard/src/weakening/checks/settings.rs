@@ -57,13 +57,14 @@ const MANIFESTS: &str =
 
 /// Keys that list what is left out, or that switch something off when they are true.
 const EXEMPTING: &str = "ignore* *ignore *ignores *ignorepatterns *ignoreglob exclude* *exclude exclusions disable \
-    disable* skip* omit norecursedirs nowarn warningsnotaserrors suppress* allow* passwithnotests nocheck continueonerror dangerouslyignore*";
+    disable* skip* omit norecursedirs nowarn warningsnotaserrors suppress* allow* passwithnotests nocheck continueonerror dangerouslyignore* \
+    defaultfilter";
 /// Keys that list what is checked.
 const DEMANDING: &str = "select extendselect enable enableerrorcode include testpaths testmatch warningsaserrors extends";
 /// Keys that make a tool stricter when they are true, as some are by default.
 const STRICT: &str = "strict* *strict disallow* warn* noimplicit* nounused* nounchecked* nofallthrough* check* \
     exactoptionalpropertytypes *aserrors failon* abortonerror enabled active recommended enableall nullable \
-    *analyzers* enforce* test tests doctest autotests istestproject onlyif filterwarnings diagnostics";
+    *analyzers* enforce* test tests doctest autotests istestproject onlyif if filterwarnings diagnostics";
 /// Keys of a number that must be reached, and of one that must not be passed.
 const FLOORS: &str =
     "failunder threshold* coveragethreshold minimum lines branches functions statements";
@@ -80,7 +81,7 @@ pub(super) fn reads(path: &str) -> bool {
 /// The keys below which this file has settings of a check.
 fn scope(path: &str) -> Option<&'static str> {
     if tasks::is_workflow(path) {
-        return Some("continueonerror");
+        return Some("continueonerror allowfailure if");
     }
     let name = file_name(path);
     let shared = SHARED_FILES.iter().find(|(files, _)| lists(files, name));

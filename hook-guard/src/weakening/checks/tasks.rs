@@ -13,6 +13,9 @@ const TASK_FILES: &str =
 /// Files that hold options for a runner's command line.
 const OPTION_FILES: &str =
     ".rspec maven.config pytest.ini .pytest.ini pytest.toml pyproject.toml setup.cfg tox.ini";
+/// What the workflow that tests a project is often called, as in GitHub's templates.
+const USUAL_WORKFLOWS: &str = "main.* build.* pr.* push.* pull*request.yml python-app.* python-package.* node.js.* \
+    rust.* go.* ruby.* dotnet.* gradle.* maven.*";
 const SCRIPTS: &str = "*.sh *.bash *.ps1";
 
 /// Words in the name of a task or a script that checks, and of one that only looks so.
@@ -37,7 +40,10 @@ pub(super) fn reads(path: &str, check_lines: &[&str]) -> bool {
 }
 
 pub(super) fn is_workflow(path: &str) -> bool {
-    lists(".github/workflows/*.yml .github/workflows/*.yaml", path) && is_checking(file_name(path))
+    let name = file_name(path);
+    let is_githubs = lists(".github/workflows/*.yml .github/workflows/*.yaml", path);
+    is_githubs && (is_checking(name) || lists(USUAL_WORKFLOWS, name))
+        || lists(".gitlab-ci.yml .circleci/config.yml", path)
 }
 
 fn is_script(path: &str, check_lines: &[&str]) -> bool {
@@ -77,7 +83,8 @@ pub(super) fn find(file: &Revision, check_lines: &[&str]) -> Vec<Notice> {
             note(OPTIONS, options.line, how);
         }
     }
-    let is_check = |name: &str| is_checking(name) || is_named(name, check_lines);
+    let is_check =
+        |name: &str| is_checking(name) || is_named(name, check_lines) || is_workflow(file.path);
     // A task that is gone while another has come was most likely renamed.
     let has_successor = new.keys().any(|name| !old.contains_key(name));
     for (name, task) in old.iter().filter(|_| !has_successor && file.new.is_some()) {
@@ -109,7 +116,9 @@ fn without_key<'a>(line: &'a str, file: &str) -> &'a str {
         false => (line, '='),
     };
     match line.split_once(sign) {
-        Some((key, command)) if lists("run cmd commands addopts", key.trim()) => command,
+        Some((key, command)) if lists("run script cmd command commands addopts", key.trim()) => {
+            command
+        }
         _ => line,
     }
 }
@@ -221,7 +230,7 @@ fn tasks(path: &str, text: &str, check_lines: &[&str]) -> BTreeMap<String, Task>
             } else if entry.keys == ["check", "run"] || entry.keys == ["testenv", "commands"] {
                 add("check", entry.line, &command);
             } else if is_workflow(path) {
-                if entry.is_under("run") {
+                if entry.is_under("run script") {
                     add(name, entry.line, &command);
                 }
             } else if let Some(holder) = holder.filter(|_| !entry.is_under("desc description")) {
