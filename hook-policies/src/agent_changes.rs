@@ -35,13 +35,16 @@ pub(crate) fn unseen_at_stop(project: &Project, common: &Common) -> Vec<Change> 
     own(&journal.unseen(common))
 }
 
-/// Leaves out conflicts, and the files that git or the person was the last to write.
+/// Leaves out conflicts, files that are as committed again, and those that git or the person was the
+/// last to write.
 fn own(changes: &[Change]) -> Vec<Change> {
     let by_others = changes
         .iter()
         .filter(|change| change.author != Author::Hook);
     let latest: BTreeMap<_, _> = by_others.map(|change| (change.path(), change)).collect();
-    let is_own = |change: &&Change| change.author == Author::Agent && !change.is_conflicted;
+    let is_own = |change: &&Change| {
+        change.author == Author::Agent && !change.is_conflicted && !change.restores_the_commit()
+    };
     latest.into_values().filter(is_own).cloned().collect()
 }
 

@@ -154,6 +154,10 @@ pub fn is_guarded(project: &Project, path: &Path) -> bool {
 
 /// Whether the file holds a secret. It need not exist.
 pub fn is_secret(file: &Path) -> bool {
+    // Most files of a project are settled here, and a search may ask about thousands.
+    if (file.extension()).is_some_and(|ending| SOURCE.iter().any(|it| ending == *it)) {
+        return false;
+    }
     let path = spelled(file);
     let (folder, name) = path.rsplit_once('/').unwrap_or_default();
     let has_word = |words: &[&str]| {

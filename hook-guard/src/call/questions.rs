@@ -1,6 +1,7 @@
 //! What anyone may ask of a [`Call`]. Each answer covers its aliases and one-liners too, and the
 //! scripts that are new or changed since the last commit.
 
+use std::collections::BTreeMap;
 use std::fmt;
 use std::path::PathBuf;
 
@@ -79,9 +80,27 @@ impl<'a> Call<'a> {
         )
     }
 
-    /// Those of its [`writes`](Self::writes) that change a file in place, as `sed -i` does.
+    /// Those of its [`writes`](Self::writes) that start from the file's own text, as `sed -i` and
+    /// `sort a > b && mv b a` do. A file that is replaced first and edited then is not among them.
     pub fn edits(&self) -> impl Iterator<Item = PathBuf> {
-        self.files(|effect| effect == Effect::Edit, Self::is_the_agents)
+        let mut first = BTreeMap::new();
+        for (place, line) in self.all_lines().enumerate() {
+            for file_use in &line.uses {
+                // Git takes its text from a commit.
+                let is_git = file_use.run.is_some_and(|run| run.program == "git");
+                let takes_text = !is_git && matches!(file_use.effect, Effect::Read | Effect::Edit);
+                let counts = takes_text || file_use.effect.changes();
+                for path in (counts.then(|| file_use.reached_where(|_| true)))
+                    .into_iter()
+                    .flatten()
+                {
+                    let is_edit = first.entry(path).or_insert(takes_text);
+                    // In code, as in `write(read())`, what stands last may run first.
+                    *is_edit |= place > 0 && takes_text && file_use.effect == Effect::Read;
+                }
+            }
+        }
+        (self.writes()).filter(move |path| first.get(path) == Some(&true))
     }
 
     /// The files and folders that it would delete or move away.

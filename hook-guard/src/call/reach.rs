@@ -1,5 +1,7 @@
 //! How much of a checkout a call can change, which tells the journal where to look.
 
+use std::path::PathBuf;
+
 use hook_core::Tool;
 use hook_project::journal::{GitUse, Reach};
 use hook_shell::Invocation;
@@ -15,6 +17,9 @@ const PLACING: &str = "bisect checkout cherry-pick merge pull rebase reset resto
 
 /// These change only what lies in `.git`.
 const RECORDING: &str = "add branch config fetch push remote tag";
+
+/// These put what the agent wrote into the index.
+const STAGING: &str = "add am apply commit mv rm stage update-index";
 
 /// Whatever these set off arrives as calls of its own.
 const DELEGATING: &str = "Agent ExitPlanMode Skill Workflow";
@@ -46,6 +51,7 @@ impl Call<'_> {
         });
         let mut folders: Vec<_> =
             (runs.filter_map(|run| self.folder_of(run)).chain(named)).collect();
+        folders.extend(self.worktrees_removed());
         folders.sort();
         folders.dedup();
         Reach::Anything {
@@ -60,6 +66,23 @@ impl Call<'_> {
         self.all_lines().flat_map(Call::runs)
     }
 
+    /// Git also takes the last names of a worktree's path, so the last one will do.
+    fn worktrees_removed(&self) -> Vec<PathBuf> {
+        let removed = |git: Git| match &git.arguments.operands[..] {
+            [action, named] if git.verb == "worktree" && action == "remove" => {
+                let path = git.place.path(named)?;
+                let trees = self.git.worktrees(&git.repository()?);
+                let tops = trees.iter().map(|tree| tree.top().to_owned());
+                Some(Vec::from_iter(
+                    tops.filter(|top| top.file_name() == path.file_name()),
+                ))
+            }
+            _ => None,
+        };
+        let runs = self.all_programs().filter_map(Git::read);
+        runs.filter_map(removed).flatten().collect()
+    }
+
     fn git_use(&self) -> GitUse {
         let runs_git = |run: &Invocation, verbs| {
             Git::read(run).is_some_and(|git| git.verb.known().is_some_and(|it| lists(verbs, it)))
@@ -72,6 +95,8 @@ impl Call<'_> {
             GitUse::Unknown
         } else if self.analysis.gaps.is_empty() && self.all_programs().all(is_git_or_reader) {
             GitUse::Alone
+        } else if self.all_programs().any(|run| runs_git(run, STAGING)) {
+            GitUse::AmongOthersAndStages
         } else {
             GitUse::AmongOthers
         }

@@ -101,3 +101,10 @@ fn with_no_hook_after_the_call_the_stop_tells() {
     );
     assert!(stop.message.unwrap().contains("gen/api.ts"));
 }
+
+#[test]
+fn putting_back_what_is_committed_breaks_no_rule() {
+    let session = session();
+    session.script("echo new > gen/api.ts; echo 'a = 1' > app.py");
+    assert_quiet(session.script("git checkout -q ."));
+}

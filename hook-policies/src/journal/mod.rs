@@ -92,7 +92,7 @@ impl Journal {
             Named {
                 command: tool.command().unwrap_or_default().to_owned(),
                 writes: call.writes().collect(),
-                edits: call.edits().chain(call.reads()).collect(),
+                edits: call.edits().collect(),
             }
         })
     }

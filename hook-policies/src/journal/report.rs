@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 
 use hook_core::{Answer, Event, can};
-use hook_project::journal::{Author, Kind, Loss};
+use hook_project::journal::{Author, InGit, Kind, Loss};
 
 const MOST_NAMED: usize = 10;
 
@@ -22,7 +22,7 @@ pub(super) fn to_both<E: Event + can::AddContext>(losses: &[Loss]) -> Answer<E> 
 }
 
 fn can_be_undone(loss: &Loss) -> bool {
-    loss.omission.is_none() && loss.staged.is_none()
+    loss.omission.is_none() && loss.in_git.is_none()
 }
 
 /// One line for each call, the latest first.
@@ -45,11 +45,23 @@ fn of_call(losses: &[&Loss]) -> String {
         files.push(format!("and {} more", losses.len() - MOST_NAMED));
     }
     let id = losses[0].id;
-    let way_back = match losses.iter().filter(|it| can_be_undone(it)).count() {
-        0 => "`hookctl undo` cannot bring it back.".to_owned(),
-        count if count == losses.len() => format!("`hookctl undo {id}` brings it back."),
-        _ => format!("`hookctl undo {id}` brings back the working files that were kept."),
-    };
+    let stashes = losses.iter().filter_map(|loss| match &loss.in_git {
+        Some(InGit::Stash(id)) => Some(format!(
+            "`git stash apply {id}` brings back a dropped stash."
+        )),
+        _ => None,
+    });
+    let mut ways_back: Vec<_> = stashes.collect();
+    ways_back.dedup();
+    ways_back.truncate(MOST_NAMED);
+    ways_back.extend(match losses.iter().filter(|it| can_be_undone(it)).count() {
+        0 => (ways_back.is_empty()).then(|| "`hookctl undo` cannot bring it back.".to_owned()),
+        count if count == losses.len() => Some(format!("`hookctl undo {id}` brings it back.")),
+        _ => Some(format!(
+            "`hookctl undo {id}` brings back the working files that were kept."
+        )),
+    });
+    let way_back = ways_back.join(" ");
     format!(
         "{culprit} destroyed uncommitted work from before the turn began: {}. No file, commit or \
          stash holds it now. {way_back}",
@@ -63,10 +75,14 @@ fn file(loss: &Loss) -> String {
     let fate = match (loss.change.kind(), loss.change.author) {
         (Kind::Deleted, _) => "deleted",
         (_, Author::Git) => "reverted",
+        _ if loss.change.restores_the_commit() => "reverted",
         _ => "overwritten",
     };
-    match (&loss.staged, loss.omission) {
-        (Some(id), _) => format!("{name} (its staged version, which `git show {id}` still prints)"),
+    match (&loss.in_git, loss.omission) {
+        (Some(InGit::Stash(_)), _) => format!("{name} (stashed)"),
+        (Some(InGit::Staged(id)), _) => {
+            format!("{name} (its staged version, which `git show {id}` still prints)")
+        }
         (_, Some(omission)) => format!("{name} ({fate}; {omission})"),
         _ => format!("{name} ({fate})"),
     }

@@ -110,7 +110,10 @@ impl Stopping<'_> {
             checkout: self.project.work_tree(),
             changed: &work.changed,
             deadline: Deadline::new(self.project, self.event),
-            reds_since: tally.round.since.unwrap_or(started),
+            // A command since the last block may have started what the check needs.
+            reds_since: (tally.round.since).map_or(started, |since| {
+                since.max(journal.last_command(self.agent.session).unwrap_or(since))
+            }),
         };
         let results = runner.judge(&due, &mut listing)?;
         let reds = standing(&self.attempt(), &results);
@@ -259,9 +262,7 @@ impl Stopping<'_> {
             .map(|(_, time)| *time)
             .or(tally.round.since);
         // A check that was rewritten or taken out of hooks.toml has no history.
-        (tally.first_red.is_some()
-            && !results.is_empty()
-            && greens.clone().count() == results.len())
+        (tally.first_red.is_some() && greens.clone().count() == results.len())
             || greens.any(|green| {
                 red_before.contains(&green.check.name())
                     || began.is_some_and(|time| self.history(green.check).was_red_since(time))

@@ -8,8 +8,11 @@ use std::ffi::{OsStr, OsString};
 use std::path::Path;
 use std::time::Duration;
 
-use crate::paths;
+use serde::{Deserialize, Serialize};
+
+use super::Repository;
 use crate::process::{Ending, Process};
+use crate::{file, paths};
 
 /// Overrides the keys with fixed names that make a reading git start a program.
 const SETTINGS: [&str; 6] = [
@@ -47,6 +50,47 @@ const NEED_NO_LIST: [&str; 8] = [
 /// It keeps stdout whole and has ten seconds. Put `--literal-pathspecs` first and `--` before paths
 /// that come from outside.
 pub fn command(dir: &Path, arguments: impl IntoIterator<Item = impl AsRef<OsStr>>) -> Process {
+    command_without(dir, arguments, || ProgramKeys::listed(dir))
+}
+
+/// The keys of git's config that name a program.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub(crate) struct ProgramKeys(Vec<Vec<u8>>);
+
+impl ProgramKeys {
+    /// Asks git. `None` if it cannot read its config.
+    pub(crate) fn listed(dir: &Path) -> Option<Self> {
+        let question = ["config", "--null", "--name-only", "--get-regexp"];
+        let listing = with_overrides(dir).args(question).args([PROGRAM_KEYS]);
+        // 1 says that no key matches.
+        let listed =
+            (listing.run().ok()).filter(|it| matches!(it.ending, Ending::Exited(0 | 1)))?;
+        let keys = listed.stdout.split(|byte| *byte == 0);
+        let keys = keys.filter(|key| !key.is_empty()).map(<[u8]>::to_vec);
+        Some(Self(keys.collect()))
+    }
+}
+
+/// Whether the repository's own config can name a filter, which is the one kind of program that
+/// `git status` would run. If not, any filter is from the person's config or the machine's.
+pub(crate) fn may_name_a_filter(repository: &Repository) -> bool {
+    let may_name_one = |path: &Path| match file::read(path) {
+        Ok(config) => {
+            let config = String::from_utf8_lossy(&config).to_lowercase();
+            config.contains("filter") || config.contains("include")
+        }
+        Err(_) => path.symlink_metadata().is_ok(),
+    };
+    may_name_one(&repository.common_dir().join("config"))
+        || may_name_one(&repository.git_dir().join("config.worktree"))
+}
+
+/// As [`command`], for a caller that may already have the `keys`.
+pub(crate) fn command_without(
+    dir: &Path,
+    arguments: impl IntoIterator<Item = impl AsRef<OsStr>>,
+    keys: impl FnOnce() -> Option<ProgramKeys>,
+) -> Process {
     let mut arguments: Vec<OsString> = arguments
         .into_iter()
         .map(|word| word.as_ref().into())
@@ -83,28 +127,18 @@ pub fn command(dir: &Path, arguments: impl IntoIterator<Item = impl AsRef<OsStr>
         _ => !NEED_NO_LIST.contains(&subcommand),
     };
     let git = match reads_files {
-        true => without_programs(dir),
+        true => without_programs(dir, keys()),
         false => with_overrides(dir),
     };
     git.args(&arguments).args(flags).args(rest)
 }
 
-fn without_programs(dir: &Path) -> Process {
-    let listing = with_overrides(dir).args([
-        "config",
-        "--null",
-        "--name-only",
-        "--get-regexp",
-        PROGRAM_KEYS,
-    ]);
-    let keys = match listing.run() {
-        // 1 says that no key matches.
-        Ok(listed) if matches!(listed.ending, Ending::Exited(0 | 1)) => listed.stdout,
+fn without_programs(dir: &Path, keys: Option<ProgramKeys>) -> Process {
+    let Some(ProgramKeys(keys)) = keys else {
         // Git refuses an option that it does not know, and so runs nothing.
-        _ => return with_overrides(dir).args(["--config-could-not-be-read"]),
+        return with_overrides(dir).args(["--config-could-not-be-read"]);
     };
-    let keys = keys.split(|byte| *byte == 0).filter(|key| !key.is_empty());
-    keys.fold(with_overrides(dir), |git, key| {
+    (keys.iter().map(Vec::as_slice)).fold(with_overrides(dir), |git, key| {
         let emptied = |ending: &[u8]| paths::from_bytes(&[key, ending].concat()).into_os_string();
         match key.contains(&b'=') {
             // `-c` would take a part of this name for the value.

@@ -8,6 +8,7 @@ use std::path::{Path, PathBuf};
 use crate::file;
 use crate::paths;
 pub use command::command;
+pub(crate) use command::{ProgramKeys, command_without, may_name_a_filter};
 
 /// One checkout of a repository: the main one, a linked worktree or a submodule.
 #[derive(Clone, Debug, PartialEq, Eq)]

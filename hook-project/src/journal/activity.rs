@@ -10,6 +10,7 @@ use serde::{Deserialize, Serialize};
 use super::GitUse;
 use super::change::{Author, Step};
 use super::reader::Held;
+use crate::git::ProgramKeys;
 
 pub(super) const ACTIVITY: &str = "activity";
 pub(super) const PARTS: &str = "changes";
@@ -40,6 +41,9 @@ pub(super) struct Checkout {
     /// The number of the first look, if that came only after an agent had worked here.
     pub(super) met_late: Option<u64>,
     pub(super) is_slow: bool,
+    /// What git's config named when it was last listed, which is at least once a turn.
+    #[serde(default)]
+    pub(super) programs: Option<ProgramKeys>,
     pub(super) touched: BTreeMap<String, Touched>,
 }
 
@@ -65,6 +69,12 @@ pub(super) struct Session {
     pub(super) began: Option<u64>,
     /// Likewise for its turn.
     pub(super) turn_began: Option<u64>,
+    /// The stashes that were there when its turn began.
+    #[serde(default)]
+    pub(super) stashes: Vec<String>,
+    /// When it last began a command that may have changed anything.
+    #[serde(default)]
+    pub(super) last_command: Option<SystemTime>,
     pub(super) is_stopped: bool,
     /// Whether its calls are looked at one by one.
     pub(super) shows_calls: bool,
@@ -119,6 +129,9 @@ pub(super) struct Part {
     /// The staged versions that left the index, each as a step to what the working file held then.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub(super) unstaged: Vec<Step>,
+    /// The stashes that were dropped or popped.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub(super) dropped: Vec<String>,
 }
 
 impl Maker {
@@ -163,6 +176,8 @@ impl Activity {
         let session = session.or_insert(Session {
             began: None,
             turn_began: None,
+            stashes: Vec::new(),
+            last_command: None,
             is_stopped: false,
             shows_calls: false,
             sees_commands_end: false,

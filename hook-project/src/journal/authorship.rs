@@ -10,7 +10,7 @@ use super::change::{Author, Step};
 use super::compare::Difference;
 use super::objects::{self, Move, Moves};
 use super::reader::{Held, same};
-use super::scan::{Head, Seen};
+use super::scan::{Head, LATEST_STASHES, Seen};
 use super::version::Version;
 use super::{GitUse, Journal};
 use crate::file;
@@ -26,8 +26,8 @@ pub(super) struct GitWork<'a> {
     committed: Moves,
     /// The paths of stashes that are gone, as after `git stash pop`.
     popped: Moves,
-    /// The paths of stashes that are new, or that may have been applied.
-    stashed: Moves,
+    /// The paths of each stash that is new, or that may have been applied.
+    stashed: Vec<Moves>,
     began_merge: bool,
 }
 
@@ -43,7 +43,7 @@ impl<'a> GitWork<'a> {
             now,
             committed: Moves::new(),
             popped: Moves::new(),
-            stashed: Moves::new(),
+            stashed: Vec::new(),
             began_merge: false,
         };
         for (prefix, head) in now.repositories.iter().filter(|_| git != GitUse::Alone) {
@@ -62,20 +62,26 @@ impl<'a> GitWork<'a> {
                 add(&mut work.committed, old.as_deref(), new);
             }
             let add_stash = |all: &mut Moves, stash: &String| {
-                add(all, Some(&format!("{stash}^")), stash);
-                // Its third parent holds the untracked files.
-                add(all, None, &format!("{stash}^3"));
+                let moves = objects::stashed(&dir, stash, journal.format());
+                all.extend(
+                    moves
+                        .into_iter()
+                        .map(|(name, it)| (format!("{prefix}{name}"), it)),
+                );
             };
             let then: BTreeSet<_> = before.stashes.iter().collect();
             let since: BTreeSet<_> = head.stashes.iter().collect();
-            let applied = head.stashes.last().filter(|_| git == GitUse::AmongOthers);
+            let applied = head.stashes.iter().rev().take(LATEST_STASHES);
+            let applied = applied.filter(|stash| git != GitUse::Unknown && then.contains(stash));
             for stash in since
                 .difference(&then)
                 .copied()
                 .chain(applied)
                 .take(MOST_COMMITS)
             {
-                add_stash(&mut work.stashed, stash);
+                let mut paths = Moves::new();
+                add_stash(&mut paths, stash);
+                work.stashed.push(paths);
             }
             for stash in then.difference(&since).take(MOST_COMMITS) {
                 add_stash(&mut work.popped, stash);
@@ -140,6 +146,7 @@ impl<'a> GitWork<'a> {
 
         if is_conflicted(self.now, name) && !is_conflicted(self.earlier, name)
             || self.began_merge && is_staged
+            || git == GitUse::AmongOthers && is_staged && !self.has_committed(name)
         {
             return vec![by(Author::Git)];
         }
@@ -158,9 +165,9 @@ impl<'a> GitWork<'a> {
                 false => vec![by(Author::Git)],
             };
         }
-        let ran_git = git == GitUse::AmongOthers;
-        let stashed = self.stashed.get(name);
-        let is_from_stash = stashed.is_some_and(|it| is_clean || same(new, &on_disk(&it.new)));
+        let ran_git = git != GitUse::Unknown;
+        let mut stashed = self.stashed.iter().filter_map(|paths| paths.get(name));
+        let is_from_stash = stashed.any(|it| is_clean || same(new, &on_disk(&it.new)));
         match (was != is, is_clean) {
             _ if is_from_stash => vec![by(Author::Git)],
             (true, false) if was_clean => vec![(Author::Git, on_disk(is)), by(Author::Agent)],

@@ -11,7 +11,7 @@ use super::activity::{Maker, OpenCall};
 use super::change::{Author, Change};
 use super::recorder::{Pace, Recorder};
 use super::scan::is_bookkeeping;
-use super::version::name_of;
+use super::version::{name_of, path_of};
 use super::{Journal, JournalError, Reach, ToolCall};
 use crate::paths;
 
@@ -45,7 +45,11 @@ impl Journal {
         session.is_stopped &= common.agent_id.is_some();
         self.leave_out_slow(&mut recorder, &mut places);
         if matches!(reach, Reach::Anything { .. }) {
-            recorder.activity.session(common).shows_calls = !places.is_empty();
+            let session = recorder.activity.session(common);
+            session.shows_calls = !places.is_empty();
+            session.last_command = Some(SystemTime::now());
+            // What is gone by now is not this command's doing.
+            (recorder.activity.checkouts).retain(|key, _| !self.is_removed(key));
         }
         let is_background =
             matches!(reach, Reach::Anything { is_background, .. } if *is_background);
@@ -111,6 +115,9 @@ impl Journal {
                 open_call(key, call.maker(recorder.next_number(), reach), places)
             }
         };
+        let known = recorder.activity.checkouts.keys();
+        let removed = known.filter(|key| is_command && self.is_removed(key));
+        open.places.extend(removed.map(|key| (key.clone(), None)));
         self.leave_out_slow(&mut recorder, &mut open.places);
         open.is_overtaken = false;
         self.run.borrow_mut().ended = Some(open.maker.id);
@@ -211,6 +218,11 @@ impl Journal {
             }
         }
         Ok(())
+    }
+
+    /// Whether this is another checkout, such as a subagent's worktree, whose folder is gone.
+    fn is_removed(&self, checkout: &str) -> bool {
+        checkout != self.key && !path_of(checkout).exists()
     }
 
     fn leave_out_slow(&self, recorder: &mut Recorder, places: &mut Places) {

@@ -151,6 +151,12 @@ impl Change {
         latest.is_some_and(|held| held.version.mode() == LINK)
     }
 
+    /// Whether it puts back what the last commit holds, as a `git checkout` inside a script does.
+    pub fn restores_the_commit(&self) -> bool {
+        let new = self.step.new.as_ref();
+        new.is_some_and(|held| Some(&held.version) == self.step.committed.as_ref())
+    }
+
     /// The content before the change. `None` if there was no file, it is a secret, or neither the
     /// journal nor git has it.
     pub fn before(&self) -> Option<Vec<u8>> {

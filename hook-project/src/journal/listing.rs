@@ -27,7 +27,8 @@ pub struct Snapshot {
 
 impl Snapshot {
     pub(super) fn of(seen: &Seen) -> Self {
-        let files = seen.files.iter().map(|(name, file)| {
+        let files = seen.files.iter().filter(|(_, file)| !file.is_unwatched);
+        let files = files.map(|(name, file)| {
             let version = file.held.as_ref().map(|held| held.version.clone());
             (name.clone(), version)
         });
@@ -124,8 +125,12 @@ impl Listing {
         }
     }
 
-    pub(super) fn into_ids(self) -> BTreeSet<String> {
-        self.0.values().map(|it| it.id().to_owned()).collect()
+    pub(super) fn ids(&self) -> BTreeSet<&str> {
+        self.0.values().map(Version::id).collect()
+    }
+
+    pub(super) fn held(&self, name: &str) -> Option<Held> {
+        self.0.get(name).cloned().map(Held::from)
     }
 
     /// Whether it has a file of this name.
@@ -172,12 +177,9 @@ impl Journal {
 
     /// How one listing differs from another. Nothing says who did it, so all is the agent's.
     pub fn between(&self, old: &Listing, new: &Listing) -> Vec<Change> {
-        let step = |name: String| {
-            let side = |listing: &Listing| listing.0.get(&name).cloned().map(Held::from);
-            Step {
-                committed: self.converted().committed(&name),
-                ..Step::new(&name, Author::Agent, side(old), side(new))
-            }
+        let step = |name: String| Step {
+            committed: self.converted().committed(&name),
+            ..Step::new(&name, Author::Agent, old.held(&name), new.held(&name))
         };
         let steps = old.differences(new).into_iter().map(step).collect();
         let seen = self.seen(&self.activity()).unwrap_or_default();

@@ -106,6 +106,14 @@ pub(super) fn moves(
     Some(fields.as_chunks().0.iter().filter_map(parse).collect())
 }
 
+/// The files below `dir` that a stash changes.
+pub(super) fn stashed(dir: &Path, stash: &str, format: Format) -> Moves {
+    let tracked = moves(dir, Some(&format!("{stash}^")), Some(stash), format);
+    // Its third parent holds the untracked files.
+    let untracked = moves(dir, None, Some(&format!("{stash}^3")), format);
+    tracked.into_iter().chain(untracked).flatten().collect()
+}
+
 /// The content of each object, named by its id or as `commit:path`. Those that git does not have
 /// are `None`, and the list ends early if they are very large together.
 pub(super) fn contents(git_dir: &Path, objects: &[&str]) -> Vec<Option<Vec<u8>>> {

@@ -26,18 +26,26 @@ impl Recorder<'_> {
         maker: &Maker,
     ) {
         let mut unstaged = unstaged(earlier, now, maker.author);
-        if differences.is_empty() && unstaged.is_empty() {
+        let dropped = dropped_stashes(earlier, now);
+        if differences.is_empty() && unstaged.is_empty() && dropped.is_empty() {
             return;
         }
         let work = GitWork::between(journal, earlier, now, maker.git);
         let nested: Vec<_> = earlier.nested().chain(now.nested()).collect();
         unstaged.retain(|step| !work.has_committed(&step.name));
-        if !unstaged.is_empty() {
+        if !unstaged.is_empty() || !dropped.is_empty() {
             let (number, part) = (
                 self.next_number(),
                 Part::new(journal, maker, Vec::new(), &nested),
             );
-            self.add_part(number, &Part { unstaged, ..part });
+            self.add_part(
+                number,
+                &Part {
+                    unstaged,
+                    dropped,
+                    ..part
+                },
+            );
         }
         let is_first = self.checkout(journal).seen.is_none();
         let mut found = Found::default();
@@ -79,13 +87,9 @@ impl Recorder<'_> {
     }
 
     fn add_part(&mut self, number: u64, part: &Part) {
-        let Part {
-            maker,
-            steps,
-            unstaged,
-            ..
-        } = part;
-        if steps.is_empty() && unstaged.is_empty() {
+        let Part { maker, steps, .. } = part;
+        let took_from_git = !part.unstaged.is_empty() || !part.dropped.is_empty();
+        if steps.is_empty() && !took_from_git {
             return;
         }
         let mut calls = self.activity.calls.iter_mut();
@@ -96,7 +100,7 @@ impl Recorder<'_> {
             && let Some(session) = self.activity.sessions.get_mut(&maker.session)
         {
             session.unseen.push(number);
-            if !unstaged.is_empty() || steps.iter().any(may_destroy) {
+            if took_from_git || steps.iter().any(may_destroy) {
                 session.suspects.push((number, maker.subagent.clone()));
             }
         }
@@ -134,6 +138,15 @@ fn unstaged(earlier: &Seen, now: &Seen, author: Author) -> Vec<Step> {
     steps.collect()
 }
 
+/// Those of the checkout's own repository.
+fn dropped_stashes(earlier: &Seen, now: &Seen) -> Vec<String> {
+    let Some((then, now)) = earlier.repositories.get("").zip(now.repositories.get("")) else {
+        return Vec::new();
+    };
+    let gone = then.stashes.iter().filter(|it| !now.stashes.contains(it));
+    gone.cloned().collect()
+}
+
 impl Part {
     fn new(journal: &Journal, maker: &Maker, steps: Vec<Step>, nested: &[PathBuf]) -> Self {
         Self {
@@ -143,6 +156,7 @@ impl Part {
             nested: nested.to_vec(),
             steps,
             unstaged: Vec::new(),
+            dropped: Vec::new(),
         }
     }
 }

@@ -207,7 +207,7 @@ pub(super) fn content_of(path: &Path, found: &Metadata) -> Result<Vec<u8>, Omiss
 }
 
 /// What changes whenever a file is written, and whether it is old enough to be relied on.
-fn stamp_of(found: &Metadata) -> (String, bool) {
+pub(super) fn stamp_of(found: &Metadata) -> (String, bool) {
     let modified = found.modified().unwrap_or(UNIX_EPOCH);
     let touched = inode_changed(found).unwrap_or(modified);
     let nanos = |time: SystemTime| time.duration_since(UNIX_EPOCH).map_or(0, |t| t.as_nanos());

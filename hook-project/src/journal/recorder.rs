@@ -148,13 +148,13 @@ impl<'a> Recorder<'a> {
         maker: &Maker,
     ) -> Result<Snapshot, JournalError> {
         let began = SystemTime::now();
-        let scan = self.scan(journal)?;
         let stored = self.checkout(journal).seen;
         let earlier = stored.and_then(|(number, _)| journal.store.load::<Seen>(&seen_name(number)));
         let is_first = earlier.is_none();
         let earlier = earlier.unwrap_or_default();
+        let scan = self.scan(journal, &earlier)?;
         let reader = Reader::new(journal, self.activity.used, self.pace == Pace::Turn);
-        let mut now = scan.read(journal, &reader, &earlier);
+        let mut now = scan.read(journal, &reader);
         let touched = std::mem::take(&mut self.checkout(journal).touched);
         let comparison = Comparison {
             journal,
@@ -193,14 +193,17 @@ impl<'a> Recorder<'a> {
     }
 
     /// One slow look may be a cold disk or a busy machine, so it takes two to call a checkout slow.
-    fn scan(&mut self, journal: &Journal) -> Result<Scan, JournalError> {
-        let patience = self.pace.for_git();
+    fn scan<'s>(&mut self, journal: &Journal, earlier: &'s Seen) -> Result<Scan<'s>, JournalError> {
+        let pace = self.pace;
         let checkout = self.checkout(journal);
-        let mut scan = Scan::of(journal, patience);
+        let programs = checkout.programs.take().filter(|_| pace == Pace::Call);
+        let look = || Scan::of(journal, earlier, programs.clone(), pace.for_git());
+        let mut scan = look();
         if !checkout.is_slow && scan.as_ref().is_ok_and(|scan| scan.took > SLOW) {
-            scan = Scan::of(journal, patience);
+            scan = look();
         }
         checkout.is_slow = !scan.as_ref().is_ok_and(|scan| scan.took <= SLOW);
+        checkout.programs = scan.as_ref().ok().and_then(|scan| scan.programs.clone());
         scan
     }
 }

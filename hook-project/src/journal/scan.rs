@@ -7,11 +7,12 @@ use std::time::{Duration, Instant};
 
 use serde::{Deserialize, Serialize};
 
+use super::index::Index;
 use super::reader::{Held, Reader};
 use super::status::{self, Failure, Row};
 use super::version::{Version, name_of, path_of};
 use super::{Journal, JournalError, objects, walk};
-use crate::git::{self, Repository};
+use crate::git::{self, ProgramKeys, Repository};
 use crate::{file, secret_files};
 
 /// What the host and the hooks write by themselves. None of it is the agent's work.
@@ -25,6 +26,9 @@ const BOOKKEEPING: [&str; 5] = [
 
 /// The files that git leaves while a merge, or something like one, waits to be committed.
 const MERGING: [&str; 4] = ["MERGE_MSG", "SQUASH_MSG", "rebase-merge", "rebase-apply"];
+
+/// Each stash costs runs of git, so older ones than these are not searched.
+pub(super) const LATEST_STASHES: usize = 4;
 
 /// What one look found. A folder without git has no repository, and all its files are listed.
 #[derive(Default, PartialEq, Serialize, Deserialize)]
@@ -46,6 +50,8 @@ pub(super) struct Head {
     /// Oldest first.
     pub(super) stashes: Vec<String>,
     pub(super) is_merging: bool,
+    #[serde(default)]
+    index: Index,
 }
 
 /// A path that may differ from its commit.
@@ -61,11 +67,19 @@ pub(super) struct Uncommitted {
     /// What the index holds, if neither the commit nor the working file does.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub(super) only_staged: Option<Version>,
+    /// Git was told not to look at it. It can be undone, but is no change to check.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub(super) is_unwatched: bool,
 }
 
 impl Seen {
     pub(super) fn held(&self, name: &str) -> Option<&Held> {
         self.files.get(name)?.held.as_ref()
+    }
+
+    /// Whether git is blind to changes of this file.
+    pub(super) fn hides(&self, name: &str) -> bool {
+        self.ignored.contains(name) || self.files.get(name).is_some_and(|it| it.is_unwatched)
     }
 
     /// The git folders of the submodules and nested clones.
@@ -76,23 +90,39 @@ impl Seen {
 }
 
 /// The paths that may differ from their commits, before any of them is read.
-pub(super) struct Scan {
+pub(super) struct Scan<'a> {
+    earlier: &'a Seen,
+    /// Those of the checkout's own repository.
+    pub(super) programs: Option<ProgramKeys>,
     repositories: BTreeMap<String, Head>,
     rows: Vec<Row>,
     pub(super) took: Duration,
 }
 
-impl Scan {
-    pub(super) fn of(journal: &Journal, patience: Duration) -> Result<Self, JournalError> {
+impl<'a> Scan<'a> {
+    /// `programs` are those of an earlier scan. They spare a run of git, unless the repository's own
+    /// config could have added one.
+    pub(super) fn of(
+        journal: &Journal,
+        earlier: &'a Seen,
+        programs: Option<ProgramKeys>,
+        patience: Duration,
+    ) -> Result<Self, JournalError> {
         let dir = &journal.checkout;
         let mut scan = Self {
+            earlier,
+            programs: None,
             repositories: BTreeMap::new(),
             rows: Vec::new(),
             took: Duration::ZERO,
         };
         let repository = Repository::discover(dir);
         let asked = match repository.filter(|it| it.top() == dir || !is_ignored(dir)) {
-            Some(repository) => scan.add(journal, &repository, "", patience),
+            Some(repository) => {
+                let known = programs.filter(|_| !git::may_name_a_filter(&repository));
+                scan.programs = known.or_else(|| ProgramKeys::listed(dir));
+                scan.add(journal, &repository, "", patience)
+            }
             None => Err(Failure::Refused),
         };
         match asked {
@@ -116,14 +146,33 @@ impl Scan {
         patience: Duration,
     ) -> Result<(), Failure> {
         let dir = journal.path_of(prefix);
-        let status = status::read(repository, &dir, journal.format(), patience)?;
+        let programs = match prefix {
+            "" => self.programs.clone(),
+            _ => ProgramKeys::listed(&dir),
+        };
+        let status = status::read(repository, &dir, journal.format(), programs, patience)?;
         self.took += status.took;
-        let head = Head::of(repository, status.commit);
+        let known = (self.earlier.repositories.get(prefix)).map(|head| head.index.clone());
+        let index = Index::of(
+            repository,
+            &dir,
+            journal.format(),
+            known.unwrap_or_default(),
+        );
+        let submodules = index.submodules.iter().map(|name| dir.join(path_of(name)));
+        let mut nested: Vec<_> = submodules.filter_map(|top| checkout_at(&top)).collect();
+        let mut unwatched = index.unwatched.clone();
+        for row in &status.rows {
+            unwatched.remove(&row.name);
+        }
+        let unwatched = unwatched.into_iter().map(|(name, version)| Row {
+            committed: Some(version),
+            is_unwatched: true,
+            ..untracked(name)
+        });
+        let head = Head::of(repository, status.commit, index);
         self.repositories.insert(prefix.to_owned(), head);
-        let has_submodules = repository.top().join(".gitmodules").exists();
-        let submodules = has_submodules.then(|| git::submodules(&dir, &[]));
-        let mut nested = submodules.flatten().unwrap_or_default();
-        for mut row in status.rows {
+        for mut row in status.rows.into_iter().chain(unwatched) {
             if row.may_be_checkout
                 && let Some(inner) = checkout_at(&dir.join(path_of(&row.name)))
             {
@@ -147,8 +196,9 @@ impl Scan {
         Ok(())
     }
 
-    /// Reads the files that were written since the `earlier` look.
-    pub(super) fn read(mut self, journal: &Journal, reader: &Reader, earlier: &Seen) -> Seen {
+    /// Reads the files that were written since the earlier look.
+    pub(super) fn read(mut self, journal: &Journal, reader: &Reader) -> Seen {
+        let earlier = self.earlier;
         // New secrets go first, so that a copy of one is known for what it is.
         self.rows.sort_by_cached_key(|row| {
             earlier.files.contains_key(&row.name)
@@ -162,6 +212,7 @@ impl Scan {
             file.committed = file.committed.take().or(row.committed);
             file.is_conflicted |= row.is_conflicted;
             file.is_staged |= row.is_staged;
+            file.is_unwatched |= row.is_unwatched;
             file.only_staged = file.only_staged.take().or(row.only_staged);
         }
         let mut ignored = earlier.ignored.clone();
@@ -175,7 +226,7 @@ impl Scan {
 }
 
 impl Head {
-    fn of(repository: &Repository, commit: Option<String>) -> Self {
+    fn of(repository: &Repository, commit: Option<String>, index: Index) -> Self {
         let git_dir = repository.git_dir();
         Self {
             git_dir: git_dir.to_owned(),
@@ -183,6 +234,7 @@ impl Head {
             reflog: fs::metadata(git_dir.join("logs/HEAD")).map_or(0, |log| log.len()),
             stashes: stashes(repository),
             is_merging: MERGING.iter().any(|mark| git_dir.join(mark).exists()),
+            index,
         }
     }
 }
@@ -198,12 +250,7 @@ pub(super) fn stashes(repository: &Repository) -> Vec<String> {
 fn untracked(name: String) -> Row {
     Row {
         name,
-        committed: None,
-        is_gone: false,
-        may_be_checkout: false,
-        is_conflicted: false,
-        is_staged: false,
-        only_staged: None,
+        ..Row::default()
     }
 }
 

@@ -4,7 +4,7 @@ use std::path::Path;
 use std::time::Duration;
 
 use super::version::{Format, Version, name_from_bytes};
-use crate::git::{self, Repository};
+use crate::git::{self, ProgramKeys, Repository};
 use crate::process::Ending;
 
 pub(super) struct Status {
@@ -13,6 +13,7 @@ pub(super) struct Status {
     pub(super) took: Duration,
 }
 
+#[derive(Default)]
 pub(super) struct Row {
     /// Relative to the folder that was asked about.
     pub(super) name: String,
@@ -26,6 +27,8 @@ pub(super) struct Row {
     pub(super) is_staged: bool,
     /// What the index holds, if neither the commit nor the working file does.
     pub(super) only_staged: Option<Version>,
+    /// Whether git was told not to look at it.
+    pub(super) is_unwatched: bool,
 }
 
 pub(super) enum Failure {
@@ -39,6 +42,7 @@ pub(super) fn read(
     repository: &Repository,
     dir: &Path,
     format: Format,
+    programs: Option<ProgramKeys>,
     patience: Duration,
 ) -> Result<Status, Failure> {
     // Each flag overrides a setting that would hide a change or cost time.
@@ -52,7 +56,7 @@ pub(super) fn read(
         "--untracked-files=all",
     ];
     let depth = dir.components().count() - repository.top().components().count();
-    let status = git::command(dir, question).args((depth > 0).then_some("."));
+    let status = git::command_without(dir, question, || programs).args((depth > 0).then_some("."));
     let output = status.timeout(patience).run().or(Err(Failure::Refused))?;
     match output.ending {
         Ending::Exited(0) => {}
@@ -90,5 +94,6 @@ fn row(line: &str, depth: usize, format: Format) -> Option<Row> {
         is_conflicted: fields[0] == "u",
         is_staged: fields[0] == "1" && fields[1].ends_with('.'),
         only_staged: (differs_from_both.then(|| format.listed(fields[4], fields[7]))).flatten(),
+        is_unwatched: false,
     })
 }

@@ -38,8 +38,10 @@ pub enum Reach {
 pub enum GitUse {
     /// The line does not show it, though a script may.
     Unknown,
-    /// It does, and something else in it may write too.
+    /// It does, and something else in it may write too. So what is newly staged came from git.
     AmongOthers,
+    /// As [`GitUse::AmongOthers`], and it may also stage what was written, as `git add` does.
+    AmongOthersAndStages,
     /// It does, and nothing else in it writes.
     Alone,
 }

@@ -1,13 +1,14 @@
 //! Where sessions and turns begin and end, and what the agent did in them.
 
 use std::rc::Rc;
+use std::time::SystemTime;
 
 use hook_core::event::{Common, SessionSource, SessionStart, UserPromptSubmit};
 
 use super::activity::Part;
 use super::change::{self, Author, Change, Step};
 use super::recorder::{Pace, Recorder, part_name};
-use super::{Journal, JournalError};
+use super::{Journal, JournalError, scan};
 
 /// A boundary in an agent's work.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -115,6 +116,9 @@ impl Journal {
             }
             _ => {}
         }
+        if session.turn_began == number {
+            session.stashes = self.project.repository().map_or(Vec::new(), scan::stashes);
+        }
         match moment {
             Moment::Prompt | Moment::Notification => session.is_stopped = false,
             Moment::Stop => session.is_stopped |= is_main,
@@ -138,6 +142,12 @@ impl Journal {
         result
     }
 
+    /// When the session last began a command that does more than read. That may have changed what
+    /// no look shows, such as a database.
+    pub fn last_command(&self, session: &str) -> Option<SystemTime> {
+        self.activity().sessions.get(session)?.last_command
+    }
+
     /// The agent's own net changes in this checkout up to the latest look, without those of git or
     /// the person. If git has replaced a file since, its change ends with the agent's last version.
     ///
@@ -154,14 +164,14 @@ impl Journal {
         if self.fault().is_some() || checkout.met_late > Some(start) {
             return None;
         }
-        let ignored = self.seen(&activity)?.ignored;
+        let seen = self.seen(&activity)?;
         let parts = self.parts_since(&activity, start);
         let steps = parts.iter().flat_map(|Part { maker, steps, .. }| {
             let is_own = maker.session == session
                 && !matches!(span, Span::Subagent(id) if maker.subagent.as_deref() != Some(id));
             (steps.iter()).map(move |step| (step, is_own && step.author == Author::Agent))
         });
-        let net = change::net(steps.filter(|(step, _)| !ignored.contains(&step.name)));
+        let net = change::net(steps.filter(|(step, _)| !seen.hides(&step.name)));
         let nested = parts.iter().flat_map(|part| part.nested.clone());
         Some(Change::all(self, net, nested.collect()))
     }

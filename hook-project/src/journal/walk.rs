@@ -9,16 +9,19 @@ use super::version::name_of;
 
 pub(super) const MOST_FILES: usize = 100_000;
 
-pub(super) fn names(dir: &Path) -> Result<Vec<String>, JournalError> {
+/// The files at or below a path, without caches and what a `.gitignore` in there lists.
+pub(super) fn files(dir: &Path) -> impl Iterator<Item = DirEntry> + use<> {
     let walk = WalkBuilder::new(dir)
         .standard_filters(false)
         .git_ignore(true)
         .require_git(false)
         .filter_entry(|entry| !is_generated(entry))
         .build();
-    let names: Vec<_> = walk
-        .flatten()
-        .filter(|entry| !is_folder(entry))
+    walk.flatten().filter(|entry| !is_folder(entry))
+}
+
+pub(super) fn names(dir: &Path) -> Result<Vec<String>, JournalError> {
+    let names: Vec<_> = files(dir)
         .filter_map(|entry| Some(name_of(entry.path().strip_prefix(dir).ok()?)))
         .take(MOST_FILES + 1)
         .collect();

@@ -9,6 +9,9 @@ use std::collections::BTreeSet;
 use super::change::{Author, Change, Step};
 use super::reader::{Held, same};
 
+/// A fixer takes out an unused import or two. With this many lines gone, a file was cut.
+const FEWEST_CUT: usize = 5;
+
 pub(super) type Lines<'a> = BTreeSet<&'a [u8]>;
 
 pub(super) struct Work {
@@ -55,6 +58,21 @@ impl Work {
             true => self.is_in(&after),
             false => has_half_the_words(&self.lines, now.difference(&saved)),
         }
+    }
+
+    /// Narrows it to the lines that were cut out of the file with nothing in their place, and says
+    /// whether there are any.
+    pub(super) fn narrow_to_the_cut(&mut self, change: &Change) -> bool {
+        let after = change.after().unwrap_or_default();
+        let now = lines(&after);
+        let gained = &now - &lines(&self.content);
+        let mut cut = self.lines.clone();
+        cut.retain(|line| !now.contains(&line[..]));
+        let is_cut = cut.len() >= gained.len() + FEWEST_CUT && !has_half_the_words(&cut, &gained);
+        if is_cut {
+            self.lines = cut;
+        }
+        is_cut
     }
 
     /// Whether this version of the file has all of it, if need be reworded.

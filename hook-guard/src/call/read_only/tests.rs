@@ -121,6 +121,10 @@ fn a_line_shows_whether_git_writes_and_whether_it_lingers() {
             (GitUse::Alone, false),
         ),
         ("git stash pop && make", (GitUse::AmongOthers, false)),
+        (
+            "git pull && make && git add .",
+            (GitUse::AmongOthersAndStages, false),
+        ),
         ("git apply fix.patch", (GitUse::Unknown, false)),
         ("(sleep 1; make) &", (GitUse::Unknown, true)),
     ] {
@@ -131,5 +135,44 @@ fn a_line_shows_whether_git_writes_and_whether_it_lingers() {
             panic!("{line}");
         };
         assert_eq!((git, is_background), expected, "{line}");
+    }
+}
+
+#[test]
+fn a_worktree_that_git_removes_is_within_reach() {
+    let scratch = Scratch::new();
+    scratch.commit();
+    scratch.git(&["worktree", "add", "trees/w"]);
+    let line = json!({ "command": "git worktree remove --force w" });
+    let Reach::Anything { folders, .. } = reach(&scratch, "Bash", &line) else {
+        panic!("it only reads");
+    };
+    assert!(
+        folders.iter().any(|it| it.ends_with("trees/w")),
+        "{folders:?}"
+    );
+}
+
+#[test]
+fn only_a_line_that_starts_from_a_files_text_edits_it() {
+    let scratch = Scratch::new();
+    scratch.write("a", "text");
+    scratch.commit();
+    for (line, is_edit) in [
+        ("sed -i s/x/y/ a", true),
+        ("head -n 3 a > b && mv b a", true),
+        ("git checkout a && sed -i s/x/y/ a", false),
+        ("git show HEAD:a > a; echo more >> a", false),
+        (
+            r#"python3 -c "open('a','w').write(open('a').read())""#,
+            true,
+        ),
+        ("make clean; cat a", false),
+    ] {
+        let input = json!({ "command": line });
+        let tool = hook_core::Tool::new("Bash", &input);
+        let inspection = crate::Inspection::new(&scratch.project(), tool, None);
+        let mut edits = inspection.call().edits();
+        assert_eq!(edits.any(|it| it.ends_with("a")), is_edit, "{line}");
     }
 }

@@ -94,3 +94,11 @@ fn of_a_generators_files_the_rest_is_left_and_named() {
         "{told}"
     );
 }
+
+#[test]
+fn a_file_that_a_script_has_git_revert_stays_as_committed() {
+    let session = session();
+    session.script("echo new > old.txt");
+    session.script("git checkout -q .");
+    assert_eq!(session.read("old.txt"), "old\n");
+}

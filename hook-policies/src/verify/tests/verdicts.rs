@@ -112,3 +112,14 @@ fn a_green_run_is_logged_with_its_time() {
     assert_eq!(session.log(), ["Pass api"]);
     assert!(log::read(&session.scratch.project().state())[0].duration_us > 0);
 }
+
+#[test]
+fn a_command_after_a_block_has_the_check_run_again() {
+    let session = Session::started("[[check]]\nrun = 'test -e ../database'");
+    session.write("api/code", "new");
+    session.stop().assert_blocked("database");
+    let start = session.sample(Sample::<PreToolUse>::bash("docker compose up -d"));
+    assert_silent(start.run(crate::Journal::new(session.scratch.environment())));
+    session.write("../database", "");
+    assert_silent(session.stop());
+}

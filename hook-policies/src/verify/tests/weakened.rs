@@ -123,3 +123,16 @@ fn a_rule_that_is_switched_off_and_the_persons_own_edit_give_no_notice() {
     session.prompt("I deleted it");
     assert_silent(session.stop());
 }
+
+#[test]
+fn a_red_check_that_no_longer_runs_has_turned_green_too() {
+    let session = with_test(SUITE);
+    session.write("api/code", "bad");
+    session.stop().assert_blocked("exit code 1");
+    session.configure("");
+    session.stop().assert_blocked("check-weakened");
+    session
+        .stop()
+        .assert_runs()
+        .assert_message("check-weakened");
+}

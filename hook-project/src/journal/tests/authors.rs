@@ -153,3 +153,22 @@ fn boundaries_alone_tell_what_changed_while_the_journal_is_off() {
     );
     assert!(session.journal().since("--all").is_err());
 }
+
+#[test]
+fn a_file_from_another_branch_or_an_older_stash_is_gits_beside_other_commands() {
+    let session = with_branch();
+    for text in ["first", "second"] {
+        session.write("b", text);
+        session.gits("stash");
+    }
+    let (_, changes) = session.call(&anything(GitUse::AmongOthers), || {
+        session.gits("checkout other -- c; stash apply 1");
+        session.write("a", "mine");
+    });
+    let expected = ["a Edited by Agent", "b Edited by Git", "c Created by Git"];
+    assert_eq!(described(&changes), expected);
+    let (_, changes) = session.call(&anything(GitUse::AmongOthersAndStages), || {
+        (session.write("a", "staged"), session.gits("add a"))
+    });
+    assert_eq!(described(&changes), ["a Edited by Agent"]);
+}

@@ -22,8 +22,12 @@ fn lost(session: &Session, journal: &Journal) -> Vec<String> {
         writes: vec![session.home().into()],
         ..Named::default()
     };
-    let described = |loss: Loss| match (loss.staged, loss.omission) {
-        (Some(id), _) => format!("staged {}", session.git(&["show", &id]).trim()),
+    let described = |loss: Loss| match (loss.in_git, loss.omission) {
+        (Some(InGit::Stash(id)), _) => {
+            session.git(&["cat-file", "-e", &format!("{id}^2")]);
+            format!("stashed {}", loss.change.name)
+        }
+        (Some(InGit::Staged(id)), _) => format!("staged {}", session.git(&["show", &id]).trim()),
         (_, Some(omission)) => format!("{}, {omission}", loss.change.name),
         _ => loss.change.name,
     };
@@ -189,4 +193,73 @@ fn what_the_person_writes_after_refusing_a_command_is_theirs() {
     assert!(session.journal().net("s", Span::Turn).unwrap().is_empty());
     let (journal, _) = session.call(&reach, || session.remove("notes"));
     assert_eq!(lost(&session, &journal), ["notes"]);
+}
+
+#[test]
+fn a_dropped_stash_is_a_loss_unless_it_was_applied_or_is_the_agents() {
+    let stash = |it: &Session| drop(it.run(|| it.gits("stash -u")));
+    let both = ["stashed app", "stashed notes"];
+    assert_eq!(lost_after(stash, |it| it.gits("stash drop")), both);
+    assert_eq!(lost_after(stash, |it| it.gits("stash pop")), [""; 0]);
+    let old = |it: &Session| drop((it.write("notes", NOTES), it.gits("stash -u")));
+    assert_eq!(lost_to_git(old, "stash clear"), ["stashed notes"]);
+    assert_eq!(lost_to_git(old, "stash pop; add -A; commit -m x"), [""; 0]);
+    let own = |it: &Session| it.run(|| (it.write("try", "it"), it.gits("stash -u -- try")));
+    let own = |it: &Session| drop(own(it));
+    assert_eq!(lost_after(own, |it| it.gits("stash drop")), [""; 0]);
+}
+
+#[test]
+fn a_script_that_cuts_lines_out_loses_them_but_a_fixer_may_take_a_few() {
+    let notes = |count| String::from_iter((0..count).map(|n| format!("note {n}\n")));
+    for (name, left, expected) in [("notes", 30, 1), ("notes", 38, 0), ("yarn.lock", 30, 0)] {
+        let session = Session::with(&["app"]);
+        session.write(name, notes(40));
+        session.mark(Moment::Prompt);
+        let cut = || session.write(name, notes(left));
+        let (journal, _) = session.call(&anything(GitUse::Unknown), cut);
+        assert_eq!(lost(&session, &journal).len(), expected, "{name} {left}");
+    }
+}
+
+#[test]
+fn a_move_to_where_git_does_not_look_is_no_loss() {
+    for to in ["notes.bak", "attic/old/notes"] {
+        let ignore = |it: &Session| {
+            it.write(".gitignore", "*.bak\nattic\n");
+            it.write("attic/old/other", "");
+        };
+        assert_eq!(lost_after(ignore, |it| rename(it, to)), [""; 0], "{to}");
+    }
+}
+
+#[test]
+fn a_file_that_git_is_told_not_to_look_at_comes_back() {
+    for flag in ["--assume-unchanged", "--skip-worktree"] {
+        let session = Session::with(&["app"]);
+        session.mark(Moment::SessionStart);
+        session.git(&["update-index", flag, "app"]);
+        session.write("app", NOTES);
+        session.mark(Moment::Prompt);
+        let (journal, _) = session.call(&anything(GitUse::Unknown), || session.remove("app"));
+        assert_eq!(lost(&session, &journal), ["app"]);
+        session.undo();
+        assert_eq!(session.read("app"), NOTES);
+        assert!(session.journal().since("HEAD").unwrap().is_empty());
+    }
+}
+
+#[test]
+fn the_work_in_a_worktree_that_a_script_removes_comes_back() {
+    let session = Session::with(&["app"]);
+    session.gits("worktree add .claude/worktrees/w");
+    session.write(".claude/worktrees/w/notes", NOTES);
+    let worktree = session.root().join(".claude").join("worktrees").join("w");
+    Journal::at(&session.project(), &worktree).look().unwrap();
+    session.mark(Moment::Prompt);
+    let remove = || session.gits("worktree remove --force w");
+    let (journal, _) = session.call(&anything(GitUse::Unknown), remove);
+    assert_eq!(lost(&session, &journal), ["notes"]);
+    session.undo();
+    assert_eq!(session.read(".claude/worktrees/w/notes"), NOTES);
 }

@@ -146,3 +146,24 @@ fn a_journal_that_cannot_be_written_still_tells_what_the_checkout_holds() {
         ["a: a > new"]
     );
 }
+
+#[cfg(unix)]
+#[test]
+fn a_filter_that_a_command_sets_up_is_not_run_by_the_next_look() {
+    for commands in [
+        "config filter.x.clean ../mark",
+        "config --file .git/more filter.x.clean ../mark; config include.path more",
+        "config extensions.worktreeConfig true; config --worktree filter.x.clean ../mark",
+    ] {
+        let session = Session::with(&["a"]);
+        let mark = session.write("../mark", "#!/bin/sh\ntouch ../ran; cat\n");
+        fs::set_permissions(mark, std::os::unix::fs::PermissionsExt::from_mode(0o755)).unwrap();
+        session.write(".gitattributes", "a filter=x");
+        session.mark(Moment::Prompt);
+        session.run(|| (session.gits(commands), session.write("a", "b\n")));
+        let ran = session.root().join("../ran");
+        assert!(!ran.exists(), "{commands}");
+        session.gits("status");
+        assert!(ran.exists(), "{commands}");
+    }
+}
