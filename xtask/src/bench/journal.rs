@@ -37,6 +37,8 @@ pub fn run(bench: &Bench) -> Result<()> {
             let payload = json!({
                 "hook_event_name": event, "session_id": "s", "cwd": project,
                 "tool_name": tool, "tool_input": input, "tool_use_id": "toolu_bench",
+                // Any output makes the second hook search for secret values.
+                "tool_response": {"stdout": "done\n", "stderr": ""},
             });
             let is_silent = |output: &Output| output.status.success() && output.stdout.is_empty();
             (bench.contender(name, program, &project).input(payload)).expect(is_silent)
