@@ -104,7 +104,8 @@ static JAVASCRIPT: Language = Language {
         . should .|(
         . expect (
         ! t . is|not|true|false|truthy|falsy|ok|notOk|fail|like|same|match|regex|snapshot|throws*|notThrows*|equal*|*Equal (",
-    skips: "! it|test|describe|suite|context|specify|this|t|ctx . skip|todo|fixme|fail|fails|failing|ignore
+    skips: "! it|test|describe|suite|context|specify . skip|todo|fixme|fail|fails|failing|ignore
+        ! this|t|ctx . skip|todo
         . describe|concurrent|serial . skip|fixme
         ! xit|xtest|xdescribe|xcontext|xspecify (|.
         \" , { skip|todo|ignore : true|\"
