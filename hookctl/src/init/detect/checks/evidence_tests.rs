@@ -9,7 +9,11 @@ const UV: (&str, &str) = ("uv.lock", "");
 
 #[test]
 fn a_package_that_ci_passes_over_is_listed_and_not_checked() {
-    let modules = [("go.mod", ""), ("logo/go.mod", ""), ("client/go.mod", "")];
+    let modules = [
+        ("go.mod", ""),
+        ("logo/client/go.mod", ""),
+        ("client/go.mod", ""),
+    ];
     assert_eq!(lines(&modules).len(), 6);
     let ci = workflow(&["go test ./...", "cd client && go build"]);
     let files = [&modules[..], &[(WORKFLOW, &ci)]].concat();
@@ -23,7 +27,7 @@ fn a_package_that_ci_passes_over_is_listed_and_not_checked() {
         ]
     );
     let left_out = Detected::with(&files).left_out;
-    assert_eq!(left_out[0].dir.as_deref(), Some("logo"));
+    assert_eq!(left_out[0].dir.as_deref(), Some("logo/client"));
     assert!(left_out[0].reason.contains("helper"));
 }
 

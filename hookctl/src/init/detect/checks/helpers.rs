@@ -6,7 +6,7 @@ use super::Choice;
 use crate::init::detect::Survey;
 use crate::init::detect::evidence::Origin;
 use crate::init::detect::packages::{Language, Package};
-use crate::init::detect::tree::{is_within, split};
+use crate::init::detect::tree::is_within;
 
 /// A language with this many times fewer files than the project's main one is there for tooling.
 const MINOR: usize = 20;
@@ -42,7 +42,11 @@ impl<'a> Helpers<'a> {
         let is_inside =
             |it: &Choice| it.package.dir != package.dir && is_within(&package.dir, &it.package.dir);
         let is_passed_over = chosen.iter().any(is_inside)
-            && (package.workspace.is_some() || !self.words_of_ci.contains(split(&package.dir).1));
+            && (package.workspace.is_some()
+                || !package
+                    .dir
+                    .split('/')
+                    .all(|it| self.words_of_ci.contains(it)));
         self.is_binding(package)
             || (!self.words_of_ci.is_empty() && (is_passed_over || self.is_minor(package.language)))
     }
