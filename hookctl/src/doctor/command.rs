@@ -7,9 +7,11 @@ use hook_core::event::EventKind;
 use hook_core::settings::Action;
 use hook_core::testing::{Exit, OnFailure, Reply, judge};
 use hook_project::process::{Process, shell_search_path};
+use hook_shell::Language;
 
 use super::line::{self, Need, Setting, Start};
-use super::script::{self, Obstacle};
+use super::script::Obstacle;
+use super::source::{self, Source};
 use super::{endless_stop, habits, payload, source_warnings, syntax};
 use crate::diagnosis::Diagnosis;
 use crate::init::presence;
@@ -134,11 +136,9 @@ impl Command {
         };
         let needs = line::needs(&line, &setting);
         let findings = needs.iter().filter_map(|need| self.finding(hook, need));
-        let scripts = needs
-            .iter()
-            .filter_map(|need| script::head(need.file.as_ref()?));
-        let sources: Vec<_> = [line].into_iter().chain(scripts).collect();
-        let text = sources.join("\n");
+        let mut sources = vec![Source::new(Language::Shell, &line)];
+        sources.extend(needs.iter().filter_map(Source::of_script));
+        let text = source::joined(&sources);
         findings
             .chain(source_warnings::check(hook, &text))
             .chain(payload::check(hook, scopes, &sources))

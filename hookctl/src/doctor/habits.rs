@@ -8,7 +8,7 @@ use super::matcher::selects;
 use crate::diagnosis::Diagnosis;
 use crate::scopes::{Hook, Scopes};
 
-const FORMATTERS: &str = r"\b(?:prettier|biome|dprint|oxfmt|black|isort|gofmt|gofumpt|goimports|rustfmt|clang-format|shfmt|ktlint|swiftformat|csharpier|stylua|pint|php-cs-fixer|(?:ruff|dotnet|mix|dart)\W+format|(?:cargo|go|deno|terraform)\W+fmt|(?:npm|pnpm|yarn|bun|make|just)(?: run)? (?:format|fmt)|eslint\b.*--fix|rubocop\b.* -[aA])\b";
+const FORMATTERS: &str = r"\b(?:prettier|biome|dprint|oxfmt|black|isort|gofmt|gofumpt|goimports|rustfmt|clang-format|shfmt|ktlint|swiftformat|csharpier|stylua|pint|php-cs-fixer|yapf|autopep8|google-java-format|scalafmt|spotless\w*|(?:ruff|dotnet|mix|dart)\W+format|(?:cargo|go|deno|terraform|tofu|zig|taplo)\W+fmt|(?:npm|pnpm|yarn|bun|make|just)(?: run)? (?:format|fmt|lint:fix)|(?:eslint|stylelint|ruff)\b.*--fix|rubocop\b.* -[aA])\b";
 
 /// A limit in seconds is seldom a round thousand, and hardly ever runs to hours.
 pub fn timeout_in_milliseconds(hook: &Hook) -> Option<Diagnosis> {

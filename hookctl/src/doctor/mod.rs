@@ -18,6 +18,7 @@ mod probes;
 mod render;
 mod repeats;
 mod script;
+mod source;
 mod source_warnings;
 mod syntax;
 mod tools;

@@ -43,13 +43,6 @@ pub fn input_fields(tool: &str) -> Option<impl Iterator<Item = &'static str> + u
     Some(fields.split(' '))
 }
 
-pub fn is_input_field(name: &str) -> bool {
-    let mut fields = INPUT_FIELDS
-        .iter()
-        .flat_map(|(_, fields)| fields.split(' '));
-    fields.any(|field| field == name)
-}
-
 /// The input of a call about this command or file, if the tool's fields are known.
 pub fn input(tool: &str, command: &str, path: &Value) -> Option<Value> {
     let edit = json!({"file_path": path, "old_string": "Hi.", "new_string": "Hello."});

@@ -71,6 +71,22 @@ fn only_reads_of_the_payload_count() {
             "[ \"$(jq -r .tool_name)\" = Edit ] || exit 0",
             ".tool_name",
         ),
+        (
+            "PreToolUse",
+            "# Gets tool_input.\njq -r .file_path",
+            ".file_path",
+        ),
+        (
+            "PreToolUse",
+            "jq -r .tool_input.target",
+            ".tool_input.target",
+        ),
+        ("PreToolUse", "jq -r .call.file_path", ".call.file_path"),
+        (
+            "PreToolUse",
+            &format!("{python}call.get('edits') or [call[key] for key in ['file_path']]"),
+            "",
+        ),
         ("UserPromptSubmit", "jq -r .user_prompt", ".user_prompt"),
         (
             "PreToolUse",
@@ -96,11 +112,13 @@ fn only_reads_of_the_payload_count() {
         ("Stop", "jq -r '[.hook_event_name, .tool_name]' >> log", ""),
         ("Stop", "tail -1 \"$t\" | jq .tool_name", ""),
     ] {
-        let sandbox = with_hook(
-            event,
-            "Edit|Write",
-            shell("bash \"$CLAUDE_PROJECT_DIR\"/hook"),
-        );
+        let reader = if code.starts_with("import") {
+            "python3"
+        } else {
+            "bash"
+        };
+        let line = format!("{reader} \"$CLAUDE_PROJECT_DIR\"/hook");
+        let sandbox = with_hook(event, "Edit|Write", shell(&line));
         sandbox.write("hook", code);
         let found = of_kind(&sandbox, &[], "missing-field");
         let problem = found.first().and_then(|it| it["problem"].as_str());
@@ -110,6 +128,18 @@ fn only_reads_of_the_payload_count() {
                 .unwrap_or_default(),
             wrong,
             "{code}"
+        );
+    }
+}
+
+#[test]
+fn a_gate_on_every_tool_may_read_any_tools_field_but_no_misspelt_one() {
+    for (field, found) in [("filePath", 1), ("path", 0), ("url", 0)] {
+        let sandbox = with_hook("PreToolUse", "*", shell(&format!("jq .tool_input.{field}")));
+        assert_eq!(
+            of_kind(&sandbox, &[], "missing-field").len(),
+            found,
+            "{field}"
         );
     }
 }
@@ -174,6 +204,11 @@ fn a_rules_file_under_a_near_miss_of_its_name_or_place_is_found() {
         (".claude/hooks.toml.txt", rules, 1),
         (".claude/hooks/hooks.toml", rules, 1),
         ("hooks.toml", rules, 1),
+        (".claude/rules.toml", rules, 1),
+        (".claude/config/hooks.toml", rules, 1),
+        (".cluade/hooks.toml", rules, 1),
+        ("claude-hooks.toml", rules, 1),
+        (".claude/ruff.toml", "[lint]\nselect = ['E']", 0),
         ("hooks.toml", "[pre-commit]", 0),
         (".claude/hooks.toml", rules, 0),
         (".claude/hooks.toml.example", rules, 0),

@@ -1,14 +1,21 @@
 //! Hooks that read a field which their event does not have, and so never see what they judge.
 
-mod reads;
+mod jq;
+mod program;
+mod shell;
+#[cfg(test)]
+mod tests;
 
 use hook_core::event::EventKind::{self, PostToolUse, PostToolUseFailure};
 use hook_core::testing::Sample;
 
-use self::reads::Path;
+use super::source::{self, Source, regex};
 use super::{matcher, source_warnings, tools};
 use crate::diagnosis::{Diagnosis, misspelling_of};
 use crate::scopes::{Hook, Scopes};
+
+/// The keys from the top of the payload, such as `tool_input` and `command`.
+type Path = Vec<String>;
 
 /// Fields that only some events have.
 const OF_OTHER_EVENTS: [&str; 5] = [
@@ -33,28 +40,25 @@ const GUESSES: [(&str, &str); 6] = [
 ];
 
 /// `sources` are the command line and the scripts that it starts.
-pub fn check(hook: &Hook, scopes: &Scopes, sources: &[String]) -> Option<Diagnosis> {
-    let reads: Vec<_> = sources.iter().flat_map(|code| reads::of(code)).collect();
-    let text = sources.join("\n");
+pub fn check(hook: &Hook, scopes: &Scopes, sources: &[Source]) -> Option<Diagnosis> {
+    let reads: Vec<_> = sources.iter().flat_map(reads_of).collect();
+    let text = source::joined(sources);
+    // The code may read a field in a way that is not followed here.
+    let names = |key: &str| regex(&format!(r#"["'.]{key}\b"#)).is_match(&text);
+    let mistake = |hook: &Hook, read: &Path| mistake(hook, read, names);
     // One script may serve several events, and read the fields of each.
     let has_same_command = |other: &&Hook| other.command().eq(hook.command());
     let siblings: Vec<_> = scopes.hooks.iter().filter(has_same_command).collect();
     let tells_events_apart = text.contains("hook_event_name") || text.contains("argv");
     let (read, meant) = reads.iter().find_map(|read| {
-        let meant = mistake(hook, read, &reads)?;
+        let meant = mistake(hook, read)?;
         let is_for_another = meant.is_none()
-            && (tells_events_apart
-                || siblings
-                    .iter()
-                    .any(|it| mistake(it, read, &reads).is_none()));
+            && (tells_events_apart || siblings.iter().any(|it| mistake(it, read).is_none()));
         // A hook that serves several hosts tries each one's spelling.
         let has_fallback = meant.as_ref().is_some_and(|meant| {
-            let is_unparsed = |key: &String| {
-                text.split(|c: char| !c.is_alphanumeric() && c != '_')
-                    .any(|word| word == key)
-                    && !reads.iter().flatten().any(|it| it == key)
-            };
-            reads.iter().any(|it| it.starts_with(meant)) || meant.first().is_some_and(is_unparsed)
+            let is_unfollowed =
+                |key: &String| names(key) && !reads.iter().flatten().any(|it| it == key);
+            reads.iter().any(|it| it.starts_with(meant)) || meant.iter().any(is_unfollowed)
         });
         (!is_for_another && !has_fallback).then_some((read, meant))
     })?;
@@ -69,7 +73,7 @@ pub fn check(hook: &Hook, scopes: &Scopes, sources: &[String]) -> Option<Diagnos
     // A hook that also reads the call properly may still work.
     let sees_the_call = reads
         .iter()
-        .any(|it| it.len() > 1 && mistake(hook, it, &reads).is_none());
+        .any(|it| it.len() > 1 && mistake(hook, it).is_none());
     let fix = match meant {
         Some(meant) => format!("Read `.{}`.", meant.join(".")),
         None => "Register it for an event and a matcher that have this field.".to_owned(),
@@ -83,24 +87,30 @@ pub fn check(hook: &Hook, scopes: &Scopes, sources: &[String]) -> Option<Diagnos
     )
 }
 
+/// Only what surely comes from standard input counts, so a read in an unusual form is missed.
+fn reads_of(source: &Source) -> Vec<Path> {
+    let mut paths = match source.commands() {
+        Some(analysis) => shell::reads(&analysis),
+        None => program::reads(source),
+    };
+    paths.retain(|path| !path.is_empty());
+    paths
+}
+
 /// `None` if the field may be there. Otherwise the path that was meant, if this hook has one.
-fn mistake(hook: &Hook, read: &Path, all: &[Path]) -> Option<Option<Path>> {
+fn mistake(hook: &Hook, read: &Path, names: impl Fn(&str) -> bool) -> Option<Option<Path>> {
     let fields = fields(hook.event);
     let fields = || fields.iter().map(String::as_str);
     let top = read.first()?.as_str();
-    let inputs = input_fields(hook);
     let in_input = |field: &str| vec!["tool_input".to_owned(), field.to_owned()];
     if top == "tool_input" && hook.event.has_tool() {
-        let (field, inputs) = (read.get(1)?, inputs?);
-        if inputs.contains(&field.as_str()) {
-            return None;
-        }
-        let has_any = all
-            .iter()
-            .any(|it| it[0] == top && it.get(1).is_some_and(|it| inputs.contains(&it.as_str())));
-        return match meant_by(field, inputs.iter().copied()) {
-            Some(meant) => Some(Some(in_input(meant))),
-            None => (!has_any && tools::is_input_field(field)).then_some(None),
+        let (field, (inputs, are_all)) = (read.get(1)?, input_fields(hook));
+        let inputs = || inputs.iter().copied();
+        return match meant_by(field, inputs()) {
+            _ if inputs().any(|it| it == field) => None,
+            // `path` is a guess at `file_path`, but also a field of other tools.
+            Some(meant) if are_all || is_restyled(field, meant) => Some(Some(in_input(meant))),
+            _ => (are_all && !inputs().any(names)).then_some(None),
         };
     }
     if fields().any(|field| field == top) {
@@ -110,8 +120,9 @@ fn mistake(hook: &Hook, read: &Path, all: &[Path]) -> Option<Option<Path>> {
         return Some(Some(vec![meant.to_owned()]));
     }
     let common = || ["file_path", "command", "content", "new_string"].into_iter();
+    let last = read.last()?;
     match common()
-        .find(|it| *it == top)
+        .find(|it| it == last)
         .or_else(|| misspelling_of(top, common()))
     {
         Some(field) => Some(hook.event.has_tool().then(|| in_input(field))),
@@ -126,13 +137,13 @@ fn fields(event: EventKind) -> Vec<String> {
     fields.map(|(name, _)| name.clone()).collect()
 }
 
-/// `None` unless the matcher names only tools whose fields are known.
-fn input_fields(hook: &Hook) -> Option<Vec<&'static str>> {
-    let mut all = Vec::new();
-    for tool in matcher::selected(hook) {
-        all.extend(tools::input_fields(&tool)?);
-    }
-    (!all.is_empty() && !hook.matcher.contains("mcp")).then_some(all)
+/// The known fields of the tools that the matcher selects, and whether they have no others.
+fn input_fields(hook: &Hook) -> (Vec<&'static str>, bool) {
+    let selected = matcher::selected(hook);
+    let known = Vec::from_iter(selected.iter().filter_map(|it| tools::input_fields(it)));
+    let are_all =
+        !known.is_empty() && known.len() == selected.len() && !hook.matcher.contains("mcp");
+    (known.into_iter().flatten().collect(), are_all)
 }
 
 fn meant_by<'a>(written: &str, known: impl Iterator<Item = &'a str> + Clone) -> Option<&'a str> {
@@ -140,7 +151,11 @@ fn meant_by<'a>(written: &str, known: impl Iterator<Item = &'a str> + Clone) -> 
         .iter()
         .find(|(names, _)| names.split(' ').any(|name| name == written));
     let guessed = guess.and_then(|(_, meant)| known.clone().find(|it| it == meant));
-    // Only another style of the same name counts: `agent_id` is no slip for `prompt_id`.
+    guessed.or_else(|| known.clone().find(|it| is_restyled(written, it)))
+}
+
+/// Only another style of the same name counts: `agent_id` is no slip for `prompt_id`.
+fn is_restyled(written: &str, known: &str) -> bool {
     let bare = |name: &str| name.to_lowercase().replace('_', "");
-    guessed.or_else(|| known.clone().find(|it| bare(it) == bare(written)))
+    bare(written) == bare(known)
 }
