@@ -241,6 +241,29 @@ fn faults_come_with_their_line_and_fail_the_command() {
 }
 
 #[test]
+fn a_path_in_prose_is_dead_only_if_nothing_has_it_or_makes_it() {
+    let sandbox = Sandbox::new();
+    let skill = |name: &str, body: &str| {
+        let text = format!("---\ndescription: d\n---\n{body}");
+        sandbox.write(&format!(".claude/skills/{name}/SKILL.md"), text);
+    };
+    skill("plan", "Write `specs/<topic>/spec.md`.");
+    sandbox.write(".claude/skills/plan/scripts/fill.py", "");
+    sandbox.write(".claude/rules/style.md", "");
+    sandbox.write(".gitignore", "state/");
+    skill(
+        "build",
+        "Read spec.md.\nSee style.md.\nRead `state/last.md`.\n\
+         Run scripts/fill.py.\nSee gone.md.",
+    );
+    let expected = [
+        "warning dead-reference build 7",
+        "warning dead-reference build 8",
+    ];
+    assert_eq!(findings(&audit(&sandbox, &[])), expected);
+}
+
+#[test]
 fn sessions_are_found_below_the_given_folder_or_their_absence_is_told() {
     let sandbox = Sandbox::new();
     let row = r#"{"type":"user","message":{"role":"user","content":"Hello."}}"#;

@@ -1,15 +1,13 @@
 //! What can be wrong with one skill.
 
-use std::path::Path;
-
 use hook_policies::catalog::{Override, Skill, Source};
 use hook_project::config::closest;
 
+use super::dead_references::Surroundings;
 use super::listing::{Budget, Shown};
 use super::problem::Severity::{Fault, Warning};
 use super::problem::SkillProblem;
-use super::purpose::Purpose;
-use super::{KEPT_PER_SKILL, Row, references};
+use super::{KEPT_PER_SKILL, Row};
 use crate::skills::grouped;
 
 const SWITCHES: [&str; 2] = ["disable-model-invocation", "user-invocable"];
@@ -20,14 +18,13 @@ pub fn of_skill(
     skill: &Skill,
     row: &Row,
     budget: Budget,
-    root: &Path,
-    outputs: &[String],
+    surroundings: &Surroundings,
 ) -> Vec<SkillProblem> {
     let mut findings = front_matter(skill);
     findings.extend(unloadable(skill));
     findings.extend(listing(skill, row, budget));
     findings.extend(long_body(row));
-    findings.extend(dead_references(skill, root, outputs));
+    findings.extend(surroundings.dead_references(skill));
     if matches!(skill.source, Source::Plugin(_) | Source::Managed) {
         // The team cannot mend these, so they must not fail its CI.
         findings
@@ -124,38 +121,4 @@ fn long_body(row: &Row) -> Option<SkillProblem> {
         let fix = "Put what matters most first, and move details into files that it links to.";
         Warning.finding("long-body", problem, fix)
     })
-}
-
-/// `outputs` are the paths that some skill makes. They are absent until it has run.
-fn dead_references(
-    skill: &Skill,
-    root: &Path,
-    outputs: &[String],
-) -> impl Iterator<Item = SkillProblem> {
-    // The agent tries a path from the skill's folder, and from where it works.
-    let mut bases = vec![skill.folder().to_owned(), root.to_owned()];
-    if let Source::Nested(folder) = &skill.source {
-        bases.push(root.join(folder));
-    }
-    // Any other skill serves many projects, and may name a file that only some of them have.
-    let is_own = matches!(skill.source, Source::Project | Source::Nested(_));
-    // A command in prose may follow a `cd` into a part of the project.
-    let parts = std::fs::read_dir(root).into_iter().flatten().flatten();
-    let parts: Vec<_> = parts.map(|entry| entry.path()).collect();
-    let is_in_a_part = move |path: &str| parts.iter().any(|part| part.join(path).exists());
-    let found = references::find(skill.front.body()).into_iter();
-    found
-        .filter(move |it| {
-            it.purpose == Purpose::Input
-                && (it.certain
-                    || (is_own && !outputs.contains(&it.path) && !is_in_a_part(&it.path)))
-                && !bases.iter().any(|base| base.join(&it.path).exists())
-        })
-        .map(|reference| {
-            let severity = if reference.certain { Fault } else { Warning };
-            let problem = format!("It points to {}, which does not exist.", reference.path);
-            let finding =
-                severity.finding("dead-reference", problem, "Mend the path, or add the file.");
-            finding.on_line(skill.front.body_line() + reference.line)
-        })
 }

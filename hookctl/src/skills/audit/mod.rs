@@ -1,7 +1,9 @@
 //! `hookctl skills audit`
 
 mod checks;
+mod dead_references;
 mod history;
+mod layout;
 mod listing;
 mod placement;
 mod problem;
@@ -81,7 +83,7 @@ pub fn run(args: &Args, project: &Project) -> Result<Audit> {
     let history = History::read(project, &catalog, &folders);
 
     let mut findings = setup::of_entries(project, &catalog);
-    let outputs = references::outputs(&catalog.skills);
+    let surroundings = dead_references::Surroundings::new(project.root(), &catalog.skills);
     let mut rows = Vec::new();
     for (skill, entry) in catalog
         .skills
@@ -89,13 +91,7 @@ pub fn run(args: &Args, project: &Project) -> Result<Audit> {
         .zip(listing::model(project, &catalog, budget))
     {
         let row = Row::new(skill, entry, history.of(&skill.name));
-        findings.extend(checks::of_skill(
-            skill,
-            &row,
-            budget,
-            project.root(),
-            &outputs,
-        ));
+        findings.extend(checks::of_skill(skill, &row, budget, &surroundings));
         findings.extend(placement::of_skill(project, skill, &row, history.sessions));
         rows.push(row);
     }

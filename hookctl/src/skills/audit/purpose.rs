@@ -18,7 +18,7 @@ pub enum Purpose {
 static CUE: LazyLock<Regex> = LazyLock::new(|| {
     let input =
         "see|read|load|consult|follow|refer to|run|execute|source|use|using|python3?|bash|sh|node";
-    let output = "writes?|written|saves?|saved|creates?|created|generates?|generated|outputs?|append|produces?|store|record|update";
+    let output = "writes?|written|saves?|saved|creates?|created|generates?|generated|outputs?|append|produces?|store|record|update|maintain|initiali[sz]e";
     let mention = r"e\.g|for example|such as|like|never|not|don't";
     Regex::new(&format!(
         r"(?i)(?:^|[\s*`(])(?:({input})|({output})|{mention})\b"
@@ -27,8 +27,12 @@ static CUE: LazyLock<Regex> = LazyLock::new(|| {
 });
 
 static OPTIONAL: LazyLock<Regex> = LazyLock::new(|| {
-    Regex::new(r"(?i)\b(?:if|when|whether)\b.*\b(?:exists?|present|available|found|any|missing|absent)\b|\boptional").expect("a valid regex")
+    Regex::new(r"(?i)\b(?:if|when|whether)\b.*\b(?:exists?|present|available|found|any|missing|absent)\b|\boptional|\bor similar\b").expect("a valid regex")
 });
+
+/// A date or a ticket's number shows how a file is named, as in `plans/2026-04-27.md`.
+static INSTANCE: LazyLock<Regex> =
+    LazyLock::new(|| Regex::new(r"\d{4}-\d\d-\d\d|\b[A-Z]{2,}-\d+").expect("a valid regex"));
 
 /// The folders in which a skill brings its own files.
 const BUNDLED: [&str; 5] = [
@@ -67,7 +71,7 @@ impl Purpose {
             _ if is_link => Self::Input,
             Some(cue) if cue.get(2).is_some() => Self::Output,
             _ if sentence.trim_end().ends_with('>') && sentence.trim() != ">" => Self::Output,
-            _ if OPTIONAL.is_match(&line) => Self::Mention,
+            _ if OPTIONAL.is_match(&line) || INSTANCE.is_match(path) => Self::Mention,
             Some(cue) if cue.get(1).is_some() => Self::Input,
             None if is_listed || start_of_line.ends_with('@') => Self::Input,
             _ => Self::Mention,

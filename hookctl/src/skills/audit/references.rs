@@ -2,10 +2,10 @@
 
 use std::sync::LazyLock;
 
-use hook_policies::catalog::Skill;
 use pulldown_cmark::{Event, Parser, Tag};
 use regex_lite::Regex;
 
+use super::layout::Layout;
 use super::purpose::Purpose;
 
 /// A path as the text gives it.
@@ -33,17 +33,22 @@ static POINTED_AT: LazyLock<Regex> = LazyLock::new(|| {
 
 /// `docs/YYYY-MM-DD.md`, `adr/NNN-title.md`, `path/to/file.md` and `plans/feature-name.md`.
 static PLACEHOLDER: LazyLock<Regex> = LazyLock::new(|| {
-    let words = r"(?i)(?:^|[/_-])(?:foo|bar|xxx+|your|my-\w+|slug|name|filename)[/._-]|path/to/";
+    let words = r"(?i)(?:^|[/_-])(?:foo|bar|xxx+|your|my[-_]\w+|slug|name|filename)[/._-]|path/to/";
     Regex::new(&format!(
-        r"YYYY|MM-?DD|NN|(?:^|[/_-])[NX](?:[/._-]|$)|{words}"
+        r"YYYY|MM-?DD|NN|(?:^|[/_-])[NXx](?:[/._-]|$)|{words}"
     ))
     .expect("a valid regex")
 });
 
 pub fn find(body: &str) -> Vec<Reference> {
+    let layout = Layout::of(body);
     let mut found = Vec::new();
-    let mut add = |path: &str, offset: usize, certain| {
-        let purpose = Purpose::at(body, offset, path, certain);
+    let mut add = |path: &str, offset: usize, certain: bool| {
+        let path = path.split(['#', '?']).next().unwrap_or_default();
+        let purpose = match Purpose::at(body, offset, path, certain) {
+            Purpose::Input if !certain && layout.only_shows(body, offset) => Purpose::Mention,
+            purpose => purpose,
+        };
         let is_known = found
             .iter()
             .any(|it: &Reference| it.path == path && it.purpose == purpose);
@@ -59,12 +64,11 @@ pub fn find(body: &str) -> Vec<Reference> {
     };
     for (event, range) in Parser::new(body).into_offset_iter() {
         match event {
-            Event::Start(Tag::Link { dest_url, .. } | Tag::Image { dest_url, .. }) => {
-                let path = dest_url.split(['#', '?']).next().unwrap_or_default();
-                // `[title](url)` shows a format and points to nothing.
-                if path.contains(['.', '/']) {
-                    add(&path.replace("%20", " "), range.start, true);
-                }
+            // `[title](url)` shows a format and points to nothing.
+            Event::Start(Tag::Link { dest_url, .. } | Tag::Image { dest_url, .. })
+                if !dest_url.starts_with('#') && dest_url.contains(['.', '/']) =>
+            {
+                add(&dest_url.replace("%20", " "), range.start, true);
             }
             Event::Code(code)
                 if code.ends_with(".md") && code.contains('/') && !code.contains(' ') =>
@@ -97,14 +101,6 @@ pub fn find(body: &str) -> Vec<Reference> {
     found
 }
 
-/// The paths that some of these skills tell the agent to write.
-pub fn outputs(skills: &[Skill]) -> Vec<String> {
-    let all = skills.iter().flat_map(|skill| find(skill.front.body()));
-    all.filter(|it| it.purpose == Purpose::Output)
-        .map(|it| it.path)
-        .collect()
-}
-
 /// Not an address, a pattern, a placeholder, or a path of one machine.
 fn is_plain_path(path: &str) -> bool {
     !path.is_empty()
@@ -112,7 +108,7 @@ fn is_plain_path(path: &str) -> bool {
         && !path.starts_with("www.")
         && !path.contains("...")
         && !PLACEHOLDER.is_match(path)
-        && !path.contains([':', '*', '<', '{', '[', '$', '@'])
+        && !path.contains([':', '*', '<', '{', '[', '$', '@', '"'])
 }
 
 #[cfg(test)]
@@ -122,7 +118,7 @@ mod tests {
     #[test]
     fn links_and_bundled_files_are_found_and_examples_are_not() {
         let body = "See [forms](my%20forms.md#top), [web](https://a.example/b.md) and [up](#top).
-Run `python scripts/fill.py --all`, then read references/api.md.
+Run `python scripts/fill.py --all`, then read references/api.md#usage.
 Cite as [title](url), keep `docs/<name>.md` and `docs/style.md`, list scripts/*.py.
 ```sh
 echo '[example](in-a-fence.md)'; \"${CLAUDE_SKILL_DIR}/bin/run\" src/scripts/x.js
@@ -143,5 +139,28 @@ See FORMS.md and @docs/api.txt, install @types/node, and write NOTES.md.";
             ("docs/api.txt", 6, false),
         ];
         assert_eq!(found, expected);
+    }
+
+    #[test]
+    fn a_sample_of_other_text_and_the_label_of_a_link_point_to_nothing() {
+        let body = "See [`docs/a.md`](../a.md).
+```markdown
+```sh
+./scripts/nested.sh
+```
+Run scripts/sample.py
+```
+```
+1. Read `docs/sample.md`
+python scripts/real.py
+```
+Read `plans/2026-04-27-login.md` and `specs/FEAT-018/prd.md`.";
+        let found = find(body)
+            .into_iter()
+            .filter(|it| it.purpose == Purpose::Input);
+        assert_eq!(
+            Vec::from_iter(found.map(|it| it.path)),
+            ["../a.md", "scripts/real.py"]
+        );
     }
 }
