@@ -8,6 +8,12 @@ use super::{Human, Kind, PlanApproved, Typed};
 const REFUSAL: &str = "The user doesn't want to proceed with this tool use.";
 const REFUSAL_REASON: &str = "To tell you how to proceed, the user said:\n";
 
+/// What the host gives as the reason when the person leaves the agent's questions to talk instead.
+const LEFT_QUESTIONS: [&str; 2] = [
+    "The user wants to clarify these questions.",
+    "The user has indicated they have provided enough answers",
+];
+
 /// How the prompt begins that the host writes when a plan is approved with a cleared context.
 const PLAN: &str = "Implement the following plan:";
 const PLAN_SOURCE: &str = "read the full transcript at: ";
@@ -23,6 +29,12 @@ pub(super) fn words(text: &str, typed: Typed) -> Option<Kind> {
 
 pub(super) fn is_refusal(error: &str) -> bool {
     error.starts_with(REFUSAL)
+}
+
+/// The reason for a refusal, unless the host wrote it.
+pub(super) fn rejection(reason: &str) -> Option<Kind> {
+    let is_the_hosts = LEFT_QUESTIONS.iter().any(|own| reason.starts_with(own));
+    words(reason, Typed::Rejection).filter(|_| !is_the_hosts)
 }
 
 /// Older transcripts hold the reason for a refusal only in what the agent read.
@@ -124,6 +136,22 @@ mod tests {
             let row = json!({"type": "user", "message": {"content": content}});
             assert_eq!(typed(row), Vec::from_iter(expected));
         }
+    }
+
+    #[test]
+    fn what_the_host_writes_in_the_persons_place_is_not_theirs() {
+        let row = |content: Value| json!({"type": "user", "message": {"content": content}});
+        let refusal = |reason: &str| {
+            let text = format!("{REFUSAL} {REFUSAL_REASON}{reason}");
+            row(json!([{"type": "tool_result", "is_error": true, "content": text}]))
+        };
+        assert_eq!(typed(refusal("ask me later")).len(), 1);
+        let left = "The user wants to clarify these questions.\nQuestions asked:\n- \"Use mocks?\"";
+        assert_eq!(typed(refusal(left)), []);
+        assert_eq!(
+            typed(row("Operation stopped by hook: never push".into())),
+            []
+        );
     }
 
     #[test]

@@ -18,6 +18,7 @@ const HOST_OPENINGS: &[&str] = &[
     "<teammate-message",
     "[Request interrupted",
     "Tool loaded.",
+    "Operation stopped by hook",
 ];
 
 /// The host's notes that may share a text with the person's words.

@@ -143,7 +143,7 @@ impl Rows {
                 _ => None,
             })
         });
-        if let Some(reason) = reason.and_then(|text| dialog::words(&text, Typed::Rejection)) {
+        if let Some(reason) = reason.and_then(|text| dialog::rejection(&text)) {
             kinds.push(reason);
         } else if !kinds.is_empty() {
             markup::read(texts, by_person.then_some(Typed::Approval), kinds);

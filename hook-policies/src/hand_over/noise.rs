@@ -11,7 +11,8 @@ pub(super) const TRACE: &str = "[stack trace]";
 
 /// A message of these words alone answers a question that the compaction has removed.
 const ASSENT: &str = "y yes yeah yep yup ok okay k sure please pls go ahead on continue proceed do \
-    it that good great fine sounds looks lgtm thanks thank you perfect";
+    it that good great fine sounds looks lgtm thanks thank you perfect lets let us this so then now alright right cool nice \
+    correct exactly agreed approved absolutely definitely of course for to me with all both";
 
 /// The shapes of a frame, without its indentation.
 const FRAMES: [&str; 9] = [
@@ -28,7 +29,10 @@ const FRAMES: [&str; 9] = [
 
 pub(super) fn is_bare_assent(text: &str) -> bool {
     let is_assent = |word: &String| ASSENT.split_whitespace().any(|own| own == word);
-    text.len() < 60 && words(text).iter().all(is_assent)
+    let words = words(text);
+    // A bare "2" picks from a list that is gone too.
+    let is_pick = matches!(&words[..], [only] if only.len() == 1 && only.parse::<u8>().is_ok());
+    text.len() < 60 && (is_pick || words.iter().all(is_assent))
 }
 
 /// The lines of a message, with each run of frames replaced by [`TRACE`]. The error itself stays.
@@ -86,13 +90,15 @@ mod tests {
         let messages = [
             "Yes!",
             "ok, go ahead",
+            "Yeah, let's do this",
+            "2.",
             "yes, but in Rust",
             "no",
             "commit it",
         ];
         assert_eq!(
             messages.map(is_bare_assent),
-            [true, true, false, false, false]
+            [true, true, true, true, false, false, false]
         );
     }
 }
