@@ -160,11 +160,13 @@ impl Run<'_> {
         let mut objections = remarked(&answer.contradicted);
         let reversals = written.iter().filter(|new| reverses(new, lesson));
         objections.extend(reversals.flat_map(|new| new.quotes.clone()));
-        let (repeats, objections) = (confirmed(remarked(&answer.repeated)), confirmed(objections));
+        let objections = confirmed(objections);
+        let repeats = remarked(&answer.repeated).into_iter().filter_map(|quote| {
+            repeats::reported(&lesson.rule, &quote, confirmed(vec![quote.clone()]))
+        });
+        let repeats = Vec::from_iter(repeats.map(Message::key));
 
-        evidence
-            .repeats
-            .extend(repeats.into_iter().map(Message::key));
+        evidence.repeats.extend(repeats);
         // An objection is on the lesson's subject too, but it is no repeat.
         for message in objections {
             evidence.contradicted_by = Some(shown(message.text));

@@ -33,8 +33,12 @@ const CHATTER: &str = "actually ahead alright amazing awesome carry change cool 
     proceed quite really retry revert same see something sorry sounds think time wanted well work \
     worked working works yet yup";
 
+pub(super) fn negates(word: &str) -> bool {
+    NEGATIONS.contains(&word)
+}
+
 fn is_correcting(word: &str) -> bool {
-    NEGATIONS.contains(&word) || INSISTING.contains(&word)
+    negates(word) || INSISTING.contains(&word)
 }
 
 /// Whether the text sounds like a correction.
@@ -70,7 +74,7 @@ fn stances(rule: &str) -> Vec<Vec<(String, bool)>> {
     let clause = |clause: &str| {
         let mut wanted = true;
         let stance = move |word: String| {
-            wanted &= !NEGATIONS.contains(&word.as_str());
+            wanted &= !negates(&word);
             Some((topic(&word)?, wanted))
         };
         words(clause).into_iter().filter_map(stance)

@@ -37,7 +37,7 @@ pub struct Args {
     files: Vec<String>,
 
     /// What the rule does on a match
-    #[arg(long, default_value = "deny", value_parser = ["deny", "ask", "note"])]
+    #[arg(long, default_value = "deny", value_parser = ["deny", "ask", "note", "log"])]
     decision: String,
 
     /// Write it without asking. Without this and without a terminal, it is only shown

@@ -152,6 +152,8 @@ fn promote_shows_the_rule_and_writes_it_only_when_told() {
         shown.says("content = \"—\"") && shown.says("--yes"),
         "{shown}"
     );
+    let watching = sandbox.hookctl(&["learn", "promote", "--decision", "log"]);
+    assert!(watching.says("decision = \"log\""), "{watching}");
     assert!(
         sandbox
             .hookctl(&["learn", "promote", "--yes", "--content", "("])
