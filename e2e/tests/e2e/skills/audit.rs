@@ -245,7 +245,7 @@ fn a_path_in_prose_is_dead_only_if_nothing_has_it_or_makes_it() {
     let sandbox = Sandbox::new();
     let skill = |name: &str, body: &str| {
         let text = format!("---\ndescription: d\n---\n{body}");
-        sandbox.write(&format!(".claude/skills/{name}/SKILL.md"), text);
+        sandbox.write(format!(".claude/skills/{name}/SKILL.md"), text);
     };
     skill("plan", "Write `specs/<topic>/spec.md`.");
     sandbox.write(".claude/skills/plan/scripts/fill.py", "");
