@@ -31,7 +31,11 @@ pub(in crate::testing) fn spell(host: Host, event: EventKind, mut payload: Value
 }
 
 fn call(host: Host, payload: &Value) -> (String, Value) {
-    let name = payload["tool_name"].as_str().unwrap_or_default();
+    let name = match payload["tool_name"].as_str().unwrap_or_default() {
+        // Gemini CLI has one shell tool, which runs PowerShell on Windows.
+        "Bash" if host == Host::Gemini && cfg!(windows) => "PowerShell",
+        name => name,
+    };
     let input = &payload["tool_input"];
     let tool = Tool::new(name, input);
     match (host, tool, &tool.writes()[..]) {
