@@ -5,6 +5,7 @@
 mod guard;
 mod hookctl;
 mod run_lines;
+mod undo;
 mod worker;
 
 use std::env;
