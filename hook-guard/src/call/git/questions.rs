@@ -9,6 +9,8 @@ use std::rc::Rc;
 use hook_project::git::{self, Repository};
 use hook_project::{Project, paths};
 
+use super::unwatched::{self, Marked};
+
 /// Asks git, each question once, and only so often for one call.
 #[derive(Default)]
 pub(crate) struct Questions {
@@ -17,6 +19,7 @@ pub(crate) struct Questions {
     shared: Option<Rc<Questions>>,
     answers: RefCell<BTreeMap<Question, Option<Rc<[u8]>>>>,
     has_submodules: RefCell<BTreeMap<PathBuf, bool>>,
+    unwatched: RefCell<BTreeMap<PathBuf, Option<Marked>>>,
 }
 
 type Question = (PathBuf, Vec<OsString>);
@@ -34,6 +37,21 @@ impl Questions {
     /// Whether answers serve many calls, so that one wide question beats a narrow one for each.
     pub(crate) fn is_shared(&self) -> bool {
         self.shared.is_some()
+    }
+
+    /// The marked files that `pathspecs` match. A whole checkout is listed only once.
+    pub(super) fn marked(&self, top: &Path, pathspecs: &[&str]) -> Option<Marked> {
+        let list = || unwatched::marked(top, pathspecs);
+        if !pathspecs.is_empty() {
+            return list();
+        }
+        let mut known = self
+            .shared
+            .as_deref()
+            .unwrap_or(self)
+            .unwatched
+            .borrow_mut();
+        known.entry(top.to_owned()).or_insert_with(list).clone()
     }
 
     /// The submodules that are checked out among the paths that `pathspecs` match from `dir`.
