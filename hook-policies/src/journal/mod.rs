@@ -47,21 +47,23 @@ impl Journal {
     }
 
     fn before<E: ToolEvent + can::AddContext>(&self, event: &E, call: ToolCall) -> Answer<E> {
-        self.around(event, |journal, reach| {
-            journal.before_call(call, reach)?;
-            Ok(report::to_both(&self.losses(journal, event.common(), None)))
-        })
+        self.begin(event, call, report::to_both)
     }
 
     /// The host takes no context from this event.
     fn before_inline<E: ToolEvent>(&self, event: &E, call: ToolCall) -> Answer<E> {
+        self.begin(event, call, report::to_the_person)
+    }
+
+    fn begin<E: ToolEvent>(
+        &self,
+        event: &E,
+        call: ToolCall,
+        tell: fn(&[Loss]) -> Answer<E>,
+    ) -> Answer<E> {
         self.around(event, |journal, reach| {
             journal.before_call(call, reach)?;
-            Ok(report::to_the_person(&self.losses(
-                journal,
-                event.common(),
-                None,
-            )))
+            Ok(tell(&self.losses(journal, event.common(), None)))
         })
     }
 

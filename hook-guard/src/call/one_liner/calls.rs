@@ -291,9 +291,8 @@ impl<'a> Reader<'a> {
             None if program == DELETE_TREE
                 && self.is_file
                 && self.listed.is_none()
-                && self.paths.known_start(first).is_some() =>
+                && let Some(folder) = self.paths.known_start(first) =>
             {
-                let folder = self.paths.known_start(first).unwrap_or_default();
                 self.lines.push(format!("{program} {folder}/\"$name\""))
             }
             None if program == DELETE || program == DELETE_TREE => {

@@ -1,5 +1,8 @@
 //! The scripts of Hatch's environments, which are named as in `hatch run types:check`.
 
+use std::sync::LazyLock;
+
+use regex_lite::{Captures, Regex};
 use serde_json::Value;
 
 use super::tasks::Task;
@@ -45,8 +48,9 @@ pub(super) fn scripts(tree: &Tree, dir: &str) -> (Vec<Task>, &'static str) {
 
 /// A line of Hatch or tox as it runs without arguments. A field that is not known becomes a variable.
 pub fn filled(line: &str) -> String {
-    let field = regex_lite::Regex::new(r"\{([^{}:]*):?([^{}]*)\}").expect("a valid regex");
-    let value = |found: &regex_lite::Captures| match found[1].replace('_', "").as_str() {
+    static FIELD: LazyLock<Regex> =
+        LazyLock::new(|| Regex::new(r"\{([^{}:]*):?([^{}]*)\}").expect("a valid regex"));
+    let value = |found: &Captures| match found[1].replace('_', "").as_str() {
         "args" | "posargs" => found[2].to_owned(),
         "root" | "toxinidir" | "toxroot" => ".".into(),
         "envpython" => "python".into(),
@@ -54,6 +58,6 @@ pub fn filled(line: &str) -> String {
         _ => "$FIELD".into(),
     };
     // The inner fields first, as in `{posargs:{toxinidir}/tests}`.
-    let inner = field.replace_all(line, value);
-    field.replace_all(&inner, value).into_owned()
+    let inner = FIELD.replace_all(line, value);
+    FIELD.replace_all(&inner, value).into_owned()
 }
