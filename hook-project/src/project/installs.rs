@@ -6,12 +6,15 @@ use std::time::Duration;
 
 use hook_core::Host;
 use hook_core::event::EventKind;
-use hook_core::settings::Handler;
+use hook_core::settings::{Handler, Settings};
+use serde::Deserialize;
+use serde_json::Value;
 
 use super::hosts::{self, Registered, Skipped};
 pub use super::launch::{Launch, PROGRAMS, is_dangling};
 use crate::Install;
 use crate::project::Project;
+use crate::settings::Layer;
 
 /// What the host gives a handler that names no `timeout`, in seconds.
 const HOST_TIMEOUT: f64 = 600.0;
@@ -44,11 +47,33 @@ fn registrations(project: &Project, event: EventKind) -> impl Iterator<Item = (I
 
 /// A file that the host ignores has none.
 fn run_by_claude(project: &Project, event: EventKind) -> Vec<Handler> {
-    let groups = project.settings_files().into_iter().flat_map(|file| {
-        let mut settings = file.hooks().unwrap_or_default();
+    let files = project.settings_files().into_iter();
+    let mut files: Vec<_> = files
+        .filter_map(|file| Some((file.layer, file.read().ok()?)))
+        .collect();
+    if runs_only_managed_hooks(&files) {
+        files.retain(|(layer, _)| *layer == Layer::Managed);
+    }
+    let groups = files.into_iter().flat_map(|(_, content)| {
+        let mut settings = Settings::deserialize(content).unwrap_or_default();
         settings.hooks.remove(event.name()).unwrap_or_default()
     });
     groups.flat_map(|group| group.hooks).collect()
+}
+
+/// Whether there are managed hooks, and a setting switches all others off. The managed copy must
+/// then not leave its work to the project's.
+fn runs_only_managed_hooks(files: &[(Layer, Value)]) -> bool {
+    let managed = || files.iter().filter(|it| it.0 == Layer::Managed);
+    let shuts_out = |content: &Value| {
+        let strict = &content["strictPluginOnlyCustomization"];
+        content["allowManagedHooksOnly"] == true
+            || *strict == true
+            || (strict.as_array()).is_some_and(|all| all.contains(&"hooks".into()))
+    };
+    let mut switches = (files.iter()).filter_map(|it| it.1["disableAllHooks"].as_bool());
+    managed().any(|it| it.1.get("hooks").is_some())
+        && (managed().any(|it| shuts_out(&it.1)) || switches.next_back() == Some(true))
 }
 
 fn run_by(host: Host, project: &Project, event: EventKind) -> Vec<Handler> {
@@ -122,6 +147,36 @@ mod tests {
             standing_down(&scratch, EventKind::SubagentStop),
             [false, false, false]
         );
+    }
+
+    #[test]
+    fn a_managed_copy_works_where_the_projects_is_switched_off() {
+        for (managed, local, stands_down) in [
+            ("", "{}", true),
+            (r#""allowManagedHooksOnly": true,"#, "{}", false),
+            (
+                r#""strictPluginOnlyCustomization": ["hooks"],"#,
+                "{}",
+                false,
+            ),
+            (
+                r#""strictPluginOnlyCustomization": ["skills"],"#,
+                "{}",
+                true,
+            ),
+            ("", r#"{"disableAllHooks": true}"#, false),
+            ("", r#"{"allowManagedHooksOnly": true}"#, true),
+        ] {
+            let scratch = Scratch::new();
+            scratch.write(".claude/settings.json", settings("hook-stop", &[]));
+            scratch.write(".claude/settings.local.json", local);
+            scratch.write(
+                (scratch.environment().managed_dir()).join("managed-settings.json"),
+                settings("hook-stop", &["--user"]).replacen('{', &format!("{{{managed}"), 1),
+            );
+            let [_, as_user, _] = standing_down(&scratch, EventKind::Stop);
+            assert_eq!(as_user, stands_down, "{managed} {local}");
+        }
     }
 
     #[test]
