@@ -22,6 +22,9 @@ pub(super) fn reword(message: &str) -> String {
     if let Some((_, noun)) = unknown.iter().find(|(start, _)| message.starts_with(start))
         && let Some(written) = quoted.next()
     {
+        if message.starts_with("unknown field `include`") {
+            return "`include` belongs at the top of the file, above the first table".to_owned();
+        }
         let known: Vec<_> = quoted.collect();
         return match closest(written, known.iter().copied()) {
             Some(meant) => format!("unknown {noun} `{written}`; did you mean `{meant}`?"),
@@ -31,14 +34,30 @@ pub(super) fn reword(message: &str) -> String {
             ),
         };
     }
-    message
-        .replace("missing field", "missing key")
-        .replace(
-            "map, expected a sequence",
-            "one table, expected a list of them: write [[name]]",
-        )
-        .replace("expected a sequence", "expected a list in [ ]")
+    (TOML_WORDS.iter()).fold(message.to_owned(), |text, (rust, toml)| {
+        text.replace(rust, toml)
+    })
 }
+
+/// Serde's words, and what they mean to someone who writes the file.
+const TOML_WORDS: [(&str, &str); 7] = [
+    ("missing field", "missing key"),
+    (
+        "map, expected a sequence",
+        "one table, expected a list of them; a header takes two brackets, as in [[rule]]",
+    ),
+    ("expected a sequence", "expected a list in [ ]"),
+    (
+        "expected a nonzero u32",
+        "expected a whole number above 0, without quotes",
+    ),
+    ("expected u32", "expected a whole number, without quotes"),
+    ("expected f64", "expected a number, without quotes"),
+    (
+        "expected a boolean",
+        "expected true or false, without quotes",
+    ),
+];
 
 /// Quotes the line of a syntax error. What an editor does not show, such as a no-break space that
 /// was pasted in, is spelt out.

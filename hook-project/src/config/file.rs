@@ -114,7 +114,7 @@ impl Parsed {
                 faults: &mut faults,
             };
             entries.add(file.guard, &mut config.guard.tables, |_| true);
-            entries.add(file.rule, &mut config.rules, |_| true);
+            entries.add(file.rule, &mut config.rules, |it| it.decision.stops());
             entries.add(file.format, &mut config.formatters, |_| false);
             entries.add(file.lint, &mut config.linters, |_| false);
             entries.add(file.check, &mut config.checks, |it| !it.before.is_empty());

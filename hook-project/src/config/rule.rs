@@ -95,6 +95,13 @@ pub enum RuleDecision {
 
 fixed_word!(RuleDecision);
 
+impl RuleDecision {
+    /// Whether a call that it matches is held up.
+    pub fn stops(self) -> bool {
+        self >= Self::Ask
+    }
+}
+
 /// What a change does to a file, as the last commit sees it.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Deserialize)]
 #[cfg_attr(test, derive(schemars::JsonSchema))]

@@ -7,8 +7,9 @@ use std::ops::Range;
 
 use serde::Deserialize;
 use toml::Spanned;
-use toml::de::{DeString, DeTable, DeValue, Deserializer, Error};
+use toml::de::{DeString, DeTable, DeValue, Deserializer, Error, ValueDeserializer};
 
+use super::RuleDecision;
 use super::file::File;
 
 /// More than this help nobody, and a file that is no TOML at all has one on each line.
@@ -94,13 +95,14 @@ impl Salvage {
             match value.into_inner() {
                 DeValue::Array(items) if !items.is_empty() => {
                     for item in items {
-                        let denies = can_deny(name.get_ref(), |key| has(&item, key));
+                        let denies = entry_can_deny(name.get_ref(), &item);
                         let list = DeValue::Array([item].into_iter().collect());
                         self.read(&name, alone(list), denies);
                     }
                 }
                 DeValue::Table(mut keys) if has_lone_keys(name.get_ref()) => {
-                    let denies = can_deny(name.get_ref(), |_| true);
+                    let denies =
+                        entry_can_deny(name.get_ref(), &alone(DeValue::Table(keys.clone())));
                     retain(&mut keys, |key, value| {
                         let pair = DeTable::from_iter([(key.clone(), value.clone())]);
                         let tried = file_of(&name, alone(DeValue::Table(pair)));
@@ -108,7 +110,11 @@ impl Salvage {
                     });
                     self.read(&name, alone(DeValue::Table(keys)), denies);
                 }
-                whole => self.read(&name, alone(whole), can_deny(name.get_ref(), |_| true)),
+                whole => {
+                    let whole = alone(whole);
+                    let denies = entry_can_deny(name.get_ref(), &whole);
+                    self.read(&name, whole, denies);
+                }
             }
         }
     }
@@ -185,6 +191,29 @@ fn has(entry: &Spanned<DeValue>, key: &str) -> bool {
 
 fn has_lone_keys(table: &str) -> bool {
     matches!(table, "guard" | "journal")
+}
+
+/// Keys that deny calls. One that is added at the end of a file lands in whichever table is last.
+const DENYING_KEYS: [&str; 5] = [
+    "include",
+    "strict",
+    "protected_branches",
+    "secrets",
+    "read_only",
+];
+
+/// As [`can_deny`], for an entry whose keys could be read.
+fn entry_can_deny(table: &str, entry: &Spanned<DeValue>) -> bool {
+    let value = |key: &str| entry.get_ref().as_table()?.get(key);
+    let read = |word: &Spanned<DeValue>| {
+        <RuleDecision as Deserialize>::deserialize(ValueDeserializer::from(word.clone())).ok()
+    };
+    let only_tells = table == "rule"
+        && value("decision")
+            .and_then(read)
+            .is_some_and(|it| !it.stops());
+    DENYING_KEYS.iter().any(|key| value(key).is_some())
+        || !only_tells && can_deny(table, |key| has(entry, key))
 }
 
 /// Whether an entry of this table could deny a call. One of a table that is not known might.

@@ -10,7 +10,7 @@ use std::path::Path;
 
 pub use examples::matches_example;
 use hook_core::Tool;
-use hook_project::config::{ConfigError, Entry, Pattern, Rule, RuleDecision};
+use hook_project::config::{ConfigError, Entry, Pattern, Rule};
 use hook_project::paths;
 use hook_shell::{Invocation, Word};
 use serde_json::Value;
@@ -41,7 +41,7 @@ pub(super) fn check(call: &Call, findings: &mut Findings) {
                 let verdict = rule.decision.into();
                 findings.push(finding(&rule.id, verdict, subject, rule.reason.clone()))
             }
-            Err(_) if rule.decision < RuleDecision::Ask || mends(call, rule) => {}
+            Err(_) if !rule.decision.stops() || mends(call, rule) => {}
             Err(error) => {
                 let reason = format!(
                     "The rule `{}` cannot be applied: {error}. Mend it first.",
