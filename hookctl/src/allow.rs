@@ -12,7 +12,7 @@ use crate::report::{Page, Report, inline};
 
 #[derive(clap::Args)]
 pub struct Args {
-    /// Let the rule or check that stopped it through for the rest of that session
+    /// Switch off the rule or check that stopped the call, for the rest of that session
     #[arg(long)]
     session: bool,
 }
@@ -61,8 +61,12 @@ impl Report for Pass {
         }
         page.gap();
         page.line(match self.extent {
-            Extent::Once => format!("Exactly this goes through once, until {expires}."),
-            Extent::Session => format!("For the rest of that session, {rules} will stop nothing."),
+            Extent::Once => format!(
+                "It will be let through once, if the agent repeats it exactly before {expires}."
+            ),
+            Extent::Session => {
+                format!("For the rest of that session, nothing is stopped by {rules}.")
+            }
         });
         page.line("Tell the agent to try again.");
     }

@@ -87,6 +87,9 @@ struct Log {
     rules: Vec<Tally>,
     #[serde(skip)]
     names_projects: bool,
+    /// How many decisions the log has, whatever the filters.
+    #[serde(skip)]
+    logged: usize,
 }
 
 #[derive(Serialize)]
@@ -100,10 +103,12 @@ struct Tally {
 
 pub fn run(args: Args, output: Output) -> Result<ExitCode> {
     let project = Environment::default().project(std::env::current_dir()?);
-    let mut decisions = args.filter(match args.all {
+    let all = match args.all {
         true => log::read_all(&project.state()),
         false => log::read(&project.state()),
-    });
+    };
+    let logged = all.len();
+    let mut decisions = args.filter(all);
     let (total, rules) = (decisions.len(), tally(&decisions));
     let limit = match args.limit {
         Some(limit) => limit,
@@ -117,6 +122,7 @@ pub fn run(args: Args, output: Output) -> Result<ExitCode> {
         decisions,
         rules,
         names_projects: args.all,
+        logged,
     })
 }
 
@@ -139,7 +145,7 @@ impl Args {
                 && self
                     .since
                     .is_none_or(|since| decision.time.parse().is_ok_and(|time| since <= time))
-                && self.rule.as_ref().is_none_or(|rule| decision.rule == *rule)
+                && (self.rule.as_ref()).is_none_or(|rule| decision.rule.eq_ignore_ascii_case(rule))
                 && (verdicts.is_empty() || verdicts.contains(&decision.verdict))
         });
         decisions
@@ -204,8 +210,16 @@ impl Log {
 impl Report for Log {
     fn render(&self, page: &mut Page) {
         if self.total == 0 {
-            return page
-                .line("No decisions. Calls on which the hooks have no opinion are not logged.");
+            return page.line(match (self.logged, self.names_projects) {
+                (0, true) => "No decisions. A call that no rule matches is not logged.".into(),
+                (0, false) => "No decisions in this project. A call that no rule matches is not \
+                               logged. `--all` shows your other projects."
+                    .into(),
+                (logged, _) => format!(
+                    "The log has {}, but none fits these filters.",
+                    count(logged, "decision")
+                ),
+            });
         }
         if !self.decisions.is_empty() {
             page.heading(match self.decisions.len() {

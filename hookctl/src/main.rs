@@ -27,9 +27,13 @@ use clap::{CommandFactory, Parser, Subcommand};
 
 use crate::report::Output;
 
-/// Sets up Claude Code hooks and proves that they work.
+/// Sets up and tests hooks for Claude Code, Codex, Gemini CLI and Copilot CLI.
 #[derive(Parser)]
-#[command(version, arg_required_else_help = true)]
+#[command(
+    version,
+    arg_required_else_help = true,
+    after_help = "To start, run `hookctl init` in your project."
+)]
 struct Cli {
     #[command(subcommand)]
     command: Command,
@@ -41,36 +45,39 @@ struct Cli {
 
 #[derive(Subcommand)]
 enum Command {
-    /// Detect the project, write hooks.toml, register the hooks and prove that they work
+    /// Set a project up: write hooks.toml, register the hooks and test them
     Init(init::Args),
-    /// Remove what init registered
+    /// Remove the hooks that init registered
     Uninstall(init::TargetArgs),
-    /// Show what skills cost, whether they load, and whether they help
-    Skills(skills::Args),
     /// Find hooks that are broken or never run, whoever wrote them
     Doctor(doctor::Args),
     /// Show every hook and rule that applies here, in the order in which they run
     Map(map::Args),
-    /// Let a user-wide install run this project's `run` lines
+    /// Let hooks that you installed with --user run this project's formatters and checks
     Trust(trust::Args),
-    /// Learn lessons from your corrections, and review them
-    Learn(learn::Args),
-    /// Show what a command line would run, the verdict and the rule; runs nothing
+    /// Show whether a command would be stopped, and by which rule, without running it
     Explain(explain::Args),
+    /// Try each rule in hooks.toml on its own examples
+    Test(examples::Args),
+    /// Show what today's rules would have stopped in past sessions, without running anything
+    Replay(replay::Args),
     /// Run the checks and rules on the changes since a commit, for CI and git hooks
     Check(check::Args),
-    /// Try each `[[rule]]` on its own examples
-    Test(examples::Args),
     /// Show what was denied, asked, blocked and formatted
     Log(log::Args),
-    /// Show what today's rules would have stopped in past sessions; runs nothing
-    Replay(replay::Args),
-    /// Let the last stopped call through once, or set its rule aside for that session
+    /// Let the last stopped call through once
+    ///
+    /// Run it in the project, in a terminal of your own, because the agent is not allowed to. Then
+    /// tell the agent to try again.
     Allow(allow::Args),
     /// List the calls that changed files, or show the diff of one
     Changes(journal::changes::Args),
     /// Put files back as they were before a call
     Undo(journal::undo::Args),
+    /// Learn lessons from your corrections, and review them
+    Learn(learn::Args),
+    /// Show what skills cost, whether they load, and whether they help
+    Skills(skills::Args),
     /// Create a Rust crate for a hook of your own
     New(new::Args),
     /// Write the files that make an unpacked release a Claude Code plugin

@@ -12,12 +12,12 @@ use serde::Serialize;
 use crate::log::coloured;
 use crate::report::{Page, Report, count, inline};
 
-const BASIS: &str = "Judged by today's rules and today's files, so a verdict that hangs on what was \
-    committed or on a file's content may differ from what it would have been then.";
+const BASIS: &str = "The calls were judged by today's rules and today's files. Where a verdict \
+    depends on a file or a commit, it might have been different at the time.";
 
 #[derive(clap::Args)]
 pub struct Args {
-    /// Read the transcripts in this folder instead of this project's
+    /// Read the Claude Code transcripts in this folder, such as a teammate's, instead of your own
     #[arg(long, value_name = "DIR")]
     transcripts: Vec<PathBuf>,
 }
@@ -79,7 +79,8 @@ impl Report for Replayed {
         let replay = &self.replay;
         if replay.calls == 0 {
             page.line(
-                "No past calls were found. `--transcripts DIR` names a folder of transcripts.",
+                "No tool call was found in past sessions of Claude Code. Other agents' sessions are \
+                 not read. If the transcripts are elsewhere, pass `--transcripts DIR`.",
             );
         } else {
             page.heading(format!(

@@ -1,13 +1,13 @@
 //! `hookctl trust`: lets a user-wide install run a project's commands.
 
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 use anyhow::{Result, bail, ensure};
 use console::style;
 use hook_project::installs::Launch;
 use hook_project::settings::SettingsFile;
 use hook_project::trust::{self, Request};
-use hook_project::{Environment, Install, Project, hosts};
+use hook_project::{Environment, Install, Project, hosts, paths};
 use serde::Serialize;
 
 use crate::report::{Page, Report, inline};
@@ -108,7 +108,7 @@ impl Report for Trust {
         page.line(format!("{status}: {}", inline(self.project.display())));
         page.gap();
         // Never cut to the terminal's width: the person has to see all that they accept.
-        page.table(&[], self.requests.iter().map(Listed::row));
+        page.table(&[], self.requests.iter().map(|it| it.row(&self.project)));
         page.gap();
         page.line(match (self.trusted, self.requests.is_empty()) {
             (true, true) => "It has no commands yet. Any that it gains need `hookctl trust` again.",
@@ -125,7 +125,9 @@ impl Report for Trust {
 }
 
 impl Listed {
-    fn row(&self) -> Vec<String> {
+    fn row(&self, project: &Path) -> Vec<String> {
+        // An included file is often called `hooks.toml` too.
+        let file = self.file.strip_prefix(project).unwrap_or(&self.file);
         let Request { table, action, dir } = &self.request;
         let place = dir
             .as_ref()
@@ -135,11 +137,7 @@ impl Listed {
             style(if self.new { "new" } else { "" })
                 .yellow()
                 .to_string(),
-            format!(
-                "{}:{}",
-                self.file.file_name().unwrap_or_default().display(),
-                self.line
-            ),
+            format!("{}:{}", inline(paths::with_slashes(file)), self.line),
             table.clone(),
             inline(action) + &place,
         ]

@@ -220,6 +220,36 @@ fn init_reports_what_would_keep_the_hooks_from_working() {
 }
 
 #[test]
+fn init_says_when_git_ignores_what_the_team_needs() {
+    let sandbox = Sandbox::new();
+    sandbox.write(".gitignore", ".claude/\n");
+    let advice = "git add -f .claude/hooks.toml .claude/settings.json`";
+    assert!(sandbox.hookctl(&["init"]).assert_success().says(advice));
+    sandbox.git(&["add", "--force", ".claude"]);
+    assert!(!sandbox.hookctl(&["init"]).says("git add"));
+}
+
+#[test]
+fn init_does_not_claim_learning_that_a_later_file_switches_off() {
+    let sandbox = Sandbox::new();
+    sandbox.write(".claude/hooks.local.toml", "learning.enabled = false");
+    let init = sandbox.hookctl(&["init", "--learning"]);
+    assert!(init.code == 1 && init.says("Learning stays off"), "{init}");
+}
+
+#[test]
+fn init_does_not_write_through_a_link_to_nothing() {
+    let sandbox = Sandbox::new();
+    sandbox.write(".claude/settings.json", "{}");
+    std::os::unix::fs::symlink("../shared.toml", sandbox.path(".claude/hooks.toml")).unwrap();
+    for arguments in [&["init"][..], &["init", "--learning"]] {
+        let init = sandbox.hookctl(arguments);
+        assert!(init.code == 1 && init.says("does not exist"), "{init}");
+        assert!(!sandbox.exists("shared.toml"));
+    }
+}
+
+#[test]
 fn a_dry_run_writes_nothing_and_no_run_fills_the_log() {
     let sandbox = Sandbox::new();
     let report = sandbox

@@ -61,9 +61,12 @@ fn it_filters_and_puts_the_noisiest_rule_first() {
         (&["--session", "s", "--verdict", "ask"], 2),
         (&["--verdict", "deny,ask", "--limit", "1"], 3),
         (&["--rule", "none"], 0),
+        (&["--rule", "Terraform-Destroy"], 2),
     ] {
         assert_eq!(log(&sandbox, options)["total"], total, "{options:?}");
     }
+    let filtered = sandbox.hookctl(&["log", "--rule", "none"]);
+    assert!(filtered.says("has 3 decisions, but none"), "{filtered}");
     let plain = sandbox.hookctl(&["log", "-n", "1"]);
     assert!(
         plain.says("tofu") && !plain.says("kill -9") && !plain.says("\u{1b}"),

@@ -63,7 +63,9 @@ pub struct Granted {
 #[derive(Debug, thiserror::Error)]
 #[allow(missing_docs, reason = "the messages say it")]
 pub enum Refusal {
-    #[error("nothing was stopped in this project in the last 24 hours")]
+    #[error(
+        "nothing was stopped in this project in the last 24 hours; run this in the folder where the agent works"
+    )]
     NothingStopped,
     #[error("`{subject}` was stopped by {id}, which cannot be waved through: {bar}")]
     Barred {

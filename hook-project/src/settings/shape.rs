@@ -9,6 +9,8 @@ use serde_json::Value;
 #[allow(missing_docs, reason = "the names say it")]
 pub enum Shape {
     Text,
+    /// A text that is not empty.
+    Filled,
     Url,
     Flag,
     /// A flag, or the list that stands for `true`.
@@ -16,6 +18,8 @@ pub enum Shape {
     Number,
     Positive,
     Count,
+    /// A whole number from 0 up, written without a decimal point.
+    Integer,
     Fraction,
     List,
     Object,
@@ -27,6 +31,8 @@ impl Shape {
     pub fn fits(self, value: &Value) -> bool {
         match self {
             Self::Text => value.is_string(),
+            Self::Filled => value.as_str().is_some_and(|text| !text.is_empty()),
+            Self::Integer => value.is_u64(),
             Self::Url => value.as_str().is_some_and(|url| url.contains(':')),
             Self::Flag => value.is_boolean(),
             Self::Positive => value.as_f64().is_some_and(|number| number > 0.0),
@@ -49,6 +55,8 @@ impl fmt::Display for Shape {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         f.write_str(match self {
             Self::Text => "a string",
+            Self::Filled => "a string that is not empty",
+            Self::Integer => "a whole number, without quotes or a decimal point",
             Self::Url => "a whole URL",
             Self::Flag | Self::Switch => "true or false, without quotes",
             Self::Positive => "a number above 0, without quotes",

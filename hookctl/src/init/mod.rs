@@ -22,7 +22,8 @@ use anyhow::{Context, Result};
 use console::style;
 use hook_core::Host;
 use hook_project::config::{Config, Scope};
-use hook_project::git::Repository;
+use hook_project::git::{self, Repository};
+use hook_project::{Environment, paths};
 use serde::Serialize;
 
 use self::detect::{Detected, Proposal};
@@ -42,7 +43,7 @@ pub struct Args {
     #[arg(long)]
     learning: bool,
 
-    /// Copy the programs into the project, so that a clone needs no install. Rerun to upgrade them
+    /// Copy the programs into the project, so that teammates need to install nothing. Run it again to upgrade them
     #[arg(long, conflicts_with_all = ["user", "local"])]
     vendor: bool,
 
@@ -103,11 +104,12 @@ pub fn run(args: &Args, output: Output) -> Result<ExitCode> {
     let mut notes = notes(&target);
     if let Some(vendored) = &vendored {
         files.extend(vendored.write(&target)?);
-        notes.extend(vendored.notes(&target));
+        notes.extend(vendored.notes());
     }
     files.extend(claude.as_ref().map(|it| it.write(&target)).transpose()?);
     files.extend(others.write()?);
     files.extend(keep_out_of_git(&target)?);
+    notes.extend(ignored_by_git(&target, &files));
 
     let proof = claude.map(|it| it.prove(&target, launch.location));
     let mut proof = proof.transpose()?.unwrap_or_default();
@@ -117,6 +119,9 @@ pub fn run(args: &Args, output: Output) -> Result<ExitCode> {
     proof
         .faults
         .extend(config.validate().iter().map(ToString::to_string));
+    proof
+        .faults
+        .extend(args.learning.then(|| learning_stays_off(&target)).flatten());
     notes.extend(crate::replay::invitation(&target.root));
     output.print(&Installed {
         dry_run: target.dry_run,
@@ -129,7 +134,9 @@ pub fn run(args: &Args, output: Output) -> Result<ExitCode> {
 
 fn write_config(target: &Target, detected: &[Proposal], learning: bool) -> Result<FileReport> {
     let path = &target.config;
-    if path.exists() && !learning {
+    // A link to nothing is reported as a fault. It may lead into a checkout that is still to come.
+    let is_dangling = path.is_symlink() && !path.exists();
+    if is_dangling || path.exists() && !learning {
         return Ok(target.report(path, Change::Unchanged, String::new()));
     }
     let text = target::read(path)?.unwrap_or_else(|| template::render(detected));
@@ -139,6 +146,38 @@ fn write_config(target: &Target, detected: &[Proposal], learning: bool) -> Resul
     let text = template::with_learning(&text)
         .with_context(|| format!("cannot switch learning on in {}", path.display()))?;
     target.put(path, Some(&text), "learning is on".into())
+}
+
+fn learning_stays_off(target: &Target) -> Option<String> {
+    let project = Environment::default()
+        .without_project_dir()
+        .project(&target.root);
+    let is_off = !target.dry_run && target.scope != Scope::User && !project.learning().enabled;
+    is_off.then(|| {
+        "Learning stays off, because the managed hooks.toml or your hooks.local.toml switches it off.".into()
+    })
+}
+
+/// Many projects ignore all of `.claude`, and `git add --all` then skips these files without a word.
+fn ignored_by_git(target: &Target, files: &[FileReport]) -> Option<String> {
+    if target.scope != Scope::Project {
+        return None;
+    }
+    let kept = files.iter().filter(|file| file.change != Change::Removed);
+    let shared = kept.map(|file| paths::with_slashes(&file.path));
+    let is_ignored = |path: &String| {
+        let asking = git::command(&target.root, ["check-ignore", "--quiet", "--", path]);
+        asking.run().is_ok_and(|it| it.succeeded())
+    };
+    let as_added = |path: String| match path.starts_with(vendor::FOLDER) {
+        true => vendor::FOLDER.to_owned(),
+        false => path,
+    };
+    let mut ignored: Vec<_> = shared.filter(is_ignored).map(as_added).collect();
+    ignored.dedup();
+    let ignored = ignored.join(" ");
+    (!ignored.is_empty())
+        .then(|| format!("Git ignores files that your teammates need. Run `git add -f {ignored}`."))
 }
 
 /// A local install is one person's, so it goes into git's own list and not into `.gitignore`.
@@ -171,7 +210,7 @@ fn notes(target: &Target) -> Vec<String> {
         Repository::discover(&target.root).is_some_and(|git| git.top() != target.root);
     let note = match target.scope {
         Scope::User => {
-            "A project's own commands run once you accept them there with `hookctl trust`."
+            "The formatters and checks of a project's own hooks.toml run once you have run `hookctl trust` there."
         }
         _ if is_below_top && target.includes(Host::Claude) => {
             "These hooks run only when Claude Code starts in this folder."
@@ -189,10 +228,10 @@ impl Report for Installed {
         let mut host = None;
         for probe in &self.proof.probes {
             if host.replace(probe.host) != Some(probe.host) {
-                page.heading(match probe.host {
-                    Host::Claude => "Fired as registered".to_owned(),
-                    other => format!("Fired as {other} fires them"),
-                });
+                page.heading(format!(
+                    "Sample calls in {}, judged but not run",
+                    probe.host
+                ));
             }
             let result = style(&probe.result);
             let result = if probe.as_expected {

@@ -21,7 +21,7 @@ pub struct Args {
     /// The project's folder, where you start Claude Code [default: the current folder]
     dir: Option<PathBuf>,
 
-    /// For all of your projects, in ~/.claude
+    /// For all of your projects, in your home folder
     #[arg(long, conflicts_with_all = ["dir", "local"])]
     user: bool,
 
@@ -29,7 +29,7 @@ pub struct Args {
     #[arg(long)]
     local: bool,
 
-    /// Which coding agents, separated by commas [default: claude for init, and all for uninstall]
+    /// The coding agents, separated by commas. Without it, init sets up Claude Code, and uninstall cleans up all of them
     #[arg(long = "host", value_name = "HOST", value_delimiter = ',', ignore_case = true, value_parser = host_parser())]
     hosts: Vec<Host>,
 
@@ -100,21 +100,38 @@ impl Target {
             "the settings in {} apply to all of your projects. Pass --user for that, or name a project's folder",
             user_dir.display(),
         );
-        let (scope, dir, suffix) = match (args.user, args.local) {
-            (true, _) => (Scope::User, &user_dir, ""),
-            (_, true) => (Scope::Local, &project_dir, ".local"),
-            _ => (Scope::Project, &project_dir, ""),
+        let scope = match (args.user, args.local) {
+            (true, _) => Scope::User,
+            (_, true) => Scope::Local,
+            _ => Scope::Project,
         };
-        Ok(Self {
+        let unplaced = Self {
             hosts: args.hosts.clone(),
             host: Host::Claude,
             scope,
             dry_run: args.dry_run,
-            settings: dir.join(format!("settings{suffix}.json")),
-            config: dir.join(format!("hooks{suffix}.toml")),
+            settings: PathBuf::new(),
+            config: PathBuf::new(),
             root,
             user_dir,
-        })
+        };
+        Ok(unplaced.in_scope(scope))
+    }
+
+    /// The install for Claude Code in one of the three scopes that `init` writes to.
+    pub fn in_scope(&self, scope: Scope) -> Self {
+        let dir = match scope {
+            Scope::User => self.user_dir.clone(),
+            _ => self.root.join(".claude"),
+        };
+        let suffix = if scope == Scope::Local { ".local" } else { "" };
+        Self {
+            host: Host::Claude,
+            scope,
+            settings: dir.join(format!("settings{suffix}.json")),
+            config: dir.join(format!("hooks{suffix}.toml")),
+            ..self.clone()
+        }
     }
 
     /// Whether `init` was asked to register in this host.

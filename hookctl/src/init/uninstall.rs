@@ -44,10 +44,12 @@ pub(super) fn strip(target: &Target, text: &str) -> Result<Stripped> {
 pub fn run(args: &target::Args, output: Output) -> Result<ExitCode> {
     let target = Target::new(args)?;
     let is_asked = |host| target.hosts.is_empty() || target.hosts.contains(&host);
+    let location = |host| other_hosts::location(&target.of_host(host));
     let (mut files, mut notes) = (Vec::new(), Vec::new());
     if is_asked(Host::Claude) {
         files.extend(remove_from_claude(&target)?);
-        if !files.is_empty() && !is_asked(Host::Copilot) && target.scope == Scope::Project {
+        let served_copilot = target.scope == Scope::Project && location(Host::Copilot).is_none();
+        if !files.is_empty() && !is_asked(Host::Copilot) && served_copilot {
             notes.push("Copilot CLI ran these hooks too. To keep them there, run `hookctl init --host copilot`.".into());
         }
     }
@@ -56,14 +58,13 @@ pub fn run(args: &target::Args, output: Output) -> Result<ExitCode> {
             files.extend(other_hosts::remove(&target.of_host(host))?);
         }
     }
-    let location = |host| other_hosts::location(&target.of_host(host));
     if files.is_empty() {
         let host = target.hosts.first().copied().unwrap_or_default();
         let details = match location(Host::Claude) {
             Some(_) if host == Host::Copilot && target.scope != Scope::User => {
                 "Copilot CLI runs the project's hooks for Claude Code, which --host claude removes"
             }
-            _ => "none of the stock hooks is registered here",
+            _ => "init has registered nothing here",
         };
         let path = target.of_host(host).settings;
         files.push(target.report(&path, Change::Unchanged, details.into()));
@@ -73,11 +74,36 @@ pub fn run(args: &target::Args, output: Output) -> Result<ExitCode> {
     if target.scope == Scope::Project && !needs_programs {
         files.extend(vendor::remove(&target)?);
     }
+    notes.extend(still_registered(&target, is_asked));
     output.print(&Uninstalled {
         dry_run: target.dry_run,
         files,
         notes,
     })
+}
+
+/// The other scopes from which the hooks go on running here.
+fn still_registered(target: &Target, is_asked: impl Fn(Host) -> bool) -> Vec<String> {
+    let has_hooks = |scope| {
+        let mut hosts = Host::TESTED.iter().filter(|host| is_asked(**host));
+        let is_in = |host| other_hosts::location(&target.in_scope(scope).of_host(host)).is_some();
+        hosts.any(|&host| (scope != Scope::Local || host == Host::Claude) && is_in(host))
+    };
+    let others = [
+        (Scope::User, "for all of your projects", " --user"),
+        (Scope::Project, "for this project", ""),
+        (Scope::Local, "in your local settings", " --local"),
+    ];
+    // In the home folder, the project's settings are the user's.
+    let is_other = |scope| target.in_scope(scope).settings != target.settings;
+    (others.into_iter())
+        .filter(|(scope, ..)| is_other(*scope) && has_hooks(*scope))
+        .map(|(_, whose, flag)| {
+            format!(
+                "The hooks are still registered {whose}. `hookctl uninstall{flag}` removes those."
+            )
+        })
+        .collect()
 }
 
 fn remove_from_claude(target: &Target) -> Result<Option<FileReport>> {
@@ -115,9 +141,12 @@ impl Report for Uninstalled {
         {
             page.gap();
             page.line(
-                "hooks.toml and the lessons stay. A running session keeps its hooks until it ends.",
+                "hooks.toml and what the hooks have recorded stay. A running session keeps its hooks until it ends.",
             );
         }
-        self.notes.iter().for_each(|note| page.line(note));
+        for note in &self.notes {
+            page.gap();
+            page.line(note);
+        }
     }
 }

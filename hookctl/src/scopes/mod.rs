@@ -19,7 +19,7 @@ use hook_core::settings::{Action, Selector};
 use hook_project::installs::Launch;
 use hook_project::settings::SettingsFile;
 use hook_project::{Environment, Project, mask, trust};
-pub use other_hosts::OtherHook;
+pub use other_hosts::{OtherHook, place_of_fault};
 pub use reader::refusals;
 pub use rules::{Rule, rules};
 use table::Row;

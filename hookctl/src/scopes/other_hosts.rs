@@ -5,7 +5,9 @@ use std::path::Path;
 
 use hook_core::Host;
 use hook_core::settings::Action;
-use hook_project::hosts::{self, Broken, HAS_BOM, Registered, Skipped};
+use hook_project::hosts::{self, At, Broken, Loaded, Registered, Skipped};
+use hook_project::installs::Launch;
+use hook_project::settings::{Layer, SettingsFile};
 use hook_project::{Environment, file, mask};
 
 use super::document::Document;
@@ -74,16 +76,12 @@ pub(super) fn read(
         // Gemini CLI does not look above the folder that it starts in.
         let looks_up = host != Host::Gemini || dirs[0].join(".gemini").is_dir();
         let loaded = hosts::load(environment, host, dirs[usize::from(!looks_up)]);
-        // Any other fault of Claude Code's files is reported for that host.
-        let is_news = |it: &&Broken| !is_claudes(&it.file) || is_in_use && it.cause == HAS_BOM;
-        for broken in loaded.broken.iter().filter(is_news) {
-            let place = Place::new(&broken.file, broken.line);
-            let effect = match host {
-                Host::Gemini => "Gemini CLI does not start, or skips the entry.".to_owned(),
-                _ => format!("{host} does not load it."),
-            };
-            let finding = Diagnosis::fault("host-settings", place, &broken.cause);
-            findings.push(finding.effect(effect).fix("Correct that line."));
+        for broken in &loaded.broken {
+            match is_claudes(&broken.file) {
+                true if is_in_use => findings.extend(lost_to_copilot(broken, &loaded)),
+                true => {}
+                false => findings.push(diagnosis(host, broken).fix("Correct that line.")),
+            }
         }
         let shown = (loaded.hooks.into_iter()).filter(|it| is_in_use || !is_claudes(&it.file));
         hooks.extend(shown.map(|registered| OtherHook {
@@ -94,6 +92,41 @@ pub(super) fn read(
         }));
     }
     (hooks, findings)
+}
+
+fn diagnosis(host: Host, broken: &Broken) -> Diagnosis {
+    let effect = match (host, broken.drops_file) {
+        (_, false) => format!("{host} skips that handler."),
+        (Host::Gemini, true) => "Gemini CLI does not start.".to_owned(),
+        (_, true) => format!("{host} ignores the whole file, so none of its hooks runs there."),
+    };
+    Diagnosis::fault("host-settings", place_of_fault(broken), &broken.cause).effect(effect)
+}
+
+/// A file for Claude Code that Copilot CLI drops, if that leaves it without the stock hooks.
+fn lost_to_copilot(broken: &Broken, loaded: &Loaded) -> Option<Diagnosis> {
+    let is_stock = |handler| Launch::stock(handler).is_some();
+    let file = SettingsFile {
+        layer: Layer::Project,
+        path: broken.file.clone(),
+    };
+    // A file that Claude Code does not load either is reported for that host.
+    let groups = file.hooks().ok()?.hooks;
+    let mut lost = groups.values().flatten().flat_map(|group| &group.hooks);
+    let is_lost = lost.any(is_stock) && !loaded.hooks.iter().any(|it| is_stock(&it.handler));
+    let fix = "Run `hookctl init --host copilot`, which gives Copilot CLI a file of its own.";
+    is_lost.then(|| diagnosis(Host::Copilot, broken).fix(fix))
+}
+
+/// The line of what a host cannot use.
+pub fn place_of_fault(broken: &Broken) -> Place {
+    match &broken.at {
+        At::Line(line) => Place::new(&broken.file, *line),
+        At::Value(pointer) => {
+            let text = file::read_to_string(&broken.file).unwrap_or_default();
+            Document::lines_of(&broken.file, &text).place(pointer)
+        }
+    }
 }
 
 fn place_of(hook: &Registered) -> Place {

@@ -40,7 +40,7 @@ fn init_keeps_what_is_there_and_uninstall_gives_it_back_exactly() {
     assert_eq!(sandbox.git(&["status", "--porcelain"]), "", "{dry}");
     let init = sandbox.hookctl(&["init", "--host", ALL]).assert_success();
     assert!(
-        init.says("review the hooks") && init.says("Fired as Gemini CLI"),
+        init.says("review the hooks") && init.says("Sample calls in Gemini CLI"),
         "{init}"
     );
     assert!(
@@ -77,18 +77,55 @@ fn copilot_cli_never_gets_a_second_set_of_hooks() {
 }
 
 #[test]
-fn copilot_cli_cannot_share_settings_that_start_with_a_byte_order_mark() {
+fn copilot_cli_gets_its_own_file_while_it_drops_the_settings_for_claude_code() {
+    let prompt = json!({"hooks": {"Stop": [{"hooks": [{"type": "prompt", "prompt": "Done?"}]}]}});
+    for (settings, cause) in [
+        ("\u{feff}{}".to_owned(), "byte order mark"),
+        (prompt.to_string(), "`hooks.Stop.0.hooks.0.type`"),
+    ] {
+        let sandbox = Sandbox::new();
+        let found = || kinds(&sandbox.hookctl(&["doctor", "--json"]));
+        sandbox.write(".claude/settings.json", settings);
+        sandbox.hookctl(&["init"]).assert_success();
+        assert_eq!(found(), [""; 0]);
+        sandbox.set_up_host(Host::Copilot);
+        assert_eq!(found(), ["host-settings"]);
+
+        let init = sandbox.hookctl(&["init", "--host", "copilot"]);
+        assert!(init.code == 0 && init.says(cause), "{init}");
+        assert!(sandbox.exists(".github/hooks/hookctl.json"));
+        assert_eq!(found(), [""; 0]);
+
+        sandbox.write(".claude/settings.json", "{}");
+        sandbox.hookctl(&["init"]).assert_success();
+        assert!(!sandbox.exists(".github"));
+    }
+}
+
+#[test]
+fn a_value_for_which_codex_drops_its_file_is_a_fault() {
     let sandbox = Sandbox::new();
-    sandbox.write(".claude/settings.json", "\u{feff}{}");
-    sandbox.hookctl(&["init"]).assert_success();
-    sandbox.hookctl(&["doctor"]).assert_success();
-    let init = sandbox.hookctl(&["init", "--host", "copilot"]);
-    assert!(init.code == 1 && init.says("byte order mark"), "{init}");
-    sandbox.set_up_host(Host::Copilot);
-    assert_eq!(
-        kinds(&sandbox.hookctl(&["doctor", "--json"])),
-        ["host-settings"]
-    );
+    let theirs = json!({"hooks": {"Stop": group(json!({"timeout": "30"}))}});
+    sandbox.write(".codex/hooks.json", format!("{theirs:#}"));
+    let init = sandbox.hookctl(&["init", "--host", "codex"]);
+    let text = sandbox.read(".codex/hooks.json");
+    let line = 1 + text.lines().position(|it| it.contains("\"30\"")).unwrap();
+    let fault = format!("hooks.json:{line}: `hooks.Stop.0.hooks.0.timeout` must be a whole number");
+    assert!(init.code == 1 && init.says(&fault), "{init}");
+    assert!(sandbox.hookctl(&["doctor"]).says(&fault));
+}
+
+#[test]
+fn uninstall_names_the_scopes_that_still_have_hooks() {
+    let sandbox = Sandbox::new();
+    let init = ["init", "--user", "--host", "codex"];
+    sandbox.hookctl(&init).assert_success();
+    let names_it = |flags: &[&str]| {
+        let uninstall = sandbox.hookctl(&[&["uninstall"], flags].concat());
+        uninstall.says("`hookctl uninstall --user`")
+    };
+    assert!(names_it(&[]) && !names_it(&["--host", "gemini"]));
+    assert!(!names_it(&["--user"]) && !names_it(&[]));
 }
 
 #[test]

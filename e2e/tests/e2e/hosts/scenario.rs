@@ -229,6 +229,23 @@ fn in_copilot_cli_under_a_gpt_model_by_its_own_files() {
 }
 
 #[test]
+fn in_copilot_cli_beside_settings_that_only_claude_code_takes() {
+    let sandbox = Sandbox::new();
+    sandbox.hooks_toml("guard.read_only = ['made']");
+    let theirs = json!({"matcher": "", "hooks": [{"type": "command", "command": "touch theirs"}]});
+    sandbox.settings(&json!({"hooks": {"PreToolUse": [theirs]}}));
+    sandbox.set_up_host(Host::Copilot);
+    let init = ["init", "--host", "claude,copilot"];
+    sandbox.hookctl(&init).assert_success();
+    let turn = sandbox.turn_in(Host::Copilot, "", "go", [bash("touch made")]);
+    assert!(!sandbox.exists("made") && turn.saw("read_only"), "{turn}");
+    assert!(
+        !sandbox.exists("theirs"),
+        "the host now loads the file\n{turn}"
+    );
+}
+
+#[test]
 fn in_codex_allow_lets_a_patch_through_the_shell_through_once() {
     let sandbox = Sandbox::new();
     sandbox.hooks_toml(

@@ -6,9 +6,9 @@ use std::path::Path;
 use hook_core::Host;
 use serde_json::{Value, json};
 
-use super::{Found, Loaded, Paths, Skipped, Syntax, top_of};
+use super::{At, Entry, Found, Loaded, Paths, Skipped, Syntax, top_of};
 use crate::git::Repository;
-use crate::settings::Layer;
+use crate::settings::{Layer, Refusal, Shape};
 use crate::{paths, state};
 
 pub(super) const PATHS: Paths = (
@@ -60,13 +60,48 @@ pub(super) fn load(loaded: &mut Loaded, user_dir: &Path, start: &Path) {
 }
 
 fn hooks_file(loaded: &mut Loaded, file: &Path) -> Value {
-    let content = loaded.read(file, Syntax::Json);
+    let content = loaded.read_checked(file, Syntax::Json, check);
     let mut keys = content.as_object().into_iter().flat_map(|all| all.keys());
     if let Some(key) = keys.find(|key| !matches!(key.as_str(), "hooks" | "description")) {
-        loaded.refuse(file, 1, format!("`{key}` is no key of this file"));
-        return Value::Null;
+        let cause = format!("`{key}` is no key of this file");
+        return loaded.drop_file(file, At::Value(format!("/{key}")), cause);
     }
     content
+}
+
+/// The keys of a command hook that may be left out.
+const OPTIONAL: [(&str, Shape); 6] = [
+    ("timeout", Shape::Integer),
+    ("async", Shape::Flag),
+    ("commandWindows", Shape::Text),
+    ("statusMessage", Shape::Text),
+    ("additionalContextLimit", Shape::Integer),
+    ("onFailure", Shape::Word(&["continue", "block"])),
+];
+
+fn check(file: &Entry) -> Result<(), Refusal> {
+    for (_, groups) in file.events(Host::Codex) {
+        groups.must_be(Shape::List)?;
+        for group in groups.items() {
+            group.must_be(Shape::Object)?;
+            group.key("matcher").unless_null().may_be(Shape::Text)?;
+            let handlers = group.key("hooks");
+            handlers.may_be(Shape::List)?;
+            handlers.items().try_for_each(|it| check_handler(&it))?;
+        }
+    }
+    Ok(())
+}
+
+fn check_handler(handler: &Entry) -> Result<(), Refusal> {
+    handler.must_be(Shape::Object)?;
+    let kind = handler.key("type");
+    kind.must_be(Shape::Word(&["command", "mcp_tool", "prompt", "agent"]))?;
+    if kind.text() != Some("command") {
+        return Ok(());
+    }
+    handler.key("command").must_be(Shape::Text)?;
+    (OPTIONAL.iter()).try_for_each(|(key, shape)| handler.key(key).unless_null().may_be(*shape))
 }
 
 /// The folder's own entry decides, then that of its repository, then that of the main checkout.

@@ -4,10 +4,11 @@
 use std::path::{Path, PathBuf};
 
 use hook_core::Host;
+use hook_core::event::EventKind::{self, *};
 use serde_json::{Value, json};
 
-use super::{Loaded, Paths, Skipped, Syntax, items};
-use crate::settings::{Layer, SettingsFile};
+use super::{Entry, Loaded, Paths, Skipped, Syntax, items};
+use crate::settings::{Layer, Refusal, SettingsFile, Shape};
 use crate::{Environment, paths};
 
 pub(super) const PATHS: Paths = (
@@ -40,11 +41,16 @@ pub(super) fn load(loaded: &mut Loaded, environment: &Environment, user_dir: &Pa
         files.push((claudes.layer, github.join("copilot").join(name), commented));
         files.push((claudes.layer, claudes.path, plain));
     }
-    let contents: Vec<_> = (files.iter())
-        .map(|(_, file, syntax)| loaded.read(file, *syntax))
-        .collect();
-    // In a file of the `hooks` folder, the switch holds for that file alone.
+    // In a file of the `hooks` folder, a wrong value costs only its own hook, and
+    // `disableAllHooks` holds for that file alone.
     let is_settings = |file: &Path| !file.parent().is_some_and(|dir| dir.ends_with("hooks"));
+    let read = |(layer, file, syntax): &(Layer, PathBuf, Syntax)| match *layer != Layer::User
+        && is_settings(file)
+    {
+        true => loaded.read_checked(file, *syntax, check),
+        false => loaded.read(file, *syntax),
+    };
+    let contents: Vec<_> = files.iter().map(read).collect();
     let switches = files
         .iter()
         .zip(&contents)
@@ -61,6 +67,61 @@ pub(super) fn load(loaded: &mut Loaded, environment: &Environment, user_dir: &Pa
             Some((handler(found.written)?, skipped))
         });
     }
+}
+
+/// What it asks of a repository's settings. Some of what it refuses is sound for Claude Code: a
+/// prompt hook, an empty matcher, and a list of a plugin's versions.
+fn check(file: &Entry) -> Result<(), Refusal> {
+    for (_, plugin) in file.key("enabledPlugins").members() {
+        plugin.must_be(Shape::Flag)?;
+    }
+    for (event, groups) in file.events(Host::Copilot) {
+        for group in groups.items() {
+            let (matcher, handlers) = (group.key("matcher"), group.key("hooks"));
+            handlers.may_be(Shape::List)?;
+            if matcher.text().is_some() && TESTS_ITS_MATCHER.contains(&event) {
+                matcher.must_be(Shape::Filled)?;
+            }
+            match handlers.value {
+                Some(_) => (handlers.items()).try_for_each(|it| check_handler(&it, event))?,
+                None => check_handler(&group, event)?,
+            }
+        }
+    }
+    Ok(())
+}
+
+const TESTS_ITS_MATCHER: [EventKind; 6] = [
+    PreToolUse,
+    PermissionRequest,
+    PostToolUse,
+    SubagentStart,
+    PreCompact,
+    Notification,
+];
+
+fn check_handler(handler: &Entry, event: EventKind) -> Result<(), Refusal> {
+    handler.must_be(Shape::Object)?;
+    let kind = handler.key("type");
+    kind.may_be(Shape::Word(match event {
+        SessionStart => &["command", "http", "prompt"],
+        _ => &["command", "http"],
+    }))?;
+    let ways = ["exec", "bash", "powershell"].map(|key| handler.key(key));
+    let action = match kind.text() {
+        Some("http") => Some(handler.key("url")),
+        Some("prompt") => Some(handler.key("prompt")),
+        _ => ways.into_iter().find(|way| way.value.is_some()),
+    };
+    (action.unwrap_or_else(|| handler.key("command"))).must_be(Shape::Text)?;
+    let optional = [
+        ("timeout", Shape::Positive),
+        ("timeoutSec", Shape::Positive),
+        ("args", Shape::List),
+        ("env", Shape::Object),
+    ];
+    (optional.iter()).try_for_each(|(key, shape)| handler.key(key).may_be(*shape))?;
+    (handler.key("args").items()).try_for_each(|it| it.must_be(Shape::Text))
 }
 
 /// `args` counts only beside `exec`.

@@ -3,6 +3,7 @@
 
 mod codex;
 mod copilot;
+mod entry;
 mod gemini;
 
 use std::path::{Path, PathBuf};
@@ -13,9 +14,10 @@ use hook_core::settings::Handler;
 use jsonc_parser::ParseOptions;
 use serde_json::{Value, json};
 
+use self::entry::Entry;
 use super::{Environment, Project};
 use crate::git::Repository;
-use crate::settings::{self, Layer};
+use crate::settings::{self, Layer, Refusal, SettingsError};
 
 /// The hosts that have settings of their own.
 pub const OTHERS: [Host; 3] = [Host::Codex, Host::Gemini, Host::Copilot];
@@ -71,10 +73,21 @@ pub enum Skipped {
 pub struct Broken {
     /// The file.
     pub file: PathBuf,
-    /// The line of the fault, or 1.
-    pub line: usize,
+    /// Where in the file.
+    pub at: At,
     /// What is wrong.
     pub cause: String,
+    /// Whether the host loses the whole file, and not only that entry.
+    pub drops_file: bool,
+}
+
+/// Where a fault is in its file.
+#[derive(Debug, PartialEq, Eq)]
+pub enum At {
+    /// A line, in a file that does not parse.
+    Line(usize),
+    /// A value, by a pointer such as `/hooks/Stop/0`.
+    Value(String),
 }
 
 /// The hooks of a session of `host` that starts in this folder.
@@ -196,15 +209,33 @@ impl Loaded {
         };
         let text = settings::text(file).map_err(|cause| (1, cause.to_string()));
         let value = text.and_then(|it| parse(&it.unwrap_or_default()));
-        value.unwrap_or_else(|(line, cause)| {
-            self.refuse(file, line, cause);
-            Value::Null
-        })
+        value.unwrap_or_else(|(line, cause)| self.drop_file(file, At::Line(line), cause))
     }
 
-    fn refuse(&mut self, file: &Path, line: usize, cause: String) {
-        let file = file.to_owned();
-        self.broken.push(Broken { file, line, cause });
+    /// As [`Self::read`], for a file that the host drops over one value that `check` refuses.
+    fn read_checked(
+        &mut self,
+        file: &Path,
+        syntax: Syntax,
+        check: fn(&Entry) -> Result<(), Refusal>,
+    ) -> Value {
+        let content = self.read(file, syntax);
+        let Err(refusal) = check(&Entry::top(&content)) else {
+            return content;
+        };
+        let at = At::Value(refusal.pointer.clone());
+        self.drop_file(file, at, SettingsError::Refused(refusal).to_string())
+    }
+
+    /// Records why the host drops a file, and returns what is left of its content.
+    fn drop_file(&mut self, file: &Path, at: At, cause: String) -> Value {
+        self.broken.push(Broken {
+            file: file.to_owned(),
+            at,
+            cause,
+            drops_file: true,
+        });
+        Value::Null
     }
 
     /// Adds the hooks of a file. `read` gives a handler in Claude Code's terms, and its fate.
@@ -224,9 +255,14 @@ impl Loaded {
                     false => items(&group["hooks"]),
                 };
                 if handlers.is_empty() && group.get("command").is_some() {
-                    let cause =
-                        format!("a handler of `{event_name}` stands outside a group's `hooks`");
-                    self.refuse(file, 1, cause);
+                    self.broken.push(Broken {
+                        file: file.to_owned(),
+                        at: At::Value(format!("/hooks/{event_name}/{outer}")),
+                        cause: format!(
+                            "a handler of `{event_name}` stands outside a group's `hooks`"
+                        ),
+                        drops_file: false,
+                    });
                 }
                 for (inner, written) in handlers.iter().enumerate() {
                     let at = (outer, inner);

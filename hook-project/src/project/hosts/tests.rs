@@ -79,7 +79,6 @@ fn codex_runs_a_hook_as_it_was_reviewed() {
 fn a_file_that_the_host_drops_is_named_with_its_line() {
     let scratch = Scratch::new();
     for (host, file, text, line) in [
-        (Host::Codex, ".codex/hooks.json", r#"{"version": 1}"#, 1),
         (Host::Gemini, ".gemini/settings.json", "{\n\"a\": 1,}", 2),
         (Host::Copilot, ".github/hooks/a.json", "{\n\n,}", 3),
         (Host::Codex, ".codex/hooks.json", "\u{feff}{}", 1),
@@ -88,6 +87,54 @@ fn a_file_that_the_host_drops_is_named_with_its_line() {
     ] {
         scratch.write(file, text);
         let broken = load(&scratch.environment(), host, scratch.root()).broken;
-        assert_eq!(broken[0].line, line, "{broken:?}");
+        assert_eq!(broken[0].at, At::Line(line), "{broken:?}");
+    }
+}
+
+/// Whether Codex and Copilot CLI drop a file was measured in the real programs.
+#[test]
+fn one_wrong_value_costs_the_whole_file() {
+    let handler = |more: Value| {
+        let mut handler = json!({"type": "command", "command": "true"});
+        let more = more.as_object().unwrap().clone();
+        handler.as_object_mut().unwrap().extend(more);
+        json!({ "hooks": [handler] })
+    };
+    let matching = |matcher: Value| json!({"matcher": matcher, "hooks": [{"type": "command", "command": "true"}]});
+    let prompt = || json!({"hooks": [{"type": "prompt", "prompt": "Done?"}]});
+    let http = json!({"hooks": [{"type": "http", "url": "http://localhost/"}]});
+    for (event, group, drops) in [
+        ("Stop", handler(json!({"timeout": 30})), [false, false]),
+        ("Stop", handler(json!({"timeout": "30"})), [true, true]),
+        ("Stop", handler(json!({"timeout": 30.0})), [true, false]),
+        ("Stop", handler(json!({"timeout": 0})), [false, true]),
+        ("Stop", handler(json!({"timeout": null})), [false, true]),
+        ("Stop", handler(json!({"type": "Command"})), [true, true]),
+        ("Stop", handler(json!({"command": null})), [true, true]),
+        ("Stop", handler(json!({"async": "true"})), [true, false]),
+        ("Stop", handler(json!({"args": [1]})), [false, true]),
+        ("Stop", handler(json!({"note": "x"})), [false, false]),
+        ("Stop", json!({"hooks": [{"command": "a"}]}), [true, false]),
+        ("Stop", json!({"matcher": "a"}), [false, true]),
+        ("Stop", json!("true"), [true, true]),
+        ("Stop", prompt(), [false, true]),
+        ("SessionStart", prompt(), [false, false]),
+        ("PreCompact", http, [true, false]),
+        ("Stop", matching(json!("")), [false, false]),
+        ("PostToolUse", matching(json!("")), [false, true]),
+        ("PostToolUse", matching(json!(["a"])), [true, false]),
+        ("ConfigChange", handler(json!({"timeout": "3"})), [false; 2]),
+    ] {
+        let scratch = Scratch::new();
+        let hooks = json!({"hooks": {"SubagentStop": [handler(json!({}))], event: [group]}});
+        for file in [".codex/hooks.json", ".claude/settings.json"] {
+            scratch.write(file, hooks.to_string());
+        }
+        let dropped = [Host::Codex, Host::Copilot].map(|host| {
+            let loaded = load(&scratch.environment(), host, scratch.root());
+            assert_eq!(loaded.hooks.is_empty(), !loaded.broken.is_empty());
+            loaded.hooks.is_empty()
+        });
+        assert_eq!(dropped, drops, "{event}: {group}");
     }
 }

@@ -10,6 +10,7 @@ use hook_project::settings::Layer;
 
 use super::Plan;
 use crate::init::target::{Target, program_of};
+use crate::scopes::place_of_fault;
 
 /// Whether this person has the host.
 pub fn is_installed(environment: &Environment, host: Host) -> bool {
@@ -48,46 +49,58 @@ pub(super) fn still_to_do(target: &Target, notes: &mut Vec<String>, faults: &mut
     let advise = |what: &str, why| format!("{what} {}", how_to_enable(host, why));
     // After a dry run there may be nothing to look at.
     let is_new = loaded.hooks.is_empty();
-    if has(Skipped::Untrusted) || is_new && !is_users {
-        let what = format!("{host} runs a project's hooks only in a folder that you trust.");
-        notes.push(advise(&what, Skipped::Untrusted));
-    }
-    if host == Host::Codex && (is_new || has(Skipped::Untrusted) || has(Skipped::Unreviewed)) {
-        let what =
-            "Codex skips each hook that you have not reviewed, and `codex exec` does not say so.";
-        notes.push(advise(what, Skipped::Unreviewed));
-    }
+    let step = match has(Skipped::Untrusted) || is_new && !is_users {
+        true => Some(Skipped::Untrusted),
+        false => (host == Host::Codex && (is_new || has(Skipped::Unreviewed)))
+            .then_some(Skipped::Unreviewed),
+    };
+    notes.extend(step.map(|why| {
+        let what = match host {
+            Host::Codex => "Codex skips each hook that you have not reviewed, and `codex exec` does not say so.".into(),
+            _ => format!("{host} runs a project's hooks only in a folder that you trust."),
+        };
+        advise(&what, why)
+    }));
     if has(Skipped::Disabled) {
         faults.push(advise(
             &format!("The hooks are switched off in {host}."),
             Skipped::Disabled,
         ));
     }
-    let settings = match super::runs_claudes_hooks(target) {
-        true => target.of_host(Host::Claude).settings,
-        false => target.settings.clone(),
-    };
     // A dry run has not taken the mark out of the host's own file.
     loaded
         .broken
-        .retain(|it| !(target.dry_run && it.file == target.settings && it.cause == hosts::HAS_BOM));
-    for broken in loaded.broken.iter().filter(|it| it.file == settings) {
-        let place = format!("{}:{}", broken.file.display(), broken.line);
-        faults.push(format!(
-            "{place}: {}. {host} does not load it.",
-            broken.cause
-        ));
+        .retain(|it| it.file == target.settings && !(target.dry_run && it.cause == hosts::HAS_BOM));
+    for broken in &loaded.broken {
+        let effect = match broken.drops_file {
+            true => "ignores the whole file until that is fixed, and no hook in it runs",
+            false => "skips that handler",
+        };
+        let (file, line) = (broken.file.display(), place_of_fault(broken).line);
+        faults.push(format!("{file}:{line}: {}. {host} {effect}.", broken.cause));
     }
     let top = Repository::discover(&target.root).filter(|git| git.top() != target.root);
     match (host, top) {
         _ if is_users => {}
-        (Host::Gemini, _) => notes.push("Gemini CLI runs these hooks only when it starts in this very folder. With --user they run everywhere.".into()),
+        (Host::Gemini, _) => notes.push("Gemini CLI runs these hooks only when it starts in this folder, and not in a subfolder. With --user they run everywhere.".into()),
         (Host::Copilot, Some(git)) => faults.push(format!(
             "Copilot CLI reads hooks only at the top of the repository. Run this in {}.",
             git.top().display()
         )),
         _ => {}
     }
+}
+
+/// Why Copilot CLI has a file of its own beside Claude Code's settings, or why it has none.
+pub(super) fn copilots_file(target: &Target) -> Option<String> {
+    super::reads_claudes_hooks(target).then(|| match super::refusal_of_claudes(target) {
+        None => "Copilot CLI runs the hooks in .claude/settings.json, so it needs no file of its own.".into(),
+        Some(broken) => format!(
+            "Copilot CLI has a file of its own, because it does not load .claude/settings.json (line {}: {}). If you change that, run `hookctl init` again, or each hook runs twice.",
+            place_of_fault(&broken).line,
+            broken.cause,
+        ),
+    })
 }
 
 /// Copilot CLI reads the local settings for Claude Code as well as its own file.
@@ -123,7 +136,7 @@ pub fn unregistered_hosts(target: &Target, plan: &Plan) -> Option<String> {
     };
     (!names.is_empty()).then(|| {
         format!(
-            "Also found: {}. To have the same gates there and prove them, run `hookctl init{scope} --host {}`.",
+            "Also found: {}. To set the hooks up there too, run `hookctl init{scope} --host {}`.",
             names.join(", "),
             flags.join(","),
         )

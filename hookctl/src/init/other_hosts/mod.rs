@@ -7,8 +7,9 @@ use std::fs;
 
 use anyhow::{Context, Result, ensure};
 use hook_core::Host;
+use hook_project::Environment;
 use hook_project::config::Scope;
-use hook_project::hosts::OTHERS;
+use hook_project::hosts::{self, Broken, OTHERS};
 
 pub use self::advice::{doubled_in_copilot, how_to_enable, is_installed, unregistered_hosts};
 use super::proof::{self, Proof};
@@ -99,18 +100,11 @@ impl Plan {
 
     /// Fires the programs in each host's dialect, and notes what the person must still do.
     pub fn prove(&self, proof: &mut Proof, notes: &mut Vec<String>) -> Result<()> {
-        for Step {
-            target,
-            launch,
-            edit,
-        } in &self.0
-        {
+        for Step { target, launch, .. } in &self.0 {
             let handlers = handlers::stock(target.host).map(|it| (it, launch.handler(it.program)));
             let vendored = proof::vendored_program(target, launch.location)?;
             proof.fire(target, &handlers.collect::<Vec<_>>(), vendored.as_deref())?;
-            if edit.is_none() {
-                notes.push("Copilot CLI runs the hooks in the project's settings for Claude Code, so it needs no file of its own.".into());
-            }
+            notes.extend(advice::copilots_file(target));
             advice::still_to_do(target, notes, &mut proof.faults);
         }
         Ok(())
@@ -149,8 +143,19 @@ pub fn location(target: &Target) -> Option<Location> {
 
 /// Copilot CLI reads the project's settings for Claude Code, and would run a second set too.
 fn runs_claudes_hooks(target: &Target) -> bool {
+    reads_claudes_hooks(target) && refusal_of_claudes(target).is_none()
+}
+
+fn reads_claudes_hooks(target: &Target) -> bool {
     (target.host, target.scope) == (Host::Copilot, Scope::Project)
         && (target.includes(Host::Claude) || location(&target.of_host(Host::Claude)).is_some())
+}
+
+/// Why Copilot CLI drops the project's settings for Claude Code, if it does.
+fn refusal_of_claudes(target: &Target) -> Option<Broken> {
+    let claudes = target.of_host(Host::Claude).settings;
+    let broken = hosts::load(&Environment::default(), Host::Copilot, &target.root).broken;
+    broken.into_iter().find(|it| it.file == claudes)
 }
 
 /// How many hooks of ours the text has, and what is left without them.
