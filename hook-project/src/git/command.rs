@@ -77,7 +77,7 @@ pub(crate) fn may_name_a_filter(repository: &Repository) -> bool {
     let may_name_one = |path: &Path| match file::read(path) {
         Ok(config) => {
             let config = String::from_utf8_lossy(&config).to_lowercase();
-            config.contains("filter") || config.contains("include")
+            config.contains("[filter") || config.contains("[include")
         }
         Err(_) => path.symlink_metadata().is_ok(),
     };
@@ -255,6 +255,21 @@ mod tests {
             scratch.git(&["config", "filter.x.required", "true"]);
             arm(&scratch, ".", key);
             assert_ne!(assert_only_plain_git_runs_it(&scratch, question), "");
+        }
+    }
+
+    #[test]
+    fn only_a_section_of_the_config_can_name_a_filter() {
+        for (key, may) in [
+            ("remote.origin.partialclonefilter", false),
+            ("branch.include-filters.remote", false),
+            ("Filter.x.clean", true),
+            ("includeIf.onbranch:x.path", true),
+        ] {
+            let scratch = with_attributes("");
+            scratch.git(&["config", key, "x"]);
+            let repository = Repository::discover(scratch.root()).unwrap();
+            assert_eq!(may_name_a_filter(&repository), may, "{key}");
         }
     }
 

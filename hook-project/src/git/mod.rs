@@ -1,6 +1,7 @@
 //! Facts about a git repository. Reading its files is far cheaper than starting git.
 
 mod command;
+mod index;
 
 use std::fs;
 use std::path::{Path, PathBuf};
@@ -9,6 +10,7 @@ use crate::file;
 use crate::paths;
 pub use command::command;
 pub(crate) use command::{ProgramKeys, command_without, may_name_a_filter};
+pub use index::{IndexEntry, Unwatched};
 
 /// One checkout of a repository: the main one, a linked worktree or a submodule.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -85,22 +87,7 @@ impl Repository {
 /// The submodules and committed clones that are checked out at or below `dir`, among the paths that
 /// git's `pathspecs` match. `None` if git refuses.
 pub fn submodules(dir: &Path, pathspecs: &[&str]) -> Option<Vec<Repository>> {
-    let listing = command(
-        dir,
-        ["ls-files", "--stage", "-z", "--"].iter().chain(pathspecs),
-    );
-    let listed = listing.run().ok().filter(|listed| listed.succeeded())?;
-    let rows = listed.stdout.split(|byte| *byte == 0);
-    let names = rows
-        .filter(|row| row.starts_with(b"160000 "))
-        .filter_map(|row| row.splitn(2, |byte| *byte == b'\t').nth(1));
-    let tops = names.map(|name| paths::normalize(&dir.join(paths::from_bytes(name))));
-    // A link could lead back to where it lies.
-    Some(
-        tops.filter(|top| !top.is_symlink())
-            .filter_map(|top| Repository::open(&top))
-            .collect(),
-    )
+    Some(Unwatched::list(dir, pathspecs)?.checkouts())
 }
 
 #[cfg(test)]

@@ -5,10 +5,9 @@ use std::path::Path;
 
 use serde::{Deserialize, Serialize};
 
-use super::objects;
 use super::reader::stamp_of;
-use super::version::{Format, SUBMODULE, Version, path_of};
-use crate::git::Repository;
+use super::version::{Format, Version, name_of};
+use crate::git::{IndexEntry, Repository, Unwatched};
 
 /// `core.ignoreStat` marks every file, and each one that is noted costs time at every look.
 const MOST_UNWATCHED: usize = 200;
@@ -29,31 +28,21 @@ impl Index {
         if stamp == earlier.stamp {
             return earlier;
         }
-        let Some(listing) = objects::ask(dir, &["ls-files", "--stage", "-v", "-z"]) else {
+        let Some(listed) = Unwatched::list(dir, &[]) else {
             return earlier;
         };
-        let mut index = Self {
-            stamp,
-            ..Self::default()
+        let noted = |entry: &IndexEntry| {
+            let name = name_of(&entry.path);
+            let was_there = earlier.unwatched.contains_key(&name)
+                || dir.join(&entry.path).symlink_metadata().is_ok();
+            let version = format.listed(&entry.mode, &entry.id)?;
+            was_there.then_some((name, version))
         };
-        for (entry, name) in listing.split('\0').filter_map(|row| row.split_once('\t')) {
-            let mut fields = entry.split(' ');
-            let [tag, mode, id] = [(); 3].map(|()| fields.next().unwrap_or_default());
-            // A sparse checkout marks the files that it leaves out.
-            let was_there = || {
-                earlier.unwatched.contains_key(name)
-                    || dir.join(path_of(name)).symlink_metadata().is_ok()
-            };
-            if mode == SUBMODULE {
-                index.submodules.push(name.to_owned());
-            } else if matches!(tag, "h" | "s" | "S")
-                && index.unwatched.len() < MOST_UNWATCHED
-                && was_there()
-            {
-                let version = format.listed(mode, id);
-                (index.unwatched).extend(version.map(|it| (name.to_owned(), it)));
-            }
+        let unwatched = listed.marked.iter().filter_map(noted);
+        Self {
+            stamp,
+            submodules: Vec::from_iter(listed.submodules.iter().map(|it| name_of(&it.path))),
+            unwatched: unwatched.take(MOST_UNWATCHED).collect(),
         }
-        index
     }
 }

@@ -6,10 +6,8 @@ use std::ffi::{OsStr, OsString};
 use std::path::{Path, PathBuf};
 use std::rc::Rc;
 
-use hook_project::git::{self, Repository};
+use hook_project::git::{self, Repository, Unwatched};
 use hook_project::{Project, paths};
-
-use super::unwatched::{self, Marked};
 
 /// Asks git, each question once, and only so often for one call.
 #[derive(Default)]
@@ -18,8 +16,7 @@ pub(crate) struct Questions {
     /// Keeps the answers for several calls, each of which still has its own limit.
     shared: Option<Rc<Questions>>,
     answers: RefCell<BTreeMap<Question, Option<Rc<[u8]>>>>,
-    has_submodules: RefCell<BTreeMap<PathBuf, bool>>,
-    unwatched: RefCell<BTreeMap<PathBuf, Option<Marked>>>,
+    unwatched: RefCell<BTreeMap<Question, Option<Rc<Unwatched>>>>,
 }
 
 type Question = (PathBuf, Vec<OsString>);
@@ -39,19 +36,12 @@ impl Questions {
         self.shared.is_some()
     }
 
-    /// The marked files that `pathspecs` match. A whole checkout is listed only once.
-    pub(super) fn marked(&self, top: &Path, pathspecs: &[&str]) -> Option<Marked> {
-        let list = || unwatched::marked(top, pathspecs);
-        if !pathspecs.is_empty() {
-            return list();
-        }
-        let mut known = self
-            .shared
-            .as_deref()
-            .unwrap_or(self)
-            .unwatched
-            .borrow_mut();
-        known.entry(top.to_owned()).or_insert_with(list).clone()
+    /// The submodules and the marked files that `pathspecs` match from `dir`.
+    pub(super) fn unwatched(&self, dir: &Path, pathspecs: &[&str]) -> Option<Rc<Unwatched>> {
+        let question = (dir.to_owned(), pathspecs.iter().map(Into::into).collect());
+        let list = || Unwatched::list(dir, pathspecs).map(Rc::new);
+        let known = &self.shared.as_deref().unwrap_or(self).unwatched;
+        (known.borrow_mut().entry(question).or_insert_with(list)).clone()
     }
 
     /// The submodules that are checked out among the paths that `pathspecs` match from `dir`.
@@ -61,16 +51,11 @@ impl Questions {
         dir: &Path,
         pathspecs: &[&str],
     ) -> Option<Vec<Repository>> {
-        let has_any = |shared: &Rc<Self>| {
-            let mut known = shared.has_submodules.borrow_mut();
-            *(known.entry(repository.top().to_owned())).or_insert_with_key(|top| {
-                git::submodules(top, &[]).is_none_or(|all| !all.is_empty())
-            })
-        };
-        match self.shared.as_ref().is_none_or(has_any) {
-            true => git::submodules(dir, pathspecs),
-            false => Some(Vec::new()),
+        let has_none = |all: Rc<Unwatched>| all.submodules.is_empty();
+        if self.is_shared() && self.unwatched(repository.top(), &[]).is_some_and(has_none) {
+            return Some(Vec::new());
         }
+        Some(self.unwatched(dir, pathspecs)?.checkouts())
     }
 
     /// What git prints. `None` if it fails, or if the call has asked too much.
