@@ -7,10 +7,10 @@ use std::fs::{self, DirBuilder, File};
 use std::io::{self, ErrorKind, Write};
 use std::path::{Path, PathBuf};
 
+use serde::Serialize;
 use serde::de::DeserializeOwned;
-use serde::{Deserialize, Serialize};
 
-use crate::state::{State, StateError};
+use crate::state::{State, StateError, versioned};
 
 const FORMAT: u32 = 1;
 
@@ -18,12 +18,6 @@ const FORMAT: u32 = 1;
 const MOST_BANNED: usize = 64;
 
 pub(super) const COPIES: &str = "copies";
-
-#[derive(Serialize, Deserialize)]
-struct Versioned<T> {
-    version: u32,
-    record: T,
-}
 
 #[derive(Debug)]
 pub(super) struct Store {
@@ -68,15 +62,12 @@ impl Store {
 
     /// A record that is missing, damaged or of another format is `None`.
     pub(super) fn load<T: DeserializeOwned>(&self, name: &str) -> Option<T> {
-        let stored: Versioned<T> =
-            serde_json::from_slice(&fs::read(self.dir.join(name)).ok()?).ok()?;
-        (stored.version == FORMAT).then_some(stored.record)
+        versioned::decode(&fs::read(self.dir.join(name)).ok()?, FORMAT)
     }
 
     /// Returns the space that the record takes.
     pub(super) fn save(&self, name: &str, record: &impl Serialize) -> u64 {
-        let version = FORMAT;
-        match serde_json::to_vec(&Versioned { version, record }) {
+        match versioned::encode(record, FORMAT) {
             Ok(json) => self.write(&self.dir.join(name), &json),
             Err(cause) => {
                 self.fail(cause);
@@ -160,8 +151,26 @@ impl Store {
         #[cfg(unix)]
         std::os::unix::fs::OpenOptionsExt::mode(&mut options, 0o600);
         options.open(&draft)?.write_all(content)?;
-        fs::rename(draft, path)
+        match exchange(&draft, path) {
+            true => fs::remove_file(draft),
+            false => fs::rename(draft, path),
+        }
     }
+}
+
+/// Swaps two files in one step, and says whether it could. A rename over a file makes ext4 begin to
+/// write the new one to the disk, which takes up to a millisecond. The journal can do
+/// without that, since a record that a power cut has damaged reads as absent.
+#[cfg(all(target_os = "linux", target_env = "gnu"))]
+fn exchange(one: &Path, other: &Path) -> bool {
+    use nix::fcntl::{AT_FDCWD, RenameFlags, renameat2};
+    other.is_file()
+        && renameat2(AT_FDCWD, one, AT_FDCWD, other, RenameFlags::RENAME_EXCHANGE).is_ok()
+}
+
+#[cfg(not(all(target_os = "linux", target_env = "gnu")))]
+fn exchange(_: &Path, _: &Path) -> bool {
+    false
 }
 
 /// What a file of this size takes on a usual disk.
