@@ -34,6 +34,7 @@
 #![warn(missing_docs)]
 
 mod agent_changes;
+mod breaches;
 pub mod catalog;
 mod change_rules;
 mod checks;

@@ -9,7 +9,7 @@ use hook_project::state::Record;
 use serde::{Deserialize, Serialize};
 
 /// In one turn, however much the agent keeps changing.
-const MOST_BLOCKS: u32 = 5;
+pub(crate) const MOST_BLOCKS: u32 = 5;
 
 #[derive(Default, Serialize, Deserialize)]
 struct SentBack {

@@ -1,4 +1,4 @@
-//! Folders that tools make, which hold nobody's work.
+//! Folders and files that tools make, which hold nobody's work.
 
 use std::path::Path;
 
@@ -9,6 +9,10 @@ const CACHES: &str = "node_modules __pycache__ .pytest_cache .mypy_cache .ruff_c
 /// These mostly hold output, but some projects keep sources under such a name.
 const OUTPUT: &str = "build dist out target obj coverage venv tmp temp cache .cache .tmp _build _site \
     test-results playwright-report";
+
+/// How the names of files end that a compiler, a test run, an editor or the system leaves behind.
+const LITTER: &str = ".pyc .pyo .o .class .log .tmp .bak .orig .rej .swp .swo ~ .DS_Store Thumbs.db \
+    .tsbuildinfo .coverage .eslintcache";
 
 const VERSION_CONTROL: &str = ".git .hg .jj .svn";
 
@@ -24,6 +28,12 @@ pub fn is_cache(name: &str) -> bool {
 /// Whether a folder of this name is taken for output where git cannot say otherwise.
 pub fn is_output(name: &str) -> bool {
     is_cache(name) || lists(OUTPUT, name)
+}
+
+/// Whether nobody would miss the file at this relative path, unless it is committed.
+pub fn is_litter(path: &str) -> bool {
+    path.split(['/', '\\']).any(is_cache)
+        || LITTER.split_whitespace().any(|end| path.ends_with(end))
 }
 
 /// Whether a walk through a project's own files leaves this folder out: it is a cache, by its name

@@ -4,15 +4,14 @@ use std::collections::BTreeSet;
 use std::fs;
 use std::path::{Path, PathBuf};
 
-use hook_project::generated::{is_cache, is_output, is_skipped};
+pub(crate) use hook_project::generated::is_litter;
+use hook_project::generated::{is_output, is_skipped};
 use hook_project::git::Repository;
 use hook_project::paths;
 
 use super::file_use::entries_below;
 use super::git::{Questions, checkout_at, is_linked};
 
-const LITTER: &str =
-    ".pyc .pyo .o .class .log .tmp .bak .orig .rej .swp .swo ~ .DS_Store Thumbs.db .tsbuildinfo";
 /// Ignored, yet not made by any build.
 const DATA_FOLDERS: &str = "data pgdata uploads backups";
 const DATABASES: &str = "sqlite sqlite3 db db3 duckdb rdb realm mdb accdb tfstate";
@@ -21,12 +20,6 @@ const DISPOSABLE: &str = "test tests testing tmp temp cache";
 
 fn is_listed(list: &str, name: &str) -> bool {
     list.split_whitespace().any(|listed| listed == name)
-}
-
-/// Whether nobody would miss the file at this relative path.
-pub(crate) fn is_litter(path: &str) -> bool {
-    path.split(['/', '\\']).any(is_cache)
-        || LITTER.split_whitespace().any(|end| path.ends_with(end))
 }
 
 /// Whether an ignored path, given from the top of its checkout, looks like someone's data rather

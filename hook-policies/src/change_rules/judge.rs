@@ -5,19 +5,16 @@ use std::path::PathBuf;
 use std::time::Instant;
 
 use hook_core::event::{Common, EventKind};
-use hook_guard::{Breach, FileChange, Verdict, judge_changes};
+use hook_guard::{Breach, Verdict};
 use hook_project::allow::Obstacle;
-use hook_project::journal::{Change, Journal, Kind, Moment, Span};
+use hook_project::journal::{Change, Journal, Moment, Span};
 use hook_project::log::{self, Action, Decision};
 use hook_project::state::Record;
 use hook_project::{Project, file, paths};
 use serde::{Deserialize, Serialize};
 
-use crate::agent_changes;
+use crate::breaches;
 use crate::sent_back::agent_key;
-
-/// So many files are in memory at a time.
-const AT_ONCE: usize = 200;
 
 /// The denying rules that an agent was told it broke. Only these hold its stop, so it never answers
 /// for another agent's lines or for text that the person approved.
@@ -51,46 +48,8 @@ pub(super) struct Judge<'a> {
 
 impl Judge<'_> {
     pub(super) fn breaches(&self, changes: &[Change]) -> Vec<Breach> {
-        let sources = agent_changes::sources(changes);
-        let load = |change: &Change| {
-            let (old, new) = (change.before(), change.after());
-            let is_there = change.kind() != Kind::Deleted;
-            let (old, new) = match (change.kind(), old, new) {
-                // A moved file brings its lines along, and adds none. The extra line end keeps it
-                // from counting as unchanged, since it is still a new file in its place.
-                (Kind::Created, _, Some(mut new)) => {
-                    let old = sources.get(&change.path()).and_then(|it| it.before());
-                    new.extend(old.as_ref().map(|_| b'\n'));
-                    (old, Some(new))
-                }
-                (_, Some(old), Some(new)) if !change.is_link() => (Some(old), Some(new)),
-                // A secret or a very large file is judged by its name, as a binary one is.
-                (kind, ..) => (
-                    (kind != Kind::Created).then(Vec::new),
-                    is_there.then(|| vec![0]),
-                ),
-            };
-            (
-                change.path(),
-                old,
-                new,
-                (change.kind() == Kind::Created).then_some(false),
-            )
-        };
         let agent = self.common.agent_type.as_deref();
-        let judge = |some: &[Change]| {
-            let loaded: Vec<_> = some.iter().map(load).collect();
-            let files = loaded
-                .iter()
-                .map(|(path, old, new, is_committed)| FileChange {
-                    path,
-                    old: old.as_deref(),
-                    new: new.as_deref(),
-                    is_committed: *is_committed,
-                });
-            judge_changes(self.project, agent, &Vec::from_iter(files))
-        };
-        changes.chunks(AT_ONCE).flat_map(judge).collect()
+        breaches::among(self.project, agent, changes, Change::was_committed)
     }
 
     /// Logs new breaches, and remembers those that hold the stop.

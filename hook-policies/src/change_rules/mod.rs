@@ -8,10 +8,8 @@ mod told;
 use std::collections::BTreeSet;
 use std::time::Instant;
 
-use hook_core::event::{
-    EventKind, PermissionMode, PostToolUse, PostToolUseFailure, Stop, SubagentStop, ToolEvent,
-};
-use hook_core::{Answer, Event, Policy, Result, can};
+use hook_core::event::{EventKind, PermissionMode, ToolEvent};
+use hook_core::{Answer, Event, can};
 use hook_guard::{Breach, Inspection, Verdict, has_change_rules};
 use hook_project::Environment;
 use hook_project::allow::{self, Attempt};
@@ -19,7 +17,7 @@ use hook_project::journal::{Reach, ToolCall};
 use hook_project::log::Action;
 
 use self::judge::{Judge, holds_the_stop, obstacle};
-use crate::agent_changes;
+use crate::agent_changes::{self, answer_changes};
 use crate::sent_back::Stopping;
 
 /// Applies the `[[rule]]`s on files and `read_only` to what a call really changed, as the journal
@@ -147,33 +145,7 @@ impl ChangeRules {
     }
 }
 
-impl Policy<PostToolUse> for ChangeRules {
-    fn evaluate(&self, event: &PostToolUse) -> Result<Answer<PostToolUse>> {
-        Ok(self.after_call(EventKind::PostToolUse, event))
-    }
-
-    fn takes_whole_patches(&self) -> bool {
-        true
-    }
-}
-
-impl Policy<PostToolUseFailure> for ChangeRules {
-    fn evaluate(&self, event: &PostToolUseFailure) -> Result<Answer<PostToolUseFailure>> {
-        Ok(self.after_call(EventKind::PostToolUseFailure, event))
-    }
-}
-
-impl Policy<Stop> for ChangeRules {
-    fn evaluate(&self, stop: &Stop) -> Result<Answer<Stop>> {
-        Ok(self.at_stop(stop.into()))
-    }
-}
-
-impl Policy<SubagentStop> for ChangeRules {
-    fn evaluate(&self, stop: &SubagentStop) -> Result<Answer<SubagentStop>> {
-        Ok(self.at_stop(stop.into()))
-    }
-}
+answer_changes!(ChangeRules);
 
 #[cfg(test)]
 mod tests;

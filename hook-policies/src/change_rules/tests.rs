@@ -108,3 +108,22 @@ fn putting_back_what_is_committed_breaks_no_rule() {
     session.script("echo new > gen/api.ts; echo 'a = 1' > app.py");
     assert_quiet(session.script("git checkout -q ."));
 }
+
+#[test]
+fn a_rule_on_committed_files_goes_by_the_commit_before_the_call() {
+    let rule = "[[rule]]\nid = 'append-only'\nfiles = ['db/**']\nchange = ['edit', 'delete']\n\
+        decision = 'deny'\nreason = 'Add another.'";
+    let session = Session::start(rule, &[("db/1.sql", "old\n")], ChangeRules::new);
+    assert_quiet(session.script("echo draft > db/2.sql"));
+    assert_quiet(session.script("echo done > db/2.sql; git add db; git commit -qm add"));
+    let outcome = session.script("git rm -q db/1.sql; git commit -qm drop");
+    assert!(outcome.message.unwrap().contains("[append-only] db/1.sql"));
+}
+
+#[test]
+fn a_file_that_is_renamed_and_edited_keeps_its_old_lines() {
+    let session = session();
+    assert_quiet(session.script("mv app.py core.py; echo 'b = 2' >> core.py"));
+    let told = session.script("mv core.py main.py; echo 'c = 3  # noqa' >> main.py");
+    assert!(told.reason.unwrap().ends_with("] main.py:3: Fix it."));
+}

@@ -10,10 +10,8 @@ mod tidy;
 mod watch;
 mod written;
 
-use hook_core::event::{
-    Common, EventKind, PostToolUse, PostToolUseFailure, Stop, SubagentStop, ToolEvent,
-};
-use hook_core::{Answer, Event, Policy, Result, can};
+use hook_core::event::{Common, EventKind, ToolEvent};
+use hook_core::{Answer, Event, can};
 use hook_project::journal::{Journal, ToolCall};
 use hook_project::{Environment, Project, notice};
 pub use invocation::PACKAGE_BINS;
@@ -21,12 +19,12 @@ pub use invocation::PACKAGE_BINS;
 use self::batch::{Batch, MOST_FILES};
 use self::tidy::{Occasion, Step, tools_for};
 use self::written::Written;
-use crate::agent_changes;
+use crate::agent_changes::{self, answer_changes};
 use crate::sent_back::Stopping;
 
 /// Formats each file that the agent writes, by a file tool or through the shell, then lints it.
 ///
-/// It does so after each call. At [`Stop`] and [`SubagentStop`] it catches up on files that no hook
+/// It does so after each call. At `Stop` and `SubagentStop` it catches up on files that no hook
 /// saw being written, so list it there ahead of [`Verify`](crate::Verify).
 ///
 /// A file that a formatter rejects stays as the agent wrote it. The formatter's error and a
@@ -197,33 +195,7 @@ fn tidy<E: Event>(
     }
 }
 
-impl Policy<PostToolUse> for Format {
-    fn evaluate(&self, event: &PostToolUse) -> Result<Answer<PostToolUse>> {
-        Ok(self.after_call(EventKind::PostToolUse, event))
-    }
-
-    fn takes_whole_patches(&self) -> bool {
-        true
-    }
-}
-
-impl Policy<PostToolUseFailure> for Format {
-    fn evaluate(&self, event: &PostToolUseFailure) -> Result<Answer<PostToolUseFailure>> {
-        Ok(self.after_call(EventKind::PostToolUseFailure, event))
-    }
-}
-
-impl Policy<Stop> for Format {
-    fn evaluate(&self, stop: &Stop) -> Result<Answer<Stop>> {
-        Ok(self.at_stop(stop.into()))
-    }
-}
-
-impl Policy<SubagentStop> for Format {
-    fn evaluate(&self, stop: &SubagentStop) -> Result<Answer<SubagentStop>> {
-        Ok(self.at_stop(stop.into()))
-    }
-}
+answer_changes!(Format);
 
 #[cfg(test)]
 mod tests;

@@ -7,7 +7,7 @@ use hook_core::event::{
     SessionStart, Stop, SubagentStart, SubagentStop, UserPromptSubmit,
 };
 use hook_core::{Answer, Event, Policy, Result, Tool, ToolEvent, can};
-use hook_guard::Inspection;
+use hook_guard::{Call, Inspection};
 use hook_project::journal::{self, JournalError, Loss, Moment, Named, Reach, ToolCall};
 use hook_project::{Environment, Project, notice};
 use serde_json::json;
@@ -70,11 +70,9 @@ impl Journal {
     fn after<E: ToolEvent + can::AddContext>(&self, event: &E, call: ToolCall) -> Answer<E> {
         self.around(event, |journal, reach| {
             journal.after_call(call, reach)?;
-            Ok(report::to_both(&self.losses(
-                journal,
-                event.common(),
-                Some(event.tool()),
-            )))
+            let ended = Inspection::of(&self.environment, event);
+            let losses = self.losses(journal, event.common(), Some(&ended));
+            Ok(report::to_both(&losses))
         })
     }
 
@@ -83,18 +81,16 @@ impl Journal {
         &self,
         journal: &journal::Journal,
         common: &Common,
-        ended: Option<Tool>,
+        ended: Option<&Inspection>,
     ) -> Vec<Loss> {
         journal.losses(common, |earlier| {
-            let input = json!({ "command": earlier });
-            let tool = ended.filter(|_| earlier.is_none());
-            let tool = tool.unwrap_or_else(|| Tool::new("Bash", &input));
-            let inspection = Inspection::new(&self.environment.project(&common.cwd), tool, None);
-            let call = inspection.call();
-            Named {
-                command: tool.command().unwrap_or_default().to_owned(),
-                writes: call.writes().collect(),
-                edits: call.edits().collect(),
+            match ended.filter(|_| earlier.is_none()) {
+                Some(ended) => named_by(ended.call()),
+                None => {
+                    let project = self.environment.project(&common.cwd);
+                    let input = json!({ "command": earlier });
+                    named_by(Inspection::new(&project, Tool::new("Bash", &input), None).call())
+                }
             }
         })
     }
@@ -144,6 +140,14 @@ impl Journal {
         };
         let told = trouble.map(|(topic, message)| tell(&project, event, topic, &message));
         answer.into_iter().chain(told).collect()
+    }
+}
+
+fn named_by(call: &Call) -> Named {
+    Named {
+        command: call.tool().command().unwrap_or_default().to_owned(),
+        writes: call.writes().collect(),
+        edits: call.edits().collect(),
     }
 }
 

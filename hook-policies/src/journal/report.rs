@@ -45,13 +45,18 @@ fn of_call(losses: &[&Loss]) -> String {
         files.push(format!("and {} more", losses.len() - MOST_NAMED));
     }
     let id = losses[0].id;
-    let stashes = losses.iter().filter_map(|loss| match &loss.in_git {
-        Some(InGit::Stash(id)) => Some(format!(
-            "`git stash apply {id}` brings back a dropped stash."
-        )),
-        _ => None,
-    });
-    let mut ways_back: Vec<_> = stashes.collect();
+    let from_git = losses
+        .iter()
+        .filter_map(|loss| match loss.in_git.as_ref()? {
+            InGit::Stash(id) => Some(format!(
+                "`git stash apply {id}` brings back a dropped stash."
+            )),
+            InGit::Staged => Some(format!(
+                "`{}` brings back a staged version.",
+                loss.change.staging_command()?
+            )),
+        });
+    let mut ways_back: Vec<_> = from_git.collect();
     ways_back.dedup();
     ways_back.truncate(MOST_NAMED);
     ways_back.extend(match losses.iter().filter(|it| can_be_undone(it)).count() {
@@ -80,9 +85,7 @@ fn file(loss: &Loss) -> String {
     };
     match (&loss.in_git, loss.omission) {
         (Some(InGit::Stash(_)), _) => format!("{name} (stashed)"),
-        (Some(InGit::Staged(id)), _) => {
-            format!("{name} (its staged version, which `git show {id}` still prints)")
-        }
+        (Some(InGit::Staged), _) => format!("{name} (its staged version)"),
         (_, Some(omission)) => format!("{name} ({fate}; {omission})"),
         _ => format!("{name} ({fate})"),
     }

@@ -4,8 +4,9 @@ use hook_core::TEXT_LIMIT;
 use hook_guard::weakening::Notice;
 use hook_project::excerpt;
 
-use super::tally::{MOST_BLOCKS, Ruling};
+use super::tally::Ruling;
 use crate::checks::{CheckResult, Outcome};
+use crate::sent_back::MOST_BLOCKS;
 
 /// Leaves room for what the host and other policies put around it.
 const ROOM: usize = TEXT_LIMIT - 500;

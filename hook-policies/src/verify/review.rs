@@ -4,8 +4,8 @@ use std::path::Path;
 use std::time::{Duration, SystemTime};
 
 use hook_guard::weakening::Notice;
-use hook_guard::{Breach, FileChange, Verdict};
-use hook_project::journal::{Change, Journal, JournalError, Kind, Snapshot};
+use hook_guard::{Breach, Verdict};
+use hook_project::journal::{Change, Journal, JournalError, Snapshot};
 use hook_project::{Project, git};
 
 use super::{Verify, report, weakened, work};
@@ -160,24 +160,7 @@ fn breaches(project: &Project, changes: &[Change]) -> Vec<Breach> {
     if !hook_guard::has_change_rules(project) {
         return Vec::new();
     }
-    let contents = changes.iter().map(|change| {
-        let old = (change.kind() != Kind::Created).then(|| change.before().unwrap_or_default());
-        let new = (change.kind() != Kind::Deleted).then(|| change.after().unwrap_or_default());
-        (change.path(), old, new)
-    });
-    let contents: Vec<_> = contents.collect();
-    let deleted = contents.iter().filter(|(_, _, new)| new.is_none());
-    let deleted: Vec<_> = deleted.filter_map(|(_, old, _)| old.as_deref()).collect();
-    let files = contents.iter().map(|(path, old, new)| FileChange {
-        path,
-        // The lines of a file that was only moved are not new.
-        old: old.as_deref().or(new
-            .as_deref()
-            .filter(|it| !it.is_empty() && deleted.contains(it))),
-        new: new.as_deref(),
-        is_committed: Some(old.is_some()),
-    });
-    let mut breaches = hook_guard::judge_changes(project, None, &files.collect::<Vec<_>>());
+    let mut breaches = crate::breaches::among(project, None, changes, |_| Some(true));
     breaches.retain(|breach| breach.verdict != Verdict::Log);
     breaches
 }

@@ -7,8 +7,7 @@ use hook_project::journal::Snapshot;
 use hook_project::state::Record;
 use serde::{Deserialize, Serialize};
 
-/// The host's own limit starts again with every tool call, so it never ends a loop.
-pub(super) const MOST_BLOCKS: u32 = 5;
+use crate::sent_back::MOST_BLOCKS;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(super) enum Ruling {

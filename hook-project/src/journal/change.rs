@@ -11,6 +11,8 @@ use super::Journal;
 use super::contents::Contents;
 use super::reader::{Held, Omission, same};
 use super::version::{LINK, Version};
+use crate::git::Repository;
+use crate::paths;
 
 /// Who made a change.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
@@ -157,6 +159,13 @@ impl Change {
         new.is_some_and(|held| Some(&held.version) == self.step.committed.as_ref())
     }
 
+    /// Whether the last commit had the file before the change. `None` if the journal does not know,
+    /// and then the change has not been committed since.
+    pub fn was_committed(&self) -> Option<bool> {
+        let was_committed = self.step.committed.is_some();
+        (was_committed || self.is_committed).then_some(was_committed)
+    }
+
     /// The content before the change. `None` if there was no file, it is a secret, or neither the
     /// journal nor git has it.
     pub fn before(&self) -> Option<Vec<u8>> {
@@ -174,10 +183,33 @@ impl Change {
         sides.find_map(|held| held.omission)
     }
 
+    /// The git command that stages the content before the change, if git's objects have it.
+    pub fn staging_command(&self) -> Option<String> {
+        let (version, path) = (&self.step.old.as_ref()?.version, self.path());
+        let repository = Repository::discover(path.parent()?)?;
+        let inside = paths::with_slashes(path.strip_prefix(repository.top()).ok()?);
+        let place = match self.contents.is_in_own(&repository) {
+            true => String::new(),
+            false => format!(" -C {}", shell_word(&paths::with_slashes(repository.top()))),
+        };
+        let entry = shell_word(&format!("{},{},{inside}", version.mode(), version.id()));
+        Some(format!("git{place} update-index --add --cacheinfo {entry}"))
+    }
+
     fn shown(&self, held: &Held) -> Option<Vec<u8>> {
         let is_secret = self.omission() == Some(Omission::Secret)
             || !self.is_link() && self.contents.is_secret(&self.name);
         (!is_secret).then(|| self.contents.of(&self.step, &held.version))?
+    }
+}
+
+fn shell_word(text: &str) -> String {
+    match text
+        .chars()
+        .all(|c| c.is_alphanumeric() || "/._-,:".contains(c))
+    {
+        true => text.to_owned(),
+        false => format!("'{}'", text.replace('\'', r"'\''")),
     }
 }
 

@@ -1,6 +1,7 @@
 //! What changed between two looks.
 
 use std::collections::{BTreeMap, BTreeSet};
+use std::path::PathBuf;
 use std::time::SystemTime;
 
 use super::Journal;
@@ -140,20 +141,37 @@ impl Comparison<'_> {
 
     /// A file that was ignored until now is not new, and an undo must not delete it.
     fn drop_revealed(&self, differences: &mut Vec<Difference>) {
-        let may_reveal = differences.iter().any(|it| it.name.ends_with(".gitignore"))
-            || (self.earlier.repositories.keys()).any(|at| !self.now.repositories.contains_key(at));
-        if !may_reveal {
-            return;
-        }
         let id = |held: &Held| held.version.id().to_owned();
         let replaced = differences.iter().filter_map(|it| it.old.as_ref());
         let moved_away: BTreeSet<_> = replaced.map(id).collect();
-        differences.retain(|it| {
-            it.old.is_some()
-                || self.touched.contains_key(&it.name)
-                || (it.new.as_ref()).is_some_and(|new| moved_away.contains(&id(new)))
-                || born(&self.journal.path_of(&it.name)).is_none_or(|at| at >= self.earlier_time)
-        });
+        let is_older = |it: &&Difference| {
+            it.old.is_none()
+                && !self.touched.contains_key(&it.name)
+                && (it.new.as_ref()).is_some_and(|new| !moved_away.contains(&id(new)))
+                && born(&self.journal.path_of(&it.name)).is_some_and(|at| at < self.earlier_time)
+        };
+        let older = differences.iter().filter(is_older);
+        let mut revealed: BTreeSet<_> = older.map(|it| it.name.clone()).collect();
+        // Otherwise they were moved in from elsewhere, or added with `git add --force`.
+        if !revealed.is_empty() && !self.may_ignore_less(differences) {
+            revealed = objects::ignored(&self.journal.checkout, &revealed);
+        }
+        differences.retain(|it| !revealed.contains(&it.name));
+    }
+
+    fn may_ignore_less(&self, differences: &[Difference]) -> bool {
+        let project = &self.journal.project;
+        let own = project
+            .repository()
+            .map(|it| it.common_dir().join("info/exclude"));
+        let persons = project.environment().home().join(".config/git/ignore");
+        let is_rewritten = |list: PathBuf| {
+            let written = list.metadata().and_then(|found| found.modified());
+            written.is_ok_and(|at| at >= self.earlier_time)
+        };
+        differences.iter().any(|it| it.name.ends_with(".gitignore"))
+            || (self.earlier.repositories.keys()).any(|at| !self.now.repositories.contains_key(at))
+            || own.into_iter().chain([persons]).any(is_rewritten)
     }
 
     fn survey_new_repositories(&self) {

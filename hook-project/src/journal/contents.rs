@@ -12,6 +12,7 @@ use super::reader::content_of;
 use super::store::Store;
 use super::version::{Format, Version, path_of};
 use super::{Journal, objects};
+use crate::git::Repository;
 use crate::{Project, secret_files};
 
 /// How many objects one run of git fetches.
@@ -54,6 +55,11 @@ impl Contents {
 
     pub(super) fn path_of(&self, name: &str) -> PathBuf {
         self.checkout.join(path_of(name))
+    }
+
+    /// Whether this is the checkout in which git would run from the project's root.
+    pub(super) fn is_in_own(&self, repository: &Repository) -> bool {
+        Repository::discover(self.project.root()).as_ref() == Some(repository)
     }
 
     pub(super) fn is_secret(&self, name: &str) -> bool {

@@ -17,7 +17,7 @@ const LATEST_COMMITS: &str = "--max-count=12";
 /// How many of the files in each ignored folder are searched.
 const MOST_IGNORED: usize = 2000;
 
-type BySize = BTreeMap<u64, Vec<PathBuf>>;
+pub(super) type BySize = BTreeMap<u64, Vec<PathBuf>>;
 
 impl Journal {
     /// The files that git ignores, without caches and installed packages.

@@ -33,6 +33,9 @@ pub struct Entry {
     pub checkout: PathBuf,
     /// One for each file.
     pub changes: Vec<Change>,
+    /// The staged versions that it dropped and that no working file held, each as a change from that
+    /// version. An undo does not bring them back, but [`Change::staging_command`] does.
+    pub unstaged: Vec<Change>,
 }
 
 impl Entry {
@@ -70,6 +73,12 @@ impl Journal {
     fn entry(&self, parts: Vec<Part>) -> Entry {
         let (maker, time) = (parts[0].maker.clone(), parts[0].time);
         let checkout = path_of(&parts[0].checkout);
+        let unstaged = parts.iter().filter(|part| !part.unstaged.is_empty());
+        let unstaged = unstaged.flat_map(|part| {
+            let journal = self.beside(&part.checkout);
+            Change::all(&journal, part.unstaged.clone(), part.nested.clone())
+        });
+        let unstaged = unstaged.collect();
         let changes = self.changes_of(parts, |steps| {
             let mut files = BTreeMap::<_, Step>::new();
             for step in steps {
@@ -89,6 +98,7 @@ impl Journal {
             command: maker.command,
             checkout,
             changes,
+            unstaged,
         }
     }
 

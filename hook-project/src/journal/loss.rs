@@ -1,17 +1,18 @@
 //! Noticing that a command destroyed uncommitted work from before the turn.
 
-use std::cell::LazyCell;
-use std::collections::BTreeMap;
+use std::cell::{LazyCell, OnceCell};
 use std::path::PathBuf;
 
 use hook_core::event::Common;
 
-use super::activity::Part;
+use super::activity::{Activity, Part};
 use super::change::{Author, Change, Kind, Step};
+use super::elsewhere::{self, BySize};
+use super::origins::Origins;
 use super::reader::{Held, Omission};
 use super::version::LINK;
 use super::work::{Lines, Work, is_reverted, lines};
-use super::{Journal, Listing, Snapshot, elsewhere, objects};
+use super::{Journal, Listing, Snapshot, objects};
 use crate::generated;
 
 /// How many of a call's other files are searched for lines that moved there.
@@ -32,12 +33,12 @@ pub struct Loss {
     pub in_git: Option<InGit>,
 }
 
-/// An object that git keeps until it collects its garbage, by its id.
+/// What git keeps until it collects its garbage.
 #[derive(Debug)]
 pub enum InGit {
-    /// A version of the file that only the index held.
-    Staged(String),
-    /// A stash that was dropped.
+    /// A version of the file that only the index held. [`Change::staging_command`] brings it back.
+    Staged,
+    /// A stash that was dropped, by its id.
     Stash(String),
 }
 
@@ -63,130 +64,184 @@ impl Journal {
     pub fn losses(&self, common: &Common, named: impl Fn(Option<&str>) -> Named) -> Vec<Loss> {
         let activity = LazyCell::new(|| self.activity());
         let (suspects, this_call) = (self.run.borrow().suspects.clone(), self.run.borrow().ended);
-        let session = || activity.sessions.get(&common.session_id);
-        let mut losses = Vec::new();
-        for part in self.load_parts(suspects) {
+        let judge = |part: Part| {
             let journal = self.beside(&part.checkout);
             let is_of_this_call = this_call == Some(part.maker.id);
-            let loss = |change: &Change| Loss {
-                id: part.maker.id,
-                is_of_this_call,
-                change: change.clone(),
-                omission: change.step.old.as_ref().and_then(|old| old.omission),
-                in_git: None,
-            };
             let command = part.maker.command.as_deref().unwrap_or_default();
-            let named = LazyCell::new(|| named((!is_of_this_call).then_some(command)));
-            let turn = LazyCell::new(|| {
-                let began = session().and_then(|it| it.turn_began).unwrap_or_default();
-                journal.parts_since(&activity, began)
-            });
-            let origins = LazyCell::new(|| origins(&turn, &common.session_id));
-            let all = Change::all(&journal, part.steps, part.nested.clone());
-            let written = LazyCell::new(|| {
-                let others = all.iter().filter(|change| !is_reverted(&change.step));
-                Vec::from_iter(others.filter_map(Change::after).take(MOST_SEARCHED))
-            });
-            let lines_written =
-                LazyCell::new(|| Lines::from_iter(written.iter().flat_map(|it| lines(it))));
-            let listing = LazyCell::new(|| {
-                journal.listing(&Snapshot::of(&journal.seen(&activity).unwrap_or_default()))
-            });
-            let whole = LazyCell::new(|| listing.ids());
-            let ignored = LazyCell::new(|| journal.ignored_by_size());
+            let named = named((!is_of_this_call).then_some(command));
+            let session = &common.session_id;
+            Suspect::new(&journal, &activity, session, &part, named, is_of_this_call).losses()
+        };
+        self.load_parts(suspects).flat_map(judge).collect()
+    }
+}
 
-            let mut candidates = Vec::new();
-            for change in all.iter().filter(|it| may_destroy(&it.step)) {
-                let Some(old) = &change.step.old else {
-                    continue;
-                };
-                let is_rewritten = change.kind() == Kind::Edited && !is_reverted(&change.step);
-                if is_rewritten && (old.omission.is_some() || is_plain_edit(change, &named)) {
-                    continue;
-                }
-                let Some(Some(origin)) = origins.get(&*change.name) else {
-                    continue;
-                };
-                let mut work = old.omission.is_none().then(|| Work::of(change, origin));
-                let is_held = match &mut work {
-                    None => origin.version != old.version,
-                    Some(None) => true,
-                    Some(Some(work)) => {
-                        let is_cut = is_rewritten
-                            && !named.may_trim(change)
-                            && work.narrow_to_the_cut(change);
-                        // Its own lines are among those written, and a commit has to keep all.
-                        let is_committed = is_rewritten && change.is_committed;
-                        !is_cut && work.survives_in(change)
-                            || is_rewritten && named.replaces(work, change)
-                            || !is_committed && work.is_among(&lines_written)
-                            || written.iter().any(|other| work.became(other))
-                    }
-                };
-                if !is_held
-                    && !whole.contains(old.version.id())
-                    && !journal.was_moved(&change.name, old, &all, &named.writes)
-                    && !elsewhere::is_among(change, &ignored)
-                {
-                    candidates.push((loss(change), work.flatten()));
-                }
-            }
-            let is_untouched = |name: &str| {
-                let mut earlier = turn.iter().filter(|it| it.maker.id != part.maker.id);
-                !earlier.any(|it| it.steps.iter().any(|step| step.name == name))
-            };
-            let mut in_git = Vec::new();
-            for change in Change::all(&journal, part.unstaged, part.nested) {
-                if let Some(staged) = change.step.old.clone()
-                    && is_untouched(&change.name)
-                {
-                    let held = InGit::Staged(staged.version.id().to_owned());
-                    in_git.push((change, staged, held));
-                }
-            }
-            for stash in &part.dropped {
-                let is_old = session().is_some_and(|it| it.stashes.contains(stash));
-                for change in journal.stashed(stash, &listing) {
-                    let origin = match is_old {
-                        true => change.step.old.clone(),
-                        false => origins.get(&*change.name).and_then(|it| it.cloned()),
-                    };
-                    in_git.extend(origin.map(|it| (change, it, InGit::Stash(stash.clone()))));
-                }
-            }
-            for (change, origin, held) in in_git {
-                if (change.step.old.as_ref()).is_some_and(|it| !whole.contains(it.version.id()))
-                    && let Some(work) = Work::of(&change, &origin)
-                    && !work.survives_in(&change)
-                {
-                    let in_git = Some(held);
-                    candidates.push((
-                        Loss {
-                            in_git,
-                            ..loss(&change)
-                        },
-                        Some(work),
-                    ));
-                }
-            }
-            losses.extend(journal.without_the_committed(candidates));
+/// A part that may have destroyed work. What costs a run of git is found out only if it is needed.
+struct Suspect<'a> {
+    journal: &'a Journal,
+    activity: &'a Activity,
+    session: &'a str,
+    part: &'a Part,
+    named: Named,
+    is_of_this_call: bool,
+    changes: Vec<Change>,
+    origins: Origins<'a>,
+    written: OnceCell<Vec<Vec<u8>>>,
+    listing: OnceCell<Listing>,
+    ignored: OnceCell<BySize>,
+}
+
+impl<'a> Suspect<'a> {
+    fn new(
+        journal: &'a Journal,
+        activity: &'a Activity,
+        session: &'a str,
+        part: &'a Part,
+        named: Named,
+        is_of_this_call: bool,
+    ) -> Self {
+        Self {
+            changes: Change::all(journal, part.steps.clone(), part.nested.clone()),
+            origins: Origins::new(journal, activity, session),
+            written: OnceCell::new(),
+            listing: OnceCell::new(),
+            ignored: OnceCell::new(),
+            journal,
+            activity,
+            session,
+            part,
+            named,
+            is_of_this_call,
         }
-        losses
     }
 
-    /// For each file of a stash, the change from that version to the one in the listing.
-    fn stashed(&self, stash: &str, now: &Listing) -> Vec<Change> {
-        let moves = objects::stashed(&self.checkout, stash, self.format());
-        let steps = moves.into_iter().map(|(name, moved)| Step {
-            committed: moved.old,
-            ..Step::new(
-                &name,
-                Author::Agent,
-                moved.new.map(Held::from),
-                now.held(&name),
-            )
+    fn losses(&self) -> Vec<Loss> {
+        let lines_written =
+            LazyCell::new(|| Lines::from_iter(self.written().iter().flat_map(|it| lines(it))));
+        let is_among_written = |work: &Work| work.is_among(&lines_written);
+        let in_files = (self.changes.iter()).filter_map(|it| self.in_file(it, is_among_written));
+        let mut candidates: Vec<_> = in_files
+            .chain(self.staged())
+            .chain(self.stashed())
+            .collect();
+
+        let whole = LazyCell::new(|| self.listing().ids());
+        candidates.retain(|(Loss { change, in_git, .. }, _)| {
+            change.step.old.as_ref().is_some_and(|old| {
+                !whole.contains(old.version.id())
+                    && (in_git.is_some() || !self.was_moved(change, old))
+            })
         });
-        Change::all(self, steps.collect(), Vec::new())
+        self.journal.without_the_committed(candidates)
+    }
+
+    /// The work that left a working file, unless the command wrote it into another.
+    fn in_file(
+        &self,
+        change: &Change,
+        is_among_written: impl Fn(&Work) -> bool,
+    ) -> Option<Candidate> {
+        let old = (change.step.old.as_ref()).filter(|_| may_destroy(&change.step))?;
+        let is_rewritten = change.kind() == Kind::Edited && !is_reverted(&change.step);
+        if is_rewritten && (old.omission.is_some() || is_plain_edit(change, &self.named)) {
+            return None;
+        }
+        let origin = self.origins.of(&change.name)?;
+        if old.omission.is_some() {
+            return (origin.version == old.version).then(|| (self.loss(change, None), None));
+        }
+        let mut work = Work::of(change, &origin)?;
+        let is_cut = is_rewritten && !self.named.may_trim(change) && work.narrow_to_the_cut(change);
+        // Its own lines are among those written, and a commit has to keep all.
+        let is_committed = is_rewritten && change.is_committed;
+        let is_held = !is_cut && work.survives_in(change)
+            || is_rewritten && self.named.replaces(&work, change)
+            || !is_committed && is_among_written(&work)
+            || self.written().iter().any(|other| work.became(other));
+        (!is_held).then(|| (self.loss(change, None), Some(work)))
+    }
+
+    /// The versions that left the index, if they were staged before the turn.
+    fn staged(&self) -> impl Iterator<Item = Candidate> {
+        let Part {
+            maker,
+            unstaged,
+            nested,
+            ..
+        } = self.part;
+        let changes = Change::all(self.journal, unstaged.clone(), nested.clone());
+        changes.into_iter().filter_map(|change| {
+            let staged = change.step.old.as_ref()?;
+            let is_old = !self.origins.was_changed_beside(maker.id, &change.name);
+            is_old.then(|| self.in_git(&change, staged, InGit::Staged))?
+        })
+    }
+
+    /// The files of the stashes that were dropped.
+    fn stashed(&self) -> impl Iterator<Item = Candidate> {
+        let session = self.activity.sessions.get(self.session);
+        self.part.dropped.iter().flat_map(move |stash| {
+            let is_old = session.is_some_and(|it| it.stashes.contains(stash));
+            self.since_stash(stash)
+                .into_iter()
+                .filter_map(move |change| {
+                    let origin = match is_old {
+                        true => change.step.old.clone(),
+                        false => self.origins.of(&change.name),
+                    };
+                    self.in_git(&change, &origin?, InGit::Stash(stash.clone()))
+                })
+        })
+    }
+
+    /// For each file of a stash, the change from that version to the working one.
+    fn since_stash(&self, stash: &str) -> Vec<Change> {
+        let moves = objects::stashed(&self.journal.checkout, stash, self.journal.format());
+        let steps = moves.into_iter().map(|(name, moved)| {
+            let (stashed, now) = (moved.new.map(Held::from), self.listing().held(&name));
+            Step {
+                committed: moved.old,
+                ..Step::new(&name, Author::Agent, stashed, now)
+            }
+        });
+        Change::all(self.journal, steps.collect(), Vec::new())
+    }
+
+    /// `change` leads from what git held to the working file.
+    fn in_git(&self, change: &Change, origin: &Held, held: InGit) -> Option<Candidate> {
+        let work = Work::of(change, origin).filter(|work| !work.survives_in(change))?;
+        Some((self.loss(change, Some(held)), Some(work)))
+    }
+
+    fn was_moved(&self, change: &Change, old: &Held) -> bool {
+        let ignored = || self.ignored.get_or_init(|| self.journal.ignored_by_size());
+        (self.journal).was_moved(&change.name, old, &self.changes, &self.named.writes)
+            || elsewhere::is_among(change, ignored())
+    }
+
+    fn loss(&self, change: &Change, in_git: Option<InGit>) -> Loss {
+        Loss {
+            id: self.part.maker.id,
+            is_of_this_call: self.is_of_this_call,
+            change: change.clone(),
+            omission: change.step.old.as_ref().and_then(|old| old.omission),
+            in_git,
+        }
+    }
+
+    /// The new content of the files that the command wrote.
+    fn written(&self) -> &[Vec<u8>] {
+        self.written.get_or_init(|| {
+            let written = self.changes.iter().filter(|it| !is_reverted(&it.step));
+            Vec::from_iter(written.filter_map(Change::after).take(MOST_SEARCHED))
+        })
+    }
+
+    fn listing(&self) -> &Listing {
+        self.listing.get_or_init(|| {
+            let seen = self.journal.seen(self.activity).unwrap_or_default();
+            self.journal.listing(&Snapshot::of(&seen))
+        })
     }
 }
 
@@ -210,7 +265,7 @@ impl Named {
 pub(super) fn may_destroy(step: &Step) -> bool {
     step.was_uncommitted
         && (step.old.as_ref()).is_some_and(|old| old.version.mode() != LINK)
-        && !step.name.split('/').any(generated::is_cache)
+        && (step.committed.is_some() || !generated::is_litter(&step.name))
 }
 
 /// Settles the usual edit without asking git. `sort a > a` reads the file too, but empties it.
@@ -222,25 +277,4 @@ fn is_plain_edit(change: &Change, named: &Named) -> bool {
             !new.is_empty() && named.edits.contains(&change.path())
                 || lines(&old).is_subset(&lines(&new))
         })
-}
-
-/// What each file that the agent changed in this turn held before that, also under an earlier name.
-fn origins<'a>(turn: &'a [Part], session: &str) -> BTreeMap<&'a str, Option<&'a Held>> {
-    let mut origins = BTreeMap::new();
-    let is_own =
-        |part: &&Part| part.maker.session == session && part.maker.author != Author::Person;
-    for part in turn.iter().filter(is_own) {
-        let mut moved_away = BTreeMap::new();
-        for step in &part.steps {
-            if let Some(old) = &step.old {
-                let origin = *origins.entry(&*step.name).or_insert(Some(old));
-                moved_away.extend(step.new.is_none().then_some((old.version.id(), origin)));
-            }
-        }
-        for step in part.steps.iter().filter(|step| step.old.is_none()) {
-            let moved = (step.new.as_ref()).and_then(|new| *moved_away.get(new.version.id())?);
-            origins.entry(&*step.name).or_insert(moved);
-        }
-    }
-    origins
 }

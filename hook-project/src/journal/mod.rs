@@ -35,6 +35,7 @@ mod index;
 mod listing;
 mod loss;
 mod objects;
+mod origins;
 mod parts;
 mod prune;
 mod reader;

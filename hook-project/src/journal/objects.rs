@@ -1,6 +1,6 @@
 //! Asking git what its commits hold.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 use std::ffi::OsString;
 use std::path::Path;
 
@@ -104,6 +104,15 @@ pub(super) fn moves(
         Some(((*name).to_owned(), Move { old, new }))
     };
     Some(fields.as_chunks().0.iter().filter_map(parse).collect())
+}
+
+/// Those of the names that git's patterns ignore, whether or not the index has them.
+pub(super) fn ignored(dir: &Path, names: &BTreeSet<String>) -> BTreeSet<String> {
+    let input: String = names.iter().flat_map(|name| [name, "\0"]).collect();
+    let asking = git::command(dir, ["check-ignore", "--no-index", "--stdin", "-z"]).input(input);
+    let answer = asking.run().map(|answer| name_from_bytes(&answer.stdout));
+    let answer = answer.unwrap_or_default();
+    answer.split_terminator('\0').map(str::to_owned).collect()
 }
 
 /// The files below `dir` that a stash changes.

@@ -71,10 +71,15 @@ pub(super) fn run(journal: &Journal, activity: &mut Activity) {
             kept.copy(key, name, held);
         }
     }
+    let mut has_room = true;
     for (number, part) in parts {
-        if !kept.part(number, &part) {
-            kept.names.remove(&part_name(number));
-            break;
+        has_room = has_room && kept.part(number, &part);
+        let began = (activity.sessions.get(&part.maker.session)).and_then(|it| it.turn_began);
+        match began.is_some_and(|began| began < number) {
+            _ if has_room => {}
+            // The record alone still tells whose the files are, which a session's latest turn needs.
+            true => drop(kept.add(part_name(number), journal.space() / 16 * 15)),
+            false => drop(kept.names.remove(&part_name(number))),
         }
     }
 

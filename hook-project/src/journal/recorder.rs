@@ -44,6 +44,8 @@ pub(super) struct Recorder<'a> {
     pub(super) journal: &'a Journal,
     pub(super) activity: Activity,
     pace: Pace,
+    /// Whether a look takes nothing on trust: it lists git's config, and finds copies that are gone.
+    pub(super) is_thorough: bool,
     /// The looks that newer ones have replaced.
     replaced: Vec<u64>,
     _lock: Option<Lock>,
@@ -68,6 +70,7 @@ impl<'a> Recorder<'a> {
             journal,
             activity,
             pace,
+            is_thorough: pace == Pace::Turn,
             replaced: Vec::new(),
             _lock: lock.ok().flatten(),
         }
@@ -153,7 +156,7 @@ impl<'a> Recorder<'a> {
         let is_first = earlier.is_none();
         let earlier = earlier.unwrap_or_default();
         let scan = self.scan(journal, &earlier)?;
-        let reader = Reader::new(journal, self.activity.used, self.pace == Pace::Turn);
+        let reader = Reader::new(journal, self.activity.used, self.is_thorough);
         let mut now = scan.read(journal, &reader);
         let touched = std::mem::take(&mut self.checkout(journal).touched);
         let comparison = Comparison {
@@ -194,9 +197,9 @@ impl<'a> Recorder<'a> {
 
     /// One slow look may be a cold disk or a busy machine, so it takes two to call a checkout slow.
     fn scan<'s>(&mut self, journal: &Journal, earlier: &'s Seen) -> Result<Scan<'s>, JournalError> {
-        let pace = self.pace;
+        let (pace, is_thorough) = (self.pace, self.is_thorough);
         let checkout = self.checkout(journal);
-        let programs = checkout.programs.take().filter(|_| pace == Pace::Call);
+        let programs = checkout.programs.take().filter(|_| !is_thorough);
         let look = || Scan::of(journal, earlier, programs.clone(), pace.for_git());
         let mut scan = look();
         if !checkout.is_slow && scan.as_ref().is_ok_and(|scan| scan.took > SLOW) {

@@ -11,12 +11,16 @@ use super::reader::{Held, in_the_way};
 use super::version::{Format, LINK};
 use crate::paths;
 
-pub(super) fn put_back(change: &Change, format: Format) -> io::Result<()> {
+/// `cwd` is the folder that the person is in, which stays even if it is left empty.
+pub(super) fn put_back(change: &Change, format: Format, cwd: &Path) -> io::Result<()> {
     let (step, path, checkout) = (&change.step, change.path(), change.contents.checkout());
     let Some(old) = &step.old else {
         fs::remove_file(&path)?;
         // Git knows no empty folders, so one that this leaves empty is taken to be the call's too.
-        let mut folders = path.ancestors().skip(1).take_while(|dir| *dir != checkout);
+        let mut folders = path
+            .ancestors()
+            .skip(1)
+            .take_while(|dir| ![checkout, cwd].contains(dir));
         let _ = folders.try_for_each(fs::remove_dir);
         return Ok(());
     };

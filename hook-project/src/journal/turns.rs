@@ -95,6 +95,9 @@ impl Journal {
         for call in recorder.activity.calls.iter_mut() {
             call.is_overtaken |= is_all_on_record && call.maker.is(common);
         }
+        // Once a turn is enough.
+        recorder.is_thorough =
+            moment != Moment::Stop || recorder.activity.session(common).turn_began.is_none();
         let mut maker = recorder.meanwhile(self, Some(&asker));
         if is_all_on_record && maker.tool.is_none() {
             maker.author = Author::Person;

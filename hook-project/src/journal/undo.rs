@@ -94,7 +94,7 @@ impl Journal {
         for wanted in [Fate::Removed, Fate::Restored] {
             let files = changes.iter().zip(&mut undone.files);
             for (change, (_, fate)) in files.filter(|(_, (_, fate))| *fate == wanted) {
-                match restore::put_back(change, self.format()) {
+                match restore::put_back(change, self.format(), self.project.cwd()) {
                     Ok(()) => undone.id = Some(recorder.activity.number + 1),
                     Err(cause) => *fate = Fate::Left(cause.to_string()),
                 }

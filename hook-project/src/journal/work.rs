@@ -27,15 +27,19 @@ impl Work {
     pub(super) fn of(change: &Change, origin: &Held) -> Option<Self> {
         let (step, old) = (&change.step, change.step.old.as_ref()?);
         let content_of = |version| change.contents.of(step, version);
+        // The usual answers need no run of git: the file was clean, or has only the agent's lines.
+        if step.committed.as_ref() == Some(&origin.version) {
+            return None;
+        }
         let (content, first) = (content_of(&old.version)?, content_of(&origin.version)?);
-        let committed = step
-            .committed
-            .as_ref()
-            .map_or(Some(Vec::new()), content_of)?;
-        let (now, saved) = (lines(&content), lines(&committed));
-        let unsaved = lines(&first).into_iter();
-        let unsaved = unsaved.filter(|line| now.contains(line) && !saved.contains(line));
-        let unsaved: Vec<_> = unsaved.map(<[u8]>::to_vec).collect();
+        let now = lines(&content);
+        let kept = &lines(&first) & &now;
+        if kept.is_empty() && first != content {
+            return None;
+        }
+        let committed = (step.committed.as_ref()).map_or(Some(Vec::new()), content_of)?;
+        let saved = lines(&committed);
+        let unsaved: Vec<_> = kept.difference(&saved).map(|line| line.to_vec()).collect();
         let lost_a_deletion = first == content && now != saved && is_reverted(step);
         (!unsaved.is_empty() || lost_a_deletion).then_some(Self {
             lines: unsaved,

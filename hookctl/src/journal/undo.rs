@@ -40,6 +40,9 @@ pub struct Undo {
     recorded_as: Option<String>,
     #[serde(skip)]
     title: String,
+    /// For each staged version that the call dropped, its file and the command that stages it again.
+    #[serde(skip)]
+    unstaged: Vec<(String, String)>,
 }
 
 #[derive(Serialize)]
@@ -100,6 +103,9 @@ pub fn run(args: &Args) -> Result<Undo> {
         files: undone.files.into_iter().map(file).collect(),
         recorded_as: undone.id.map(|id| id.to_string()),
         title: title(&entry),
+        unstaged: (entry.unstaged.iter())
+            .filter_map(|it| Some((shown(&project, &it.path()), it.staging_command()?)))
+            .collect(),
     })
 }
 
@@ -153,6 +159,14 @@ impl Report for Undo {
             None => vec![file.result.to_owned(), inline(&file.path)],
         };
         page.table(&[], self.files.iter().map(row));
+        for (file, command) in &self.unstaged {
+            page.line(format!(
+                "Another version of {} was staged. Undo leaves git's index alone, so to stage it \
+                 again run:",
+                inline(file)
+            ));
+            page.line(format!("  {}", command.replace(char::is_control, "?")));
+        }
         if let Some(own) = &self.recorded_as {
             page.line(format!("`hookctl undo {own}` takes this undo back."));
         }

@@ -6,7 +6,8 @@ mod shell;
 use std::fs;
 use std::path::Path;
 
-use hook_core::Decision;
+use hook_core::event::PostToolUse;
+use hook_core::{Decision, Policy};
 use hook_project::log::{self, Action};
 use hook_project::testing::Scratch;
 use serde_json::json;

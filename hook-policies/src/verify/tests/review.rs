@@ -46,6 +46,17 @@ fn what_the_other_branch_has_gained_is_no_change_here() {
 }
 
 #[test]
+fn a_protected_file_counts_though_it_is_a_secret_or_was_only_moved_there() {
+    let session = Session::unborn("[guard]\nread_only = ['gen/**']");
+    session.write("gen/.env", "MODE=one\n");
+    session.write("api.ts", "export {};\n");
+    session.scratch.commit();
+    session.write("gen/.env", "MODE=two\n");
+    session.scratch.git(&["mv", "api.ts", "gen"]);
+    assert_eq!(review(&session, "HEAD").unwrap().breaches.len(), 2);
+}
+
+#[test]
 fn before_the_first_commit_every_file_is_new() {
     let session = Session::unborn(CHECK);
     session.scratch.git(&["init"]);

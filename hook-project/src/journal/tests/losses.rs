@@ -27,7 +27,11 @@ fn lost(session: &Session, journal: &Journal) -> Vec<String> {
             session.git(&["cat-file", "-e", &format!("{id}^2")]);
             format!("stashed {}", loss.change.name)
         }
-        (Some(InGit::Staged(id)), _) => format!("staged {}", session.git(&["show", &id]).trim()),
+        (Some(InGit::Staged), _) => {
+            let command = loss.change.staging_command().unwrap();
+            session.gits(command.strip_prefix("git").unwrap());
+            format!("staged {}", session.git(&["show", ":app"]).trim())
+        }
         (_, Some(omission)) => format!("{}, {omission}", loss.change.name),
         _ => loss.change.name,
     };
@@ -119,7 +123,7 @@ fn a_commit_or_a_stash_has_to_hold_all_of_the_work() {
 }
 
 #[test]
-fn a_version_that_only_the_index_held_is_named_by_its_id() {
+fn a_version_that_only_the_index_held_comes_with_the_command_that_stages_it() {
     let staged = |it: &Session| {
         it.write("app", "first try\n");
         it.gits("add app");
@@ -262,4 +266,33 @@ fn the_work_in_a_worktree_that_a_script_removes_comes_back() {
     assert_eq!(lost(&session, &journal), ["notes"]);
     session.undo();
     assert_eq!(session.read(".claude/worktrees/w/notes"), NOTES);
+}
+
+#[test]
+fn what_a_build_or_an_editor_left_is_no_loss() {
+    for (name, is_committed) in [("main.o", false), ("run.log", false), ("golden.log", true)] {
+        let person = |it: &Session| {
+            if is_committed {
+                drop((it.write(name, ""), it.commit()));
+            }
+            it.write(name, NOTES);
+        };
+        let lost = lost_to_git(person, "reset --hard; clean -f");
+        assert_eq!(lost, Vec::from_iter(is_committed.then_some(name)));
+    }
+}
+
+#[test]
+fn the_agents_own_file_stays_its_own_when_the_journal_is_full() {
+    let session = Session::without_git("[journal]\nmax_mb = 1");
+    session.mark(Moment::Prompt);
+    session.run(|| session.write("first", NOTES));
+    for round in 0..6 {
+        let rewrite = || session.write("data", format!("word{round}\n").repeat(50_000));
+        let (journal, _) = session.call(&anything(GitUse::Unknown), rewrite);
+        assert_eq!(lost(&session, &journal), [""; 0]);
+    }
+    session.mark(Moment::Stop);
+    let net = described(&session.journal().net("s", Span::Turn).unwrap());
+    assert_eq!(net, ["data Created by Agent", "first Created by Agent"]);
 }

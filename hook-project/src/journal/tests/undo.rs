@@ -170,6 +170,53 @@ fn a_file_that_was_only_ignored_before_is_not_deleted() {
 }
 
 #[test]
+fn a_file_that_git_begins_to_see_is_not_new_unless_it_was_moved_in() {
+    let session = Session::with(&["app"]);
+    session.write(".git/info/exclude", "*.db\n");
+    for name in ["forced.db", "private.db", "moved.db"] {
+        session.write(name, name);
+    }
+    assert_eq!(
+        session.run(|| session.gits("add --force forced.db")),
+        [""; 0]
+    );
+    let rename = || fs::rename(session.root().join("moved.db"), session.root().join("new"));
+    assert_eq!(session.run(rename), ["new Created by Agent"]);
+    assert_eq!(
+        session.run(|| session.write(".git/info/exclude", "")),
+        [""; 0]
+    );
+}
+
+#[test]
+fn the_folder_that_the_person_is_in_stays() {
+    let mut session = Session::with(&["app"]);
+    session.run(|| session.write("made/here/file", "new"));
+    session.common.cwd = session.root().join("made");
+    session.undo();
+    assert_eq!(session.common.cwd.read_dir().unwrap().count(), 0);
+}
+
+#[test]
+fn a_staged_version_is_left_to_a_command_that_stages_it() {
+    let session = Session::with(&["it's"]);
+    session.write("it's", "first try");
+    session.gits("add --all");
+    session.write("it's", "another idea");
+    session.run(|| session.gits("reset --hard"));
+    let entry = session.journal().entries().remove(0);
+    session.undo();
+    assert_eq!(session.read("it's"), "another idea");
+    assert_eq!(session.git(&["diff", "--cached"]), "");
+    let id = entry.unstaged[0].step.old.as_ref().unwrap().version.id();
+    assert_eq!(session.git(&["show", id]).trim(), "first try");
+    assert_eq!(
+        entry.unstaged[0].staging_command().unwrap(),
+        format!(r"git update-index --add --cacheinfo '100644,{id},it'\''s'")
+    );
+}
+
+#[test]
 fn a_formatters_rewrite_is_undone_with_its_call_and_a_killed_one_by_itself() {
     let session = Session::with(&["a"]);
     let files = [session.root().join("a")];
