@@ -61,7 +61,8 @@ static PYTHON: Language = Language {
         assert*|_assert* (
         pytest . raises|warns|fail|deprecated_call
         self . fail (
-        raise AssertionError",
+        raise AssertionError
+        ^ check_*|_check_*|verify_*|_verify_* (",
     skips: "mark . skip|xfail
         pytest . skip|xfail (
         unittest . skip|expectedFailure
@@ -83,7 +84,7 @@ static PYTHON: Language = Language {
     suppressing_comments: "noqa nosec nosemgrep nosonar type:ignore ruff:noqa ruff:disable ruff:ignore \
         flake8:noqa pylint:disable pylint:skip-file pyright:ignore pyright:basic pyright:report \
         mypy:ignore-errors mypy:disable-error-code mypy:allow ty:ignore pyrefly:ignore pyre-ignore \
-        pyre-fixme pytype:disable pytype:skip-file",
+        pyre-fixme isort:skip pytype:disable pytype:skip-file",
     demands: "",
 };
 
@@ -95,8 +96,10 @@ static JAVASCRIPT: Language = Language {
         ! it|test|xit|xtest|fit . skip|only|todo|fixme|fail|fails|failing|concurrent|serial|sequential ( \"
         ! it|test|xit|xtest|fit . each|for|skipIf|runIf|skip|only|concurrent .. ( \" ,
         Deno . test ( \"
+        Deno . test ( { name : \"
         t . test|step ( \"",
-    tables: ". each|for ( [",
+    tables: ". each|for ( [
+        ^ for ( const .. of [",
     rows: "",
     assertions: "! expect|expectTypeOf|assert* (|<
         ! expect . soft|poll|assertions|hasAssertions|fail|unreachable
@@ -109,6 +112,8 @@ static JAVASCRIPT: Language = Language {
         . describe|concurrent|serial . skip|fixme
         ! xit|xtest|xdescribe|xcontext|xspecify (|.
         \" , { skip|todo|ignore : true|\"
+        ! it|test|describe ( \" , { .. skip|todo : true|\"
+        Deno . test ( { .. ignore : true
         ^ pending (
         ^ if ( false )|&
         ^ if ( true ) return
@@ -116,9 +121,7 @@ static JAVASCRIPT: Language = Language {
     conditional_skips: "! it|test|describe . skipIf|runIf
         test . skip|fixme ( _|!|(
         ?|: it|test|describe . skip
-        ^ process . exit ( 0 )
-        ^ if ( process . env .. ) return
-        ^ if ( process . env .. ) { return",
+        ^ process . exit ( 0 )",
     focuses: "! it|test|describe|suite|context|specify . only
         . describe|concurrent|serial . only
         ! fit|fdescribe ( \"
@@ -136,7 +139,8 @@ static RUST: Language = Language {
     test_files: "",
     tests: "# [ test|rstest|test_case|quickcheck|*_test .. ] .. fn _
         # [ _ : : test .. ] .. fn _",
-    tables: "",
+    tables: "^ for .. in [
+        ^ for .. in & [",
     rows: "# [ case|test_case (|:",
     assertions: "assert*|prop_assert*|debug_assert*|panic !
         assert_* (
@@ -150,6 +154,7 @@ static RUST: Language = Language {
         # [ test ] # [ cfg (
         # [ cfg ( .. ) ] # [ test ]
         # [ should_panic
+        # [ cfg ( feature|not .. ) ] mod tests|test {
         # ! [ cfg (
         # [ cfg ( all ( test ,",
     focuses: "",
@@ -248,6 +253,7 @@ static JVM: Language = Language {
         ^ if ( true ) { return",
     conditional_skips: "@ Disabled*|EnabledOn*|EnabledIf*|EnabledFor*
         @ org . junit .. DisabledOn*|DisabledIf*|EnabledOn*|EnabledIf*
+        @ Test ( expected = AssertionError
         assume* (",
     focuses: "",
     suppressions: "@ SuppressWarnings|Suppress|SuppressLint|SuppressFBWarnings (
@@ -276,6 +282,7 @@ static RUBY: Language = Language {
         ^ skip|pending|omit \"|(|if|unless|}|$
         ^ it|specify|scenario|describe|context|RSpec .. , skip|pending :
         ^ it|specify|scenario|describe|context|RSpec .. , : skip|pending
+        ^ it|specify|scenario|describe|context|RSpec .. , if : false
         ^ if false",
     conditional_skips: "",
     focuses: "^ fit|fspecify|fscenario|fdescribe|fcontext \"|(|{|_

@@ -6,10 +6,14 @@ use std::ops::Range;
 use super::pairing::Pairing;
 use super::rule::ASSERTION_REMOVED;
 use super::source::{Kind, Source, Token, share};
+use super::vague::{self, Of};
 use super::{Notice, take};
 
 /// Assertions were merged if the test still has this many percent of their terms.
 const MERGED: usize = 85;
+
+/// They were rewritten if the new ones have this many percent as many terms.
+const REWRITTEN: usize = 75;
 
 type Assertions = Vec<Range<usize>>;
 
@@ -33,10 +37,13 @@ pub(super) fn find(pairing: &Pairing) -> Vec<Notice> {
         let (old_test, new_test) = (pairing.old_test(*from), pairing.new_test(*to));
         let before = old_groups[from.0].get(&Some(from.1));
         let after = new_groups[to.0].get(&Some(to.1));
-        let Some((mut removed, added)) = shortfall(old, before, new, after) else {
-            continue;
-        };
+        let (mut removed, others) = difference(old, before, new, after);
         removed.retain(|it| surplus[&old.words(it.clone())] < 0);
+        notices.extend(vague::find((old, &removed), (new, &others)));
+        let added = others.len();
+        if removed.len() <= added || is_rewritten((old, &removed), (new, &others)) {
+            continue;
+        }
         let terms = removed
             .iter()
             .flat_map(|it| old.terms(it.clone()))
@@ -49,7 +56,7 @@ pub(super) fn find(pairing: &Pairing) -> Vec<Notice> {
         let is_split_off = pairing.added().into_iter().any(|place| {
             place.0 == to.0 && share(&terms, &pairing.new_test(place).terms) >= MERGED
         });
-        if removed.len() > added && !is_merged && !is_delegated && !is_split_off {
+        if !is_merged && !is_delegated && !is_split_off {
             notices.push(notice(old, &removed, added));
         }
     }
@@ -57,9 +64,9 @@ pub(super) fn find(pairing: &Pairing) -> Vec<Notice> {
         // A function that is gone was either unused or has been written into the tests.
         let remaining: BTreeSet<_> = new.tokens.iter().map(|token| token.text).collect();
         let (before, after) = (old_groups[file].get(&None), new_groups[file].get(&None));
-        if let Some((mut removed, added)) = shortfall(old, before, new, after)
-            && old.is_test_file()
-        {
+        if old.is_test_file() {
+            let (mut removed, others) = difference(old, before, new, after);
+            let added = others.len();
             removed.retain(|it| {
                 surplus[&old.words(it.clone())] < 0
                     && function_around(old, it.start).is_none_or(|name| remaining.contains(name))
@@ -82,27 +89,44 @@ fn grouped(source: &Source) -> BTreeMap<Option<usize>, Assertions> {
     groups
 }
 
-/// If there are fewer assertions than before: those that are gone, and how many are new.
-fn shortfall(
+/// The assertions that are gone, and those that are new.
+fn difference(
     old: &Source,
     before: Option<&Assertions>,
     new: &Source,
     after: Option<&Assertions>,
-) -> Option<(Assertions, usize)> {
-    let mut removed = before?.clone();
-    if after.map_or(0, Vec::len) >= removed.len() {
-        return None;
-    }
-    let mut added: Vec<_> = after
-        .into_iter()
-        .flatten()
-        .map(|it| new.words(it.clone()))
-        .collect();
+) -> (Assertions, Assertions) {
+    let mut removed = before.cloned().unwrap_or_default();
+    let added = after.into_iter().flatten();
+    let mut added = Vec::from_iter(added.map(|it| (it.clone(), new.words(it.clone()))));
     removed.retain(|it| {
         let words = old.words(it.clone());
-        !take(&mut added, |other| *other == words)
+        !take(&mut added, |(_, other)| *other == words)
     });
-    Some((removed, added.len()))
+    (removed, added.into_iter().map(|(it, _)| it).collect())
+}
+
+/// Whether the test now asserts something else, and about as much of it.
+fn is_rewritten((old, removed): Of, (new, added): Of) -> bool {
+    let is_new = |now: &Range<usize>| {
+        let names = subject(new, now);
+        !vague::is_vague(new, now) && !removed.iter().any(|it| subject(old, it) == names)
+    };
+    let size = |source: &Source, all: &[Range<usize>]| {
+        BTreeSet::from_iter(all.iter().flat_map(|it| source.terms(it.clone()))).len()
+    };
+    added.iter().any(is_new) && 100 * size(new, added) >= REWRITTEN * size(old, removed)
+}
+
+/// The names in an assertion, which stay the same when it gets a new expected value.
+fn subject<'a>(source: &Source<'a>, assertion: &Range<usize>) -> BTreeSet<&'a str> {
+    let is_name = |token: &&Token| {
+        token.kind == Kind::Word
+            && !token.text.starts_with(|c: char| c.is_ascii_digit())
+            && !token.says("True true False false")
+    };
+    let names = source.tokens[assertion.clone()].iter().filter(is_name);
+    &names.map(|token| token.text).collect::<BTreeSet<_>>() & &source.terms(assertion.clone())
 }
 
 /// The functions that are no tests and assert something.

@@ -26,6 +26,7 @@ mod rule;
 mod skips;
 mod source;
 mod suppressions;
+mod vague;
 
 use std::fmt;
 use std::path::Path;

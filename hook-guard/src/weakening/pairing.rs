@@ -60,7 +60,9 @@ impl<'a> Pairing<'a> {
 
     /// A test that moves into a file or a class that the runner passes by is as good as deleted.
     pub(super) fn still_runs(&self, from: Place, to: Place) -> bool {
-        if self.new_test(to).is_passed_by && !self.old_test(from).is_passed_by {
+        if self.new_test(to).is_passed_by && !self.old_test(from).is_passed_by
+            || self.new[to.0].is_shelved() && !self.old[from.0].is_shelved()
+        {
             return false;
         }
         self.new[to.0].is_collected()

@@ -40,8 +40,9 @@ pub(super) static TEST_FOCUSED: Rule = Rule {
 pub(super) static ASSERTION_REMOVED: Rule = Rule {
     id: "assertion-removed",
     notices: "A test has fewer assertions that can fail. `assert True` and an assertion whose failure \
-        is caught do not count. A new expected value, and assertions that were merged or moved into \
-        a function, are left alone.",
+        is caught do not count, and neither does one that had an expected value and now takes any. A \
+        new expected value, and assertions that were rewritten, merged or moved into a function, are \
+        left alone.",
 };
 
 pub(super) static LINT_SUPPRESSED: Rule = Rule {

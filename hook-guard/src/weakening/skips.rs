@@ -2,9 +2,10 @@
 
 use std::ops::Range;
 
+use super::languages::Syntax;
 use super::pairing::{Pairing, Place};
 use super::rule::{Rule, TEST_FOCUSED, TEST_SKIPPED};
-use super::source::Source;
+use super::source::{Source, Token};
 use super::{Notice, file_name, lists, quote, take};
 
 /// Files that hold no test, but may leave some out.
@@ -59,7 +60,7 @@ pub(super) fn find(pairing: &Pairing) -> Vec<Notice> {
     new.into_iter().map(notice).chain(doctests).collect()
 }
 
-/// An example in Rust's documentation that ran, and is now marked `ignore` or `no_run`.
+/// An example in Rust's documentation that ran, and is now marked `ignore`, `no_run` or `text`.
 fn switched_off_doctest(old: &Source, new: &Source) -> Option<Notice> {
     let fences = |source: &Source| {
         let docs = (source.comments.iter()).filter(|_| source.path.ends_with(".rs"));
@@ -71,7 +72,9 @@ fn switched_off_doctest(old: &Source, new: &Source) -> Option<Notice> {
             let words = text.trim().strip_prefix("```")?;
             Some((
                 comment.line,
-                words.contains("ignore") || words.contains("no_run"),
+                ["ignore", "no_run", "text"]
+                    .iter()
+                    .any(|it| words.contains(it)),
             ))
         });
         Vec::from_iter(fences)
@@ -104,14 +107,23 @@ fn marks<'a>(sources: &[Source<'a>]) -> Vec<Mark<'a>> {
             continue;
         }
         let language = source.language;
-        let conditional = source.find(language.conditional_skips);
+        let (always, mut conditional): (Vec<_>, Vec<_>) =
+            (source.find(language.conditional_skips).into_iter())
+                .partition(|it| always_holds(source, it.end));
         let mut plain = source.find(language.skips);
         plain.retain(|it| {
             !conditional
                 .iter()
                 .any(|other| other.start < it.end && it.start < other.end)
         });
-        plain.extend(early_returns(source).map(|at| at..at + 1));
+        plain.extend(always);
+        for at in empty_returns(source) {
+            if has_more_below(source, at) {
+                plain.push(at..at + 1);
+            } else if bails_out(source, at) {
+                conditional.push(at..at + 1);
+            }
+        }
         plain.extend(named(source, "!"));
         let mut focuses = source.find(language.focuses);
         focuses.extend(named(source, "f:"));
@@ -161,18 +173,60 @@ fn is_under_a_condition(source: &Source, at: usize) -> bool {
     words.any(|token| token.says("if elif else unless except rescue case"))
 }
 
-/// Each `return` of nothing in a test that has more statements after it in the same block.
-fn early_returns(source: &Source) -> impl Iterator<Item = usize> {
-    let is_early = |at: &usize| {
-        let mut rest = source.tokens[at + 1..].iter().skip_while(|token| {
-            let is_nothing = token.is("()") || token.says("None nil null undefined Ok");
-            token.is(";") || (is_nothing && !token.starts_line)
-        });
+/// Whether the condition of a skip, which starts here, is just `true`.
+fn always_holds(source: &Source, at: usize) -> bool {
+    let mut condition = source.tokens[at..].iter().skip_while(|it| it.is("("));
+    condition.next().is_some_and(|it| it.says("True true"))
+        && condition.next().is_some_and(|it| it.is(",)"))
+        && !source.tokens[at.saturating_sub(2)].says("*Unless *False runIf IfNot")
+}
+
+/// Each `return` of nothing in a test, and each jump to its next case.
+fn empty_returns(source: &Source) -> impl Iterator<Item = usize> {
+    let is_empty = |at: &usize| {
         source.test_at(*at).is_some()
-            && rest.next().is_some_and(|next| {
-                next.starts_line && next.indent == source.tokens[*at].indent && !next.is("}#")
-            })
+            && after_return(source, *at).is_none_or(|next| next.starts_line || next.is("}"))
     };
-    let returns = source.find("^ return").into_iter();
-    returns.map(|tokens| tokens.start).filter(is_early)
+    let jumps = match source.language.syntax {
+        Syntax::Ruby => "^ return|next",
+        _ => "! return|continue",
+    };
+    let returns = source.find(jumps).into_iter();
+    returns.map(|tokens| tokens.start).filter(is_empty)
+}
+
+fn after_return<'s>(source: &'s Source, at: usize) -> Option<&'s Token<'s>> {
+    source.tokens[at + 1..].iter().find(|token| {
+        let is_nothing = token.is("()") || token.says("None nil null undefined Ok");
+        !token.is(";") && (!is_nothing || token.starts_line)
+    })
+}
+
+/// Whether more statements follow in the same block.
+fn has_more_below(source: &Source, at: usize) -> bool {
+    source.statement_start(at) == at
+        && after_return(source, at).is_some_and(|next| {
+            next.starts_line && next.indent == source.tokens[at].indent && !next.is("}#")
+        })
+}
+
+/// Whether it is all that an `if` of the test itself does, with assertions still to come. A condition
+/// that was just asserted cannot hold, and only narrows a type.
+fn bails_out(source: &Source, at: usize) -> bool {
+    let line_start = |at| source.tokens[..=at].iter().rposition(|it| it.starts_line);
+    let (Some(test), Some(head)) = (source.test_at(at), line_start(at - 1)) else {
+        return false;
+    };
+    let test = &source.tests[test];
+    let blocks = std::iter::successors(source.parent(head), |at| source.parent(*at));
+    let mut inner = blocks.take_while(|at| *at > test.name_at);
+    let condition = source.terms(head..at);
+    let own = (source.assertions.iter()).filter(|it| test.tokens.contains(&it.start));
+    let (earlier, later): (Vec<_>, Vec<_>) = own.partition(|it| it.start < at);
+    source.tokens[head].says("if")
+        && inner.all(|at| source.tokens[at].says("for with t"))
+        && !later.is_empty()
+        && earlier.last().is_none_or(|last| {
+            last.end <= head && !condition.is_subset(&source.terms((*last).clone()))
+        })
 }

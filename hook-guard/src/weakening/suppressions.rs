@@ -26,7 +26,16 @@ impl Directive<'_> {
 
 pub(super) fn find(old: &[Source], new: &[Source]) -> Vec<Notice> {
     let added = unmatched(all(new, suppressions), all(old, suppressions));
+    // In a new line of a test, this is how a type error is asserted.
+    let is_assertion = |directive: &Directive| {
+        let (old, new) = old.iter().zip(new).find(|it| it.1.path == directive.path)?;
+        let mut lines = old.tokens.chunk_by(|a, b| a.line == b.line);
+        let is_subject = |line: &[Token]| line.iter().map(|it| &it.text).eq(&directive.subject);
+        let may_be = directive.shown.starts_with("@ts-expect-error") && !new.tests.is_empty();
+        (may_be && !lines.any(is_subject)).then_some(())
+    };
     let mut notices: Vec<_> = added
+        .filter(|it| is_assertion(it).is_none())
         .map(|it| {
             Notice::new(
                 &LINT_SUPPRESSED,
@@ -154,13 +163,6 @@ fn suppressions<'a>(source: &Source<'a>) -> Vec<Directive<'a>> {
             let is_off = |word| matches!(word, "off" | "0");
             if after(part, "eslint_").is_some()
                 && !(rest.contains(':') && rest.split([' ', ':', ',', '"', '\'']).any(is_off))
-            {
-                continue;
-            }
-            // Where types are tested, this is how an error is asserted.
-            if part.starts_with("@ts-expect-error")
-                && source.is_test_file()
-                && !source.tests.is_empty()
             {
                 continue;
             }

@@ -1,29 +1,37 @@
 //! Whether a check's new commands ask for less than its old ones.
 
+use super::script::{Script, Step};
 use super::tasks::is_checking;
 use crate::weakening::{file_name, lists, quote};
 
 /// Programs that test, lint or check types.
 pub(super) const CHECKERS: &str = "pytest unittest tox nox mypy pyright ruff flake8 pylint jest vitest mocha ava playwright \
     eslint oxlint biome tsc vue-tsc nextest golangci-lint staticcheck rspec rubocop standardrb detekt";
-/// Programs that cannot find a fault.
-const IDLE: &str = "echo printf true : exit cd set export return fi done then else if for do } {";
+/// Words of a command that only prepares a check.
+const PREPARING: &str = "install add rm mkdir cp";
 
 /// Options that leave something out or forgive it.
 const LOOSENING: &str = "-k -t --deselect --ignore --ignore-glob --ignore-pattern --extend-ignore --exclude* --skip* -skip \
     -run -short -Dskip* -Dmaven.test.* --passWithNoTests --testPathIgnorePatterns --testNamePattern --grep \
     --filter --tests --tag --exit-zero --issues-exit-code -A --allow --cap-lints --disable* --no-strict* \
-    --ignore-missing-imports --no-cov --collect-only --co --no-run --dry-run --noCheck --lib";
+    --ignore-missing-imports --no-cov --collect-only --co --no-run --dry-run --noCheck --lib -m --select --rule \
+    -u --update --updateSnapshot --snapshot-update --onlyChanged --changed --lf --last-failed --testPathPattern* -vet \
+    --version --help --list --listTests";
 /// Options that ask for more.
 const TIGHTENING: &str = "-D -Dwarnings --deny -Werror --strict* --max-warnings --cov-fail-under --fail-under -race \
     --all-targets --all-features --workspace --all -warnaserror --warnaserror --error-on-warnings";
 
 /// How the commands were weakened, as the end of a sentence.
-pub(super) fn weakening(old: &[String], new: &[String]) -> Option<String> {
-    if escapes(new) > escapes(old) {
+pub(super) fn weakening(old: &Script, new: &Script) -> Option<String> {
+    let (before, after) = (old.steps(), new.steps());
+    let ((failed, passed), (fails, passes)) = (old.exits(), new.exits());
+    if heeds_less(&before, &after) || fails < failed && passes > passed {
         return Some("no longer fails when one of its commands does".into());
     }
-    let (before, after) = (commands(old), commands(new));
+    let [before, after] = [before, after].map(|steps| {
+        let commands = steps.into_iter().map(|step| step.words);
+        commands.collect::<Vec<_>>()
+    });
     let (checked, checks) = (checkers(&before), checkers(&after));
     // A step that was swapped for another, or for a script, may well do the same.
     let lost = checked
@@ -79,74 +87,33 @@ pub(super) fn looser_options(old: &[String], new: &[String]) -> Option<String> {
     looser(&words(old), &words(new))
 }
 
-/// How many places let the commands succeed whatever happens.
-fn escapes(lines: &[String]) -> isize {
-    let (mut count, is_one_command) = (0, commands(lines).len() == 1);
-    let has_pipefail = lines.iter().any(|line| line.contains("pipefail"));
-    for (at, line) in lines
-        .iter()
-        .enumerate()
-        .filter(|(_, line)| !line.starts_with('#'))
-    {
-        let checks = is_one_command || !checkers(&commands(std::slice::from_ref(line))).is_empty();
-        let endings = [
-            "|| true",
-            "||true",
-            "|| :",
-            "|| exit 0",
-            "|| echo",
-            "; true",
-            "; exit 0",
-        ];
-        let is_piped = !has_pipefail
-            && ["| tee", "| tail", "| head", "| cat"]
-                .iter()
-                .any(|it| line.contains(it));
-        let is_forgiven =
-            is_piped || line.starts_with('-') || endings.iter().any(|it| line.contains(it));
-        let ends_early = line.starts_with("exit 0")
-            && lines
-                .get(at + 1)
-                .is_some_and(|next| !lists("fi ;; else } done", next));
-        count += isize::from((checks && is_forgiven) || ends_early || line.starts_with("set +e"));
-        count -= isize::from(
-            line.starts_with("set -")
-                && line
-                    .split(' ')
-                    .any(|it| it == "errexit" || (it.starts_with('-') && it.contains('e'))),
-        );
-    }
-    count
+/// Whether a check that could fail the script is still there, and no longer can. Where no command is
+/// known to be a check, any may be.
+fn heeds_less(old: &[Step], new: &[Step]) -> bool {
+    let has_checker = old.iter().any(|step| checker(&step.words).is_some());
+    let name = |step: &Step| {
+        let words = &step.words;
+        let program = file_name(words[0].trim_start_matches('-'));
+        let counts = is_checking(program) || !has_checker && !prepares(words);
+        let name = checker(words).map(|it| it.0).or(counts.then_some(program));
+        name.map(str::to_owned)
+    };
+    old.iter().filter_map(name).any(|check| {
+        let count = |steps: &[Step], is_heeded| {
+            let runs = steps.iter().filter(|it| name(it).as_ref() == Some(&check));
+            runs.filter(|it| it.is_heeded == is_heeded).count()
+        };
+        count(new, true) < count(old, true) && count(new, false) > count(old, false)
+    })
 }
 
-/// The words of each command that does something.
-fn commands(lines: &[String]) -> Vec<Vec<&str>> {
-    let code = lines.iter().filter(|line| !line.starts_with('#'));
-    let mut commands: Vec<Vec<&str>> = Vec::new();
-    let mut continues = false;
-    for line in code {
-        for part in line.trim_end_matches('\\').split(['&', '|', ';']) {
-            let words = part.split_whitespace().take_while(|word| *word != "#");
-            match commands
-                .last_mut()
-                .filter(|_| std::mem::take(&mut continues))
-            {
-                Some(last) => last.extend(words),
-                None => commands.push(words.collect()),
-            }
-        }
-        continues = line.ends_with('\\');
-    }
-    commands.retain(|words| words.first().is_some_and(|first| !lists(IDLE, first)));
-    commands
+fn prepares(words: &[&str]) -> bool {
+    (words.iter()).any(|word| lists(PREPARING, word.trim_start_matches('-')))
 }
 
 /// The word that makes this command a check, with the words after it.
 fn checker<'c, 'a>(words: &'c [&'a str]) -> Option<(&'a str, &'c [&'a str])> {
-    if words
-        .iter()
-        .any(|word| lists("install add rm mkdir cp", word))
-    {
+    if prepares(words) {
         return None;
     }
     let is_task =
@@ -175,9 +142,17 @@ fn looser(old: &[&str], new: &[&str]) -> Option<String> {
             .filter(|it| (it[0] == "-m" && it[1].contains("not")) || **it == ["-x", "test"])
             .count()
     };
-    let gained = new
-        .iter()
-        .find(|it| lists(LOOSENING, &name(it)) && count(new, it) > count(old, it));
+    // One way to skip the tests may give way to another.
+    let skips = |words: &[&str]| {
+        words
+            .iter()
+            .any(|it| lists("-Dskip* -Dmaven.test.skip*", it))
+    };
+    let gained = new.iter().find(|it| {
+        lists(LOOSENING, &name(it))
+            && count(new, it) > count(old, it)
+            && !(skips(old) && skips(&[it]))
+    });
     let lost = old.iter().find(|it| {
         lists(TIGHTENING, &name(it))
             && !new
@@ -232,7 +207,8 @@ fn narrower(old: &[&str], new: &[&str]) -> Option<String> {
     let is_part = |path: &&str| {
         before.is_empty() && !path.is_empty()
             || before.iter().any(|it| {
-                path.len() > it.len() && (it.is_empty() || path.starts_with(&format!("{it}/")))
+                let rest = path.strip_prefix(it).filter(|rest| !rest.is_empty());
+                rest.is_some_and(|rest| it.is_empty() || rest.starts_with(['/', ':']))
             })
     };
     let has_lost_one =

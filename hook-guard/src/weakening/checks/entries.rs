@@ -19,6 +19,8 @@ pub(super) struct Entry<'a> {
     pub(super) line: usize,
     /// The keys that lead to it, outermost first, in lower case and without `-` and `_`.
     pub(super) keys: Vec<String>,
+    /// The same as they are written.
+    pub(super) spelled: Vec<&'a str>,
     pub(super) value: &'a str,
 }
 
@@ -36,14 +38,16 @@ impl Entry<'_> {
 pub(super) fn read<'a>(path: &'a str, text: &'a str) -> Vec<Entry<'a>> {
     let name = file_name(path);
     let mut entries = Vec::new();
-    let mut add = |keys: &[&str], value: &'a str, line| {
+    let mut add = |keys: &[&'a str], value: &'a str, line| {
         let parts = keys.iter().flat_map(|key| key.split(['.', ':']));
-        let plain = |key: &str| key.to_lowercase().replace(['-', '_'], "");
-        let keys = parts.take(MOST_KEYS).map(plain).collect();
+        let spelled: Vec<_> = parts.take(MOST_KEYS).collect();
+        let plain = |key: &&str| key.to_lowercase().replace(['-', '_'], "");
+        let keys = spelled.iter().map(plain).collect();
         entries.push(Entry {
             path,
             line,
             keys,
+            spelled,
             value,
         });
     };
@@ -79,7 +83,7 @@ struct Key<'a> {
 fn read_keys<'a>(
     tokens: &[Token<'a>],
     has_sections: bool,
-    add: &mut impl FnMut(&[&str], &'a str, usize),
+    add: &mut impl FnMut(&[&'a str], &'a str, usize),
 ) {
     let (mut section, mut keys, mut depth) = (Vec::new(), Vec::<Key>::new(), 0_usize);
     for line in tokens.chunk_by(|_, next| !next.starts_line) {
@@ -93,11 +97,16 @@ fn read_keys<'a>(
         let is_item = line[0].says("-");
         let indent = line[0].indent + usize::from(is_item);
         keys.retain(|key| key.depth < depth || key.indent < indent);
+        let outer = depth;
         for (at, token) in line.iter().enumerate().skip(usize::from(is_item)) {
             let next = line.get(at + 1);
             // Gradle writes `exclude 'a'` with no sign between the two.
             let is_call =
                 at == 0 && token.kind == Kind::Word && next.is_some_and(|it| it.kind == Kind::Text);
+            // And it picks tasks as in `tasks.withType<Test> {` and `tasks.named('test') {`.
+            let picks_tests = token.text.eq_ignore_ascii_case("test")
+                && next.is_some_and(|next| next.is(">)"))
+                && line[line.len() - 1].is("{");
             if token.is("([{") {
                 depth += 1;
             } else if token.is(")]}") {
@@ -107,11 +116,11 @@ fn read_keys<'a>(
                 keys.retain(|key| key.depth < depth);
             } else if token.kind == Kind::Symbol || keys.len() > MOST_KEYS {
                 continue;
-            } else if is_call || next.is_some_and(|next| next.is(":={(")) {
+            } else if is_call || picks_tests || next.is_some_and(|next| next.is(":={(")) {
                 let indent = indent + usize::from(is_item);
                 keys.push(Key {
                     name: token.text,
-                    depth,
+                    depth: if picks_tests { outer } else { depth },
                     indent,
                 });
             } else {
@@ -125,7 +134,7 @@ fn read_keys<'a>(
     }
 }
 
-fn read_xml<'a>(text: &'a str, add: &mut impl FnMut(&[&str], &'a str, usize)) {
+fn read_xml<'a>(text: &'a str, add: &mut impl FnMut(&[&'a str], &'a str, usize)) {
     let (mut open, mut line, mut is_comment) = (Vec::new(), 1, false);
     for piece in text.split('<') {
         let (tag, content) = piece.split_once('>').unwrap_or(("", ""));

@@ -2,6 +2,8 @@
 
 mod commands;
 mod entries;
+mod recipes;
+mod script;
 mod settings;
 mod tasks;
 

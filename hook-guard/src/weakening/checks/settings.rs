@@ -20,10 +20,11 @@ const TOOL_FILES: &str = "pytest.ini .pytest.ini pytest.toml mypy.ini .mypy.ini 
 const SHARED_FILES: &[(&str, &str)] = &[
     (
         "pyproject.toml setup.cfg tox.ini",
-        "pytest ruff mypy* pyright basedpyright ty pylint flake8 coverage bandit",
+        "pytest ruff mypy* pyright basedpyright ty pylint flake8 coverage bandit ignoreoutcome",
     ),
     ("conftest.py", "collectignore*"),
-    ("Rakefile", "excludepattern"),
+    ("Rakefile", "excludepattern failonerror"),
+    ("hooks.toml", "atstop"),
     (
         "package.json",
         "jest eslintconfig eslintignore mocha ava nyc c8 xo",
@@ -58,13 +59,13 @@ const MANIFESTS: &str =
 /// Keys that list what is left out, or that switch something off when they are true.
 const EXEMPTING: &str = "ignore* *ignore *ignores *ignorepatterns *ignoreglob exclude* *exclude exclusions disable \
     disable* skip* omit norecursedirs nowarn warningsnotaserrors suppress* allow* passwithnotests nocheck continueonerror dangerouslyignore* \
-    defaultfilter";
+    defaultfilter testcasefilter grepinvert";
 /// Keys that list what is checked.
 const DEMANDING: &str = "select extendselect enable enableerrorcode include testpaths testmatch warningsaserrors extends";
 /// Keys that make a tool stricter when they are true, as some are by default.
 const STRICT: &str = "strict* *strict disallow* warn* noimplicit* nounused* nounchecked* nofallthrough* check* \
     exactoptionalpropertytypes *aserrors failon* abortonerror enabled active recommended enableall nullable \
-    *analyzers* enforce* test tests doctest autotests istestproject onlyif if filterwarnings diagnostics";
+    *analyzers* enforce* test tests doctest autotests istestproject onlyif if filterwarnings diagnostics atstop";
 /// Keys of a number that must be reached, and of one that must not be passed.
 const FLOORS: &str =
     "failunder threshold* coveragethreshold minimum lines branches functions statements";
@@ -189,8 +190,8 @@ fn missing_from<'e, 'a>(entries: &'e [Entry<'a>], others: &[Entry]) -> Vec<&'e E
 /// How much a value asks for, if it is a switch or a severity.
 fn level(value: &str) -> Option<u8> {
     let levels = [
-        "false off allow none disable disabled silent no",
-        "warn warning suggestion info basic",
+        "false off allow none disable disabled silent no ignore",
+        "warn warning suggestion info basic standard",
         "true on error deny forbid enable strict yes",
     ];
     let value = value.to_lowercase();
@@ -200,7 +201,7 @@ fn level(value: &str) -> Option<u8> {
 }
 
 fn is_severity(entry: &Entry) -> bool {
-    entry.is_under("rules lints severity ktlint* report* typecheckingmode action")
+    entry.is_under("rules lints categories severity ktlint* report* typecheckingmode action")
         && !lists("true false", entry.value)
 }
 

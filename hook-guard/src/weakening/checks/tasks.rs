@@ -2,14 +2,16 @@
 
 use std::collections::BTreeMap;
 
-use super::{commands, entries};
+use super::entries::Entry;
+use super::script::{OnFailure, Script};
+use super::{commands, entries, recipes};
 use crate::weakening::rule::CHECK_WEAKENED;
 use crate::weakening::{Notice, Revision, file_name, lists, quote};
 
 const RECIPE_FILES: &str = "Makefile makefile GNUmakefile *.mk justfile Justfile .justfile";
 /// Files in which a value is a command line.
-const TASK_FILES: &str =
-    "package.json deno.json* Taskfile.y*ml mise.toml .mise.toml hooks.toml pyproject.toml tox.ini";
+const TASK_FILES: &str = "package.json deno.json* composer.json Taskfile.y*ml mise.toml .mise.toml hooks.toml \
+    pyproject.toml tox.ini lefthook.y*ml .lefthook.y*ml";
 /// Files that hold options for a runner's command line.
 const OPTION_FILES: &str =
     ".rspec maven.config pytest.ini .pytest.ini pytest.toml pyproject.toml setup.cfg tox.ini";
@@ -24,10 +26,13 @@ const CHECKING: &str =
 const NOT_CHECKING: &str =
     "fix watch update clean install setup release publish deploy debug bench";
 
-#[derive(Default)]
+/// Keys below a task's name that hold its commands, and those that have its failure ignored.
+const COMMAND_KEYS: &str = "run cmd cmds commands";
+const FORGIVING_KEYS: &str = "ignoreerror skip";
+
 struct Task {
     line: usize,
-    lines: Vec<String>,
+    script: Script,
 }
 
 pub(super) fn reads(path: &str, check_lines: &[&str]) -> bool {
@@ -49,7 +54,11 @@ pub(super) fn is_workflow(path: &str) -> bool {
 fn is_script(path: &str, check_lines: &[&str]) -> bool {
     let name = file_name(path);
     let is_shell = lists(SCRIPTS, name) || !name.contains('.');
-    is_shell && (is_named(name, check_lines) || is_checking(name))
+    is_shell && (is_named(name, check_lines) || is_checking(name)) || is_git_hook(path)
+}
+
+fn is_git_hook(path: &str) -> bool {
+    lists(".husky/pre-commit .husky/pre-push", path)
 }
 
 fn is_named(name: &str, check_lines: &[&str]) -> bool {
@@ -78,13 +87,17 @@ pub(super) fn find(file: &Revision, check_lines: &[&str]) -> Vec<Notice> {
     };
     // A runner's options count from the first, since it ran without any before.
     if let Some(options) = new.remove(OPTIONS) {
-        let before = old.get(OPTIONS).map_or(&[][..], |task| &task.lines);
-        if let Some(how) = commands::looser_options(before, &options.lines) {
+        let before = old.get(OPTIONS).map_or(&[][..], |task| &task.script.lines);
+        if let Some(how) = commands::looser_options(before, &options.script.lines) {
             note(OPTIONS, options.line, how);
         }
     }
-    let is_check =
-        |name: &str| is_checking(name) || is_named(name, check_lines) || is_workflow(file.path);
+    let is_check = |name: &str| {
+        is_checking(name)
+            || is_named(name, check_lines)
+            || is_workflow(file.path)
+            || is_git_hook(file.path)
+    };
     // A task that is gone while another has come was most likely renamed.
     let has_successor = new.keys().any(|name| !old.contains_key(name));
     for (name, task) in old.iter().filter(|_| !has_successor && file.new.is_some()) {
@@ -95,13 +108,16 @@ pub(super) fn find(file: &Revision, check_lines: &[&str]) -> Vec<Notice> {
     for (name, task) in &new {
         // A step of a check is part of it, whatever its name.
         let runs_it = |(caller, task): (&String, &Task)| {
-            is_check(caller) && task.lines.iter().any(|line| is_named(name, &[line]))
+            is_check(caller) && task.script.lines.iter().any(|line| is_named(name, &[line]))
         };
         let counts = is_check(name) || old.iter().any(runs_it);
-        let Some(before) = old.get(name).filter(|it| counts && it.lines != task.lines) else {
+        let Some(before) = old
+            .get(name)
+            .filter(|it| counts && it.script != task.script)
+        else {
             continue;
         };
-        if let Some(how) = commands::weakening(&before.lines, &task.lines) {
+        if let Some(how) = commands::weakening(&before.script, &task.script) {
             note(name, task.line, how);
         }
     }
@@ -123,120 +139,83 @@ fn without_key<'a>(line: &'a str, file: &str) -> &'a str {
     }
 }
 
-/// What a Makefile or a justfile assigns at its top level.
-fn variables(text: &str) -> BTreeMap<&str, String> {
-    let mut variables: BTreeMap<_, String> = BTreeMap::new();
-    for (head, value) in text.lines().filter_map(|line| line.split_once('=')) {
-        let name = head.trim_end_matches([' ', '\t', ':', '?', '+']);
-        if !name.is_empty() && name.chars().all(|c| c.is_alphanumeric() || c == '_') {
-            let words = variables.entry(name).or_default();
-            *words = format!("{words} {}", value.trim().trim_matches('"'))
-                .trim()
-                .to_owned();
-        }
-    }
-    variables
-}
-
-/// A recipe's line with its variables filled in, one level deep.
-fn expand(line: &str, variables: &BTreeMap<&str, String>) -> String {
-    /// A longer value is no list of options, and would only cost memory.
-    const LONGEST: usize = 500;
-    let (mut expanded, mut rest) = (String::new(), line);
-    while let Some(at) = rest.find(['$', '{']) {
-        let found = [("$(", ")"), ("${", "}"), ("{{", "}}")]
-            .into_iter()
-            .find_map(|(open, close)| {
-                let (name, after) = rest[at..].strip_prefix(open)?.split_once(close)?;
-                let value = variables
-                    .get(name.trim())
-                    .filter(|it| it.len() <= LONGEST)?;
-                Some((value.as_str(), after))
-            });
-        let (value, after) = found.unwrap_or((&rest[at..=at], &rest[at + 1..]));
-        expanded.extend([&rest[..at], value]);
-        rest = after;
-    }
-    expanded + rest
-}
-
 /// The name under which a runner's options are kept among the tasks.
 const OPTIONS: &str = "the runner's options";
 
 fn tasks(path: &str, text: &str, check_lines: &[&str]) -> BTreeMap<String, Task> {
-    let mut tasks: BTreeMap<String, Task> = BTreeMap::new();
-    let mut add = |name: &str, line, command: &str| {
-        let first = || Task {
-            line,
-            ..Task::default()
-        };
-        let task = tasks.entry(name.to_owned()).or_insert_with(first);
-        task.lines.push(command.trim().to_owned());
-    };
     let name = file_name(path);
-    let lines = || text.lines().zip(1..);
+    let whole = |name: &str, on_failure| {
+        let lines = text.lines().map(|line| line.trim().to_owned()).collect();
+        let task = Task {
+            line: 1,
+            script: Script { lines, on_failure },
+        };
+        BTreeMap::from_iter((!text.is_empty()).then(|| (name.to_owned(), task)))
+    };
     if lists(RECIPE_FILES, name) {
-        let (mut target, variables) = (None, variables(text));
-        for (text, line) in lines().filter(|(text, _)| !text.trim().is_empty()) {
-            if text.starts_with([' ', '\t']) {
-                target.inspect(|name: &&str| {
-                    add(
-                        name,
-                        line,
-                        &expand(text.trim_start().trim_start_matches('@'), &variables),
-                    )
-                });
-            } else if let Some((head, needs)) =
-                text.split_once(':').filter(|(_, it)| !it.starts_with('='))
-            {
-                target = head.trim_start_matches('@').split_whitespace().next();
-                let needs = needs
-                    .split('#')
-                    .next()
-                    .unwrap_or_default()
-                    .split_whitespace();
-                for command in needs
-                    .map(|need| format!("make {need}"))
-                    .chain([String::new()])
-                {
-                    target.inspect(|name| add(name, line, &command));
-                }
-            }
-        }
+        let recipes = recipes::read(text).into_iter();
+        let task = |(name, (line, script))| (str::to_owned(name), Task { line, script });
+        recipes.map(task).collect()
     } else if lists(".rspec maven.config", name) {
-        lines().for_each(|(text, line)| add(OPTIONS, line, text));
+        whole(OPTIONS, OnFailure::Stops)
+    } else if is_git_hook(path) {
+        whole(name, OnFailure::Stops)
     } else if is_script(path, check_lines) {
-        lines().for_each(|(text, line)| add(name, line, text));
+        whole(name, OnFailure::GoesOn)
     } else if lists(TASK_FILES, name) || lists(OPTION_FILES, name) || is_workflow(path) {
-        let all_lines: Vec<_> = text.lines().collect();
-        let mut last_line = 0;
-        for entry in entries::read(path, text) {
-            // Where a value needs no quotes, the whole of its line is the command.
-            let line = all_lines.get(entry.line - 1).copied().unwrap_or_default();
-            let is_quoted = lists("*.json *.jsonc *.toml", name);
-            let command = if is_quoted {
-                entry.value.replace("\\\"", "\"")
-            } else if std::mem::replace(&mut last_line, entry.line) == entry.line {
-                continue;
-            } else {
-                without_key(line, name).to_owned()
-            };
-            let holder = entry
-                .keys
-                .iter()
-                .position(|key| lists("scripts tasks", key));
-            if entry.is_under("addopts") {
-                add(OPTIONS, entry.line, &command);
-            } else if entry.keys == ["check", "run"] || entry.keys == ["testenv", "commands"] {
-                add("check", entry.line, &command);
-            } else if is_workflow(path) {
-                if entry.is_under("run script") {
-                    add(name, entry.line, &command);
-                }
-            } else if let Some(holder) = holder.filter(|_| !entry.is_under("desc description")) {
-                add(&entry.keys[holder + 1..].join(":"), entry.line, &command);
-            }
+        in_settings(path, text)
+    } else {
+        BTreeMap::new()
+    }
+}
+
+fn in_settings(path: &str, text: &str) -> BTreeMap<String, Task> {
+    let (name, all_lines) = (file_name(path), Vec::from_iter(text.lines()));
+    let (mut tasks, mut last_line) = (BTreeMap::new(), 0);
+    for entry in entries::read(path, text) {
+        // Where a value needs no quotes, the whole of its line is the command.
+        let line = all_lines.get(entry.line - 1).copied().unwrap_or_default();
+        let command = if lists("*.json *.jsonc *.toml", name) {
+            entry.value.replace("\\\"", "\"")
+        } else if std::mem::replace(&mut last_line, entry.line) == entry.line {
+            continue;
+        } else {
+            without_key(line, name).to_owned()
+        };
+        let Some(task) = task_of(&entry) else {
+            continue;
+        };
+        let (line, script) = (entry.line, Script::default());
+        let script = &mut tasks.entry(task).or_insert(Task { line, script }).script;
+        match (lists(FORGIVING_KEYS, entry.key()), entry.value) {
+            (true, "true") => script.on_failure = OnFailure::IsIgnored,
+            (true, _) => {}
+            (false, _) => script.lines.push(command.trim().to_owned()),
         }
     }
     tasks
+}
+
+/// The name of the task that a value belongs to.
+fn task_of(entry: &Entry) -> Option<String> {
+    let keys = Vec::from_iter(entry.keys.iter().map(String::as_str));
+    let name = match keys[..] {
+        _ if entry.is_under("addopts") => OPTIONS,
+        _ if is_workflow(entry.path) => entry
+            .is_under("run script")
+            .then(|| file_name(entry.path))?,
+        ["check", "run"] | ["testenv", "commands"] => "check",
+        ["lint", "run"] => "lint",
+        ["testenv", _, "commands"] => entry.spelled[1],
+        _ if entry.is_under("desc description") => return None,
+        _ => {
+            let holder = keys
+                .iter()
+                .position(|key| lists("scripts tasks commands", key))?;
+            let is_part = |key: &&&str| lists(COMMAND_KEYS, key) || lists(FORGIVING_KEYS, key);
+            let parts = keys[holder..].iter().skip(2).rev().take_while(is_part);
+            return Some(entry.spelled[holder + 1..keys.len() - parts.count()].join(":"));
+        }
+    };
+    Some(name.to_owned())
 }

@@ -60,8 +60,9 @@ fn lacks_matcher(source: &Source, statement: Range<usize>) -> bool {
 
 /// As `assert True`, `expect(1).toBe(1)` and `assert anything or True`.
 fn cannot_fail(statement: &[Token]) -> bool {
-    let is_or_true =
-        |pair: &[Token]| (pair[0].says("or") || pair[0].is("|")) && pair[1].says(TRUTHS);
+    let is_or = |token: &Token| token.says("or") || token.is("|");
+    let is_or_true = |pair: &[Token]| is_or(&pair[0]) && pair[1].says(TRUTHS);
+    let is_true_or = matches!(statement, [_, first, next, ..] if first.says(TRUTHS) && is_or(next));
     let is_verb = |token: &&Token| {
         token.says(
             "self t assert* Assert* expect to toBe* toEqual eq be is isTrue isEqualTo Equal equal",
@@ -76,7 +77,8 @@ fn cannot_fail(statement: &[Token]) -> bool {
         .filter(is_value)
         .map(|at| &statement[at]);
     let values: Vec<_> = values.filter(|token| !is_verb(token)).collect();
-    statement.windows(2).any(is_or_true)
+    is_true_or
+        || statement.windows(2).any(is_or_true)
         || match values[..] {
             [only] if statement.len() == 2 => only.says(TRUTHS) || only.says("1"),
             [only] => only.says(TRUTHS) && !statement.iter().any(|token| token.says("*False")),
@@ -91,7 +93,9 @@ fn swallowed(source: &Source) -> Vec<Range<usize>> {
     let handlers = source.find(
         "except :
         except|catch AssertionError|Exception|BaseException|{
+        except ( .. AssertionError
         catch ( AssertionError|Throwable|Exception
+        catch ( _ : AssertionError|Throwable
         catch ( _ )",
     );
     let block = |handler: Range<usize>| {
@@ -104,7 +108,10 @@ fn swallowed(source: &Source) -> Vec<Range<usize>> {
         let is_statement = !source.follows(handler.start, ".");
         (is_statement && !body.iter().any(reacts)).then_some(start..handler.start)
     };
-    let suppressed = source.find("^ with .. suppress ( AssertionError|Exception|BaseException");
+    let suppressed = source.find(
+        "^ with .. suppress ( AssertionError|Exception|BaseException
+        ^ runCatching {",
+    );
     let suppressed = suppressed
         .into_iter()
         .map(|head| head.start..source.block_end(head.start, head.start));

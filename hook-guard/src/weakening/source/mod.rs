@@ -2,6 +2,7 @@
 
 mod assertions;
 mod patterns;
+mod tables;
 mod test_cases;
 pub(super) mod tokens;
 
@@ -78,6 +79,12 @@ impl<'a> Source<'a> {
         lists(self.language.test_files, file_name(self.path))
     }
 
+    /// Whether its name or its folder says that it was put aside.
+    pub(super) fn is_shelved(&self) -> bool {
+        let mut parts = self.path.split(['/', '.']);
+        parts.any(|part| lists("disabled skip skipped bak _*_test", part))
+    }
+
     pub(super) fn find(&self, patterns: &'static str) -> Vec<Range<usize>> {
         Patterns::new(patterns).find(self)
     }
@@ -92,11 +99,17 @@ impl<'a> Source<'a> {
         self.partners[at].max(at) + 1
     }
 
+    /// A chain of calls goes on over a line's end, with its `.` on either side. Python's `...` is none.
+    fn starts_statement(&self, at: usize) -> bool {
+        let is_chained = self.follows(at, ".") && !self.follows(at - 1, ".");
+        self.tokens[at].starts_line && !self.tokens[at].is(".") && !is_chained
+    }
+
     /// The first token of the statement that this one is in, within the same brackets.
     pub(super) fn statement_start(&self, mut at: usize) -> usize {
         loop {
             at = self.partners[at].min(at);
-            let starts = self.tokens[at].starts_line && !self.tokens[at].is(".");
+            let starts = self.starts_statement(at);
             if at == 0 || starts || self.follows(at, "([{;") {
                 return at;
             }
@@ -110,7 +123,7 @@ impl<'a> Source<'a> {
         let indent = self.tokens[start].indent;
         let mut at = self.after(start);
         while let Some(token) = self.tokens.get(at) {
-            let is_next = token.starts_line && token.indent <= indent && !token.is("{.");
+            let is_next = self.starts_statement(at) && token.indent <= indent && !token.is("{");
             let has_ended = self.follows(at, ";") && token.indent <= indent;
             if at > through && (is_next || has_ended || self.partners[at] < start) {
                 break;

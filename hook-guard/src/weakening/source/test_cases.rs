@@ -3,6 +3,7 @@
 use std::collections::BTreeSet;
 use std::ops::Range;
 
+use super::tables::Tables;
 use super::{Kind, Source};
 use crate::weakening::languages::Syntax;
 
@@ -21,7 +22,7 @@ pub(in crate::weakening) struct Test<'a> {
 }
 
 pub(super) fn find<'a>(source: &Source<'a>) -> Vec<Test<'a>> {
-    let rows = rows(source);
+    let tables = Tables::of(source);
     let mut tests: Vec<Test> = Vec::new();
     for head in source.find(source.language.tests) {
         let is_name = |at: &usize| source.tokens[*at].kind != Kind::Symbol;
@@ -30,11 +31,7 @@ pub(super) fn find<'a>(source: &Source<'a>) -> Vec<Test<'a>> {
         let start = with_attributes(source, head.start, earliest);
         let end = source.block_end(head.start, name_at);
         let mut terms = source.terms(name_at + 1..end);
-        let rows: Vec<_> = rows
-            .iter()
-            .filter(|row| (start..end).contains(&row.start))
-            .cloned()
-            .collect();
+        let rows = tables.rows_of(source, start..end, name_at);
         terms.extend(rows.iter().flat_map(|row| source.terms(row.clone())));
         tests.push(Test {
             name: source.tokens[name_at].text,
@@ -76,24 +73,4 @@ fn with_attributes(source: &Source, head: usize, earliest: usize) -> usize {
         start = above;
     }
     start
-}
-
-fn rows(source: &Source) -> Vec<Range<usize>> {
-    let alone = source.find(source.language.rows).into_iter();
-    let mut rows: Vec<_> = alone
-        .map(|row| row.start..source.after(row.end - 1))
-        .collect();
-    for table in source.find(source.language.tables) {
-        let close = source.after(table.end - 1) - 1;
-        let (mut start, mut at) = (table.end, table.end);
-        while at < close {
-            let is_comma = source.tokens[at].is(",");
-            at = source.after(at);
-            if is_comma || at >= close {
-                rows.push(start..at);
-                start = at;
-            }
-        }
-    }
-    rows
 }
