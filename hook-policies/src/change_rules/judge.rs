@@ -85,17 +85,21 @@ impl Judge<'_> {
             .agent_id
             .as_deref()
             .map_or(Span::Turn, Span::Subagent);
-        let mut changes = journal
+        let changes = journal
             .net(&self.common.session_id, span)
             .unwrap_or_else(|| {
                 let mut uncommitted = journal.since("HEAD").unwrap_or_default();
                 uncommitted.retain(|change| broken.files.contains(&PathBuf::from(&change.name)));
                 uncommitted
             });
-        // Git may have put another version in the place of the agent's last one.
-        changes.retain(|change| file::read(change.path()).ok() == change.after());
         let mut breaches = self.breaches(&changes);
-        breaches.retain(|breach| holds_the_stop(breach) && broken.rules.contains(&breach.rule));
+        breaches.retain_mut(|breach| {
+            let name = paths::with_slashes(&breach.path);
+            let change = changes.iter().find(|change| change.name == name);
+            holds_the_stop(breach)
+                && broken.rules.contains(&breach.rule)
+                && change.is_some_and(|change| is_still_there(breach, change))
+        });
         breaches.sort_by(|one, other| one.rule.cmp(&other.rule));
         breaches
     }
@@ -118,4 +122,19 @@ impl Judge<'_> {
             log::append(&self.project.state(), &decision);
         }
     }
+}
+
+/// Git may have merged into the agent's last version, or put another in its place. The breach gets
+/// the number that its line has now.
+fn is_still_there(breach: &mut Breach, change: &Change) -> bool {
+    let (then, now) = (change.after(), file::read(change.path()).ok());
+    if then == now {
+        return true;
+    }
+    let (then, now) = (then.unwrap_or_default(), now.unwrap_or_default());
+    let is_end = |byte: &u8| *byte == b'\n';
+    let text = (breach.line).and_then(|line| then.split(is_end).nth(line.checked_sub(1)?));
+    let found = now.split(is_end).position(|line| Some(line) == text);
+    breach.line = found.map(|at| at + 1);
+    found.is_some()
 }

@@ -127,3 +127,21 @@ fn a_file_that_is_renamed_and_edited_keeps_its_old_lines() {
     let told = session.script("mv core.py main.py; echo 'c = 3  # noqa' >> main.py");
     assert!(told.reason.unwrap().ends_with("] main.py:3: Fix it."));
 }
+
+#[test]
+fn a_merge_into_the_file_hides_no_line_of_the_agents_and_adds_none() {
+    let files = [("app.py", "a = 1\n\n\nz = 1\n")];
+    let session = Session::start(RULES, &files, ChangeRules::new);
+    assert_quiet(session.stop(false));
+    session.scratch.git(&["switch", "-c", "theirs"]);
+    session
+        .scratch
+        .write("app.py", "# noqa\na = 1\n\n\nz = 1\n");
+    session.scratch.commit();
+    session.scratch.git(&["switch", "main"]);
+    session.prompt();
+    session.script(ADD);
+    assert_quiet(session.script("git merge -q --autostash theirs"));
+    let reason = session.stop(false).reason.unwrap();
+    assert!(reason.ends_with("] app.py:6: Fix it."), "{reason}");
+}

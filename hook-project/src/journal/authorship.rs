@@ -171,7 +171,8 @@ impl<'a> GitWork<'a> {
         match (was != is, is_clean) {
             _ if is_from_stash => vec![by(Author::Git)],
             (true, false) if was_clean => vec![(Author::Git, on_disk(is)), by(Author::Agent)],
-            (true, _) if is_clean || ran_git => vec![by(Author::Git)],
+            // If it had changes and still has, git carried them over, as `pull --autostash` does.
+            (true, _) => vec![by(Author::Git)],
             (false, true) if ran_git && is.is_some() => vec![by(Author::Git)],
             _ => vec![by(Author::Agent)],
         }

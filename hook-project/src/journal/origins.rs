@@ -20,7 +20,7 @@ pub(super) struct Origins<'a> {
 #[derive(Default)]
 struct Known {
     parts_read: usize,
-    /// `None` for a file that the agent made.
+    /// `None` for a file that held no work: the agent made it, or it was as committed.
     files: BTreeMap<String, Option<Held>>,
 }
 
@@ -35,7 +35,7 @@ impl<'a> Origins<'a> {
         }
     }
 
-    /// `None` if the agent made the file, or has not changed it.
+    /// `None` if it is known to have held no work then, or the agent has not changed it.
     pub(super) fn of(&self, name: &str) -> Option<Held> {
         let mut known = self.known.borrow_mut();
         while !known.files.contains_key(name) {
@@ -78,7 +78,10 @@ impl Known {
         for step in &part.steps {
             if let Some(old) = &step.old {
                 let origin = self.files.entry(step.name.clone());
-                let origin = origin.or_insert_with(|| Some(old.clone())).clone();
+                let was_clean = step.committed.is_some() && !step.was_uncommitted;
+                let origin = origin
+                    .or_insert_with(|| (!was_clean).then(|| old.clone()))
+                    .clone();
                 moved_away.extend(step.new.is_none().then_some((old.version.id(), origin)));
             }
         }

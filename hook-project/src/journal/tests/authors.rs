@@ -172,3 +172,17 @@ fn a_file_from_another_branch_or_an_older_stash_is_gits_beside_other_commands() 
     });
     assert_eq!(described(&changes), ["a Edited by Agent"]);
 }
+
+#[test]
+fn changes_that_a_scripts_git_carries_over_to_another_commit_are_gits() {
+    let session = Session::with(&[]);
+    session.write("app", "one\n\n\ntwo\n");
+    session.commit();
+    session.gits("switch -c theirs");
+    session.write("app", "zero\none\n\n\ntwo\n");
+    session.gits("commit -am x; switch main");
+    session.write("app", "one\n\n\ntwo\nthree\n");
+    session.mark(Moment::Prompt);
+    let merge = || session.gits("merge --autostash theirs");
+    assert_eq!(session.run(merge), ["app Edited by Git"]);
+}

@@ -296,3 +296,20 @@ fn the_agents_own_file_stays_its_own_when_the_journal_is_full() {
     let net = described(&session.journal().net("s", Span::Turn).unwrap());
     assert_eq!(net, ["data Created by Agent", "first Created by Agent"]);
 }
+
+#[test]
+fn a_file_that_was_committed_when_the_turn_began_has_no_work_to_lose() {
+    let session = Session::with(&["app"]);
+    session.gits("switch -c theirs");
+    session.write("app", "theirs\n");
+    session.gits("commit -am x; switch main");
+    session.write("app", NOTES);
+    session.commit();
+    session.mark(Moment::Prompt);
+    let rebase = "-c user.name=T -c user.email=t@example.com rebase theirs".split(' ');
+    session.run(|| crate::git::command(session.root(), rebase).run().unwrap());
+    let skip = || session.gits("rebase --skip");
+    let (journal, changes) = session.call(&anything(GitUse::Unknown), skip);
+    assert_eq!(changes.len(), 1);
+    assert_eq!(lost(&session, &journal), [""; 0]);
+}
