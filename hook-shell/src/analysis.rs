@@ -101,6 +101,8 @@ pub struct Invocation {
     /// Whether it runs as long as the commands before it work. False in a branch whose test is not
     /// known to hold, after `||`, in a `while` loop and after an `exit` that is certain.
     pub is_certain: bool,
+    /// Whether it stands inside `$(…)`, backticks or `<(…)`, so that what it prints is not shown.
+    pub is_substituted: bool,
     pub(crate) env: Table<Arc<Word>>,
     pub(crate) upstream: Range<usize>,
     pub(crate) parent: Option<usize>,
@@ -158,6 +160,8 @@ pub struct Redirection {
     pub access: Access,
     /// The file.
     pub target: Word,
+    /// Whether it takes the place of standard input or output. False for `2> file`.
+    pub is_standard: bool,
 }
 
 /// How a redirection opens its file.

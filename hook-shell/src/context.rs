@@ -1,7 +1,7 @@
 //! Where and how a line starts.
 
 use std::fmt;
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 use crate::{Invocation, Word};
 
@@ -22,12 +22,14 @@ pub enum Dialect {
 }
 
 type Lookup = dyn Fn(&str) -> Option<String> + Send + Sync;
+type Reader = dyn Fn(&Path) -> Option<String> + Send + Sync;
 
 /// What is known before a line starts.
 pub struct Context {
     pub(crate) dir: PathBuf,
     pub(crate) home: Option<PathBuf>,
     pub(crate) env: Box<Lookup>,
+    pub(crate) sourced: Box<Reader>,
     pub(crate) dialect: Dialect,
     pub(crate) caller: Option<Invocation>,
     pub(crate) arguments: Option<Vec<Word>>,
@@ -40,6 +42,7 @@ impl Context {
             dir: dir.into(),
             home: None,
             env: Box::new(|_| None),
+            sourced: Box::new(|_| None),
             dialect: Dialect::Bash,
             caller: None,
             arguments: None,
@@ -63,6 +66,17 @@ impl Context {
         lookup: impl Fn(&str) -> Option<String> + Send + Sync + 'static,
     ) -> Self {
         self.env = Box::new(lookup);
+        self
+    }
+
+    /// Sets how the text of a file that the line sources is got. The variables that it sets are then
+    /// known to the commands after it. Its own commands are not listed.
+    #[must_use]
+    pub fn with_sourced_files(
+        mut self,
+        read: impl Fn(&Path) -> Option<String> + Send + Sync + 'static,
+    ) -> Self {
+        self.sourced = Box::new(read);
         self
     }
 

@@ -22,6 +22,8 @@ pub(crate) const LINK_HOPS: usize = 40;
 
 /// The work for a whole line, roughly in bytes read or produced. The costs below come out of it.
 pub(crate) const WORK: usize = 64 << 20;
+/// The part of that which one sourced file may take, with the files that it sources.
+pub(crate) const SOURCED_WORK: usize = 2 << 20;
 /// A byte of script, each time that it is parsed.
 pub(crate) const PARSE_COST: usize = 2;
 /// A command, besides its words.

@@ -84,7 +84,12 @@ pub(crate) enum Node {
     /// Bodies of which one may run, or none.
     Case(Vec<Node>),
     /// `case`: a word, and the patterns that lead to each body.
-    Match(Token, Vec<(Vec<Token>, Node)>),
+    Match {
+        word: Token,
+        arms: Vec<(Vec<Token>, Node)>,
+        /// Whether a body goes on into the next, as after `;&`.
+        falls_through: bool,
+    },
     For {
         name: String,
         items: Vec<Token>,

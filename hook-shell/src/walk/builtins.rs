@@ -63,6 +63,7 @@ impl Walk<'_> {
             }
             "source" | "." => {
                 let file = operands().into_iter().next()?;
+                self.take_variables_of(&file);
                 return Some(self.within(index, |walk| walk.script_file(Some(&file), run)));
             }
             "command" | "builtin" => {

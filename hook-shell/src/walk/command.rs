@@ -106,6 +106,7 @@ impl Walk<'_> {
                         let file = Redirection {
                             access: *access,
                             target,
+                            is_standard: *standard,
                         };
                         if *standard && *access == Access::Read {
                             let text = self.contents(&file.target);
@@ -253,6 +254,7 @@ impl Walk<'_> {
             dialect: self.state.dialect,
             line: self.line,
             is_certain: self.is_certain(),
+            is_substituted: self.is_substituted,
             env: self.state.exported.clone(),
             upstream: self.input.upstream.clone(),
             parent: self.parent,

@@ -166,7 +166,12 @@ impl Walk<'_> {
                 };
                 for target in read.operands {
                     if self.spend(run.stdin.as_ref().map_or(0, |text| text.text().len())) {
-                        self.note_written(&Redirection { access, target }, run.stdin.clone());
+                        let file = Redirection {
+                            access,
+                            target,
+                            is_standard: false,
+                        };
+                        self.note_written(&file, run.stdin.clone());
                     }
                 }
             }

@@ -62,9 +62,16 @@ impl Walk<'_> {
                 self.forks -= 1;
             }
             Node::If(arms, otherwise) => self.perhaps(|walk| walk.branch(arms, otherwise)),
-            Node::Case(arms) => self.perhaps(|walk| walk.case(arms.iter().map(|arm| (false, arm)))),
-            Node::Match(word, arms) => self.case_of(word, arms),
+            Node::Case(arms) => {
+                self.perhaps(|walk| walk.case(arms.iter().map(|arm| (false, arm)), false))
+            }
+            Node::Match {
+                word,
+                arms,
+                falls_through,
+            } => self.case_of(word, arms, *falls_through),
             Node::For { name, items, body } => self.for_each(name, items, body),
+            Node::While(test, body) if self.perhaps(|walk| walk.take_arguments(test, body)) => {}
             Node::While(test, body) => {
                 self.only_if(false, |walk| walk.perhaps(|walk| walk.repeat(test, body)));
             }
@@ -218,7 +225,7 @@ impl Walk<'_> {
     }
 
     /// Reads a test, which `set -e` lets fail, and returns the state if it does.
-    fn condition(&mut self, test: &Node) -> Box<State> {
+    pub(super) fn condition(&mut self, test: &Node) -> Box<State> {
         let exits_on_error = mem::take(&mut self.state.exits_on_error);
         let mut failure = self.node(test).unwrap_or_else(|| self.snapshot());
         self.state.exits_on_error = exits_on_error;
@@ -232,7 +239,9 @@ impl Walk<'_> {
         self.merge(failure);
     }
 
-    fn case_of(&mut self, word: &Token, arms: &[(Vec<Token>, Node)]) {
+    fn case_of(&mut self, word: &Token, arms: &[(Vec<Token>, Node)], falls_through: bool) {
+        let name = word.source.trim_matches(['"', '$', '{', '}']);
+        let may_be_unset = self.state.variables.get(name).is_some_and(|it| !it.certain);
         let word = self.value(&word.parts);
         let mut none_fits = true;
         let mut bodies = Vec::new();
@@ -246,19 +255,30 @@ impl Walk<'_> {
             }
             bodies.push((taken, body));
         }
-        self.perhaps(|walk| walk.case(bodies.into_iter()));
+        let is_settled = !falls_through
+            && !may_be_unset
+            && (none_fits || bodies.iter().any(|(taken, _)| *taken));
+        self.perhaps(|walk| walk.case(bodies.into_iter(), is_settled));
     }
 
-    /// Reads bodies of which one may run, each with whether it is known to be that one.
-    fn case<'n>(&mut self, arms: impl Iterator<Item = (bool, &'n Node)>) {
+    /// Reads bodies of which one may run, each with whether it is known to be that one. If that
+    /// `is_settled`, the others leave nothing behind.
+    fn case<'n>(&mut self, arms: impl Iterator<Item = (bool, &'n Node)>, is_settled: bool) {
         let start = self.snapshot();
         let mut ends = None;
         for (taken, arm) in arms {
+            if is_settled && !taken {
+                self.only_if(false, |walk| walk.subshell(|walk| walk.body(arm)));
+                continue;
+            }
             self.only_if(taken, |walk| walk.body(arm));
             let end = self.switch_to(Some(start.clone()));
             self.gather(&mut ends, end);
         }
-        self.merge(ends);
+        match is_settled {
+            true => _ = self.switch_to(ends),
+            false => self.merge(ends),
+        }
     }
 
     fn for_each(&mut self, name: &str, tokens: &[Token], body: &Node) {
@@ -324,7 +344,7 @@ impl Walk<'_> {
         }
     }
 
-    fn round(&mut self, body: &Node) {
+    pub(super) fn round(&mut self, body: &Node) {
         let outer = self.jumps.from_loop.take();
         self.body(body);
         let left = mem::replace(&mut self.jumps.from_loop, outer);

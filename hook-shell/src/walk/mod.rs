@@ -1,5 +1,6 @@
 //! Follows a script as a shell would, noting each program instead of starting it.
 
+mod arguments;
 mod braces;
 mod builtins;
 mod certainty;
@@ -10,6 +11,7 @@ mod flow;
 mod output;
 mod parameter;
 mod script;
+mod sourced;
 mod state;
 mod tilde;
 mod variables;
@@ -33,29 +35,7 @@ pub(crate) fn line(line: &str, context: &Context) -> Analysis {
         true => Cow::Owned(line.replace("\r\n", "\n")),
         false => Cow::Borrowed(line),
     };
-    let mut walk = Walk {
-        context,
-        text: &text,
-        line_ends: text.match_indices('\n').map(|(at, _)| at as u32).collect(),
-        line: 1,
-        outcome: Outcome::default(),
-        in_doubt: false,
-        ended: None,
-        found: Analysis::default(),
-        state: State::new(context),
-        input: Input::default(),
-        capture: None,
-        parent: None,
-        depth: 0,
-        work: Some(limits::WORK),
-        forks: 0,
-        calls: Vec::new(),
-        locals: Vec::new(),
-        jumps: flow::Jumps::default(),
-        traps: Vec::new(),
-        stand_ins: Vec::new(),
-        disk: effects::Disk::default(),
-    };
+    let mut walk = Walk::new(context, &text, State::new(context));
     if is_too_long {
         walk.past_limit("length");
     }
@@ -91,6 +71,8 @@ struct Walk<'a> {
     input: Input,
     /// Standard output, while a pipe or a substitution takes it.
     capture: Option<Capture>,
+    /// Whether a substitution encloses the command being read.
+    is_substituted: bool,
     /// The wrapper whose command is being read.
     parent: Option<usize>,
     depth: usize,
@@ -109,7 +91,34 @@ struct Walk<'a> {
     disk: effects::Disk,
 }
 
-impl Walk<'_> {
+impl<'a> Walk<'a> {
+    fn new(context: &'a Context, text: &'a str, state: State) -> Self {
+        Self {
+            context,
+            text,
+            line_ends: text.match_indices('\n').map(|(at, _)| at as u32).collect(),
+            line: 1,
+            outcome: Outcome::default(),
+            in_doubt: false,
+            ended: None,
+            found: Analysis::default(),
+            state,
+            input: Input::default(),
+            capture: None,
+            is_substituted: false,
+            parent: None,
+            depth: 0,
+            work: Some(limits::WORK),
+            forks: 0,
+            calls: Vec::new(),
+            locals: Vec::new(),
+            jumps: flow::Jumps::default(),
+            traps: Vec::new(),
+            stand_ins: Vec::new(),
+            disk: effects::Disk::default(),
+        }
+    }
+
     fn gap(&mut self, kind: GapKind, word: Word) {
         let line = self.line;
         let gap = Gap { kind, word, line };

@@ -119,7 +119,10 @@ impl Walk<'_> {
 
     /// Reads a substitution, and returns what it prints if that is known.
     pub(super) fn substitute(&mut self, script: &syntax::Node) -> Option<Word> {
-        self.deeper(|walk| walk.captured(|walk| _ = walk.node(script)))
+        let outer = mem::replace(&mut self.is_substituted, true);
+        let text = self.deeper(|walk| walk.captured(|walk| _ = walk.node(script)));
+        self.is_substituted = outer;
+        text
     }
 
     /// Reads the alias or function that `words` call, if there is one, and says whether it is

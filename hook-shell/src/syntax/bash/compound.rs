@@ -130,6 +130,7 @@ impl Reader<'_> {
         } else {
             self.keyword("in").map(|()| "esac")?
         };
+        let mut falls_through = false;
         while self.keyword(closer).is_none() {
             // In zsh the first parenthesis may also open a group, as in `(a|b)*)`.
             let start = self.text.at;
@@ -140,15 +141,20 @@ impl Reader<'_> {
                 self.patterns()
             })?;
             arms.push((patterns, self.list()?));
-            if ![";;&", ";;", ";&", ";|"]
-                .iter()
-                .any(|end| self.text.eat(end))
-                && self.reserved() != closer.as_bytes()
+            match [";;&", ";;", ";&", ";|"]
+                .into_iter()
+                .find(|end| self.text.eat(end))
             {
-                return None;
+                Some(end) => falls_through |= end != ";;",
+                None if self.reserved() == closer.as_bytes() => {}
+                None => return None,
             }
         }
-        Some(Node::Match(word, arms))
+        Some(Node::Match {
+            word,
+            arms,
+            falls_through,
+        })
     }
 
     /// Reads the patterns of one branch of a `case`, and their `)`.
