@@ -64,6 +64,18 @@ impl Reader<'_> {
                     self.folder = Some(evaluate(value, &|_| None));
                 }
                 ["export", name, ":", "=", value @ ..] | [name, ":", "=", value @ ..] => {
+                    for command in value.iter().filter_map(|word| in_backticks(word)) {
+                        let is_conditional = value.contains(&"if");
+                        let text = format!("value=$({command})");
+                        (self.tasks).run_at_start(
+                            file,
+                            Line {
+                                number,
+                                text,
+                                is_conditional,
+                            },
+                        );
+                    }
                     let value = evaluate(value, &|name| self.tasks.variables.get(name).cloned());
                     self.tasks.variables.insert((*name).to_owned(), value);
                 }
@@ -197,6 +209,12 @@ fn unquoted(word: &str) -> Option<&str> {
     word.strip_prefix(['"', '\''])?.strip_suffix(['"', '\''])
 }
 
+fn in_backticks(word: &str) -> Option<&str> {
+    word.strip_prefix('`')?
+        .strip_suffix('`')
+        .filter(|it| !it.is_empty())
+}
+
 /// The value of strings and variables that are joined by `+` or `/`.
 fn evaluate(mut words: &[&str], lookup: &dyn Fn(&str) -> Option<String>) -> String {
     let mut value = String::new();
@@ -207,6 +225,8 @@ fn evaluate(mut words: &[&str], lookup: &dyn Fn(&str) -> Option<String>) -> Stri
             ["if" | "{", ..] => return UNKNOWN.to_owned(),
             ["+"] => {}
             ["/"] => value.push('/'),
+            // A recipe starts there.
+            ["justfile_directory" | "justfile_dir", "(", ")"] => value.push_str("${PWD}"),
             [word] => match unquoted(word) {
                 Some(text) => value.push_str(text),
                 None => value.push_str(lookup(word).as_deref().unwrap_or(UNKNOWN)),

@@ -18,6 +18,7 @@ pub(super) fn read(text: &str, include: &mut dyn FnMut(&str) -> Option<String>) 
         includes: 0,
         conditionals: 0,
         is_one_shell: false,
+        started: Vec::new(),
     };
     reader.file(text, None);
     let mut tasks = reader.tasks;
@@ -37,6 +38,8 @@ struct Reader<'a> {
     /// How many conditionals enclose the line.
     conditionals: usize,
     is_one_shell: bool,
+    /// What the `$(shell …)` of the line have started.
+    started: Vec<String>,
 }
 
 impl Reader<'_> {
@@ -67,6 +70,18 @@ impl Reader<'_> {
                 "include" | "-include" | "sinclude" => self.include(rest),
                 _ => targets = self.rule_or_assignment(line, name, number),
             }
+            for command in std::mem::take(&mut self.started) {
+                let text = format!("value=$({command})").replace('$', "$$");
+                let is_conditional = self.conditionals > 0;
+                (self.tasks).run_at_start(
+                    name,
+                    Line {
+                        number,
+                        text,
+                        is_conditional,
+                    },
+                );
+            }
         }
     }
 
@@ -84,10 +99,14 @@ impl Reader<'_> {
     /// Returns the targets, if it is a rule.
     fn rule_or_assignment(&mut self, line: &str, file: Option<&str>, number: usize) -> Vec<usize> {
         let Some(at) = outside_references(line, ":=") else {
+            self.expanded(line);
             return Vec::new();
         };
         let rest = line[at..].trim_start_matches(':');
         if let Some(value) = rest.strip_prefix('=') {
+            if line[..at].ends_with('!') {
+                self.expanded(&format!("$(shell {value})"));
+            }
             let value = match rest.len() < line.len() - at {
                 true => self.expanded(value.trim()).replace('$', "$$"),
                 false => value.trim().to_owned(),
@@ -163,8 +182,11 @@ impl Reader<'_> {
         variables.insert(name.to_owned(), value);
     }
 
-    fn expanded(&self, text: &str) -> String {
-        Expansion::new(&self.tasks, &[]).of(text)
+    fn expanded(&mut self, text: &str) -> String {
+        let mut expansion = Expansion::new(&self.tasks, &[]);
+        let text = expansion.of(text);
+        self.started.append(&mut expansion.started);
+        text
     }
 }
 
@@ -205,17 +227,20 @@ pub(super) fn command(
 
 struct Expansion<'a> {
     tasks: &'a Tasks,
-    given: &'a [(String, String)],
+    /// The variables of the command line, and then those of each `call` and `foreach` under way.
+    given: Vec<(String, String)>,
+    started: Vec<String>,
     task: Option<&'a Task>,
     work: usize,
     depth: usize,
 }
 
 impl<'a> Expansion<'a> {
-    fn new(tasks: &'a Tasks, given: &'a [(String, String)]) -> Self {
+    fn new(tasks: &'a Tasks, given: &[(String, String)]) -> Self {
         Self {
             tasks,
-            given,
+            given: given.to_vec(),
+            started: Vec::new(),
             task: None,
             work: 0,
             depth: 0,
@@ -248,8 +273,10 @@ impl<'a> Expansion<'a> {
     /// What `$(name)` stands for.
     fn reference(&mut self, name: &str) -> String {
         let given = self.given.iter().rfind(|(given, _)| given == name);
-        let value = given.map(|(_, value)| value);
-        if let Some(value) = value.or(self.tasks.variables.get(name)) {
+        if let Some(value) = given.map(|(_, value)| value.clone()) {
+            return self.of(&value);
+        }
+        if let Some(value) = self.tasks.variables.get(name) {
             return self.of(value);
         }
         match (name, self.task) {
@@ -258,28 +285,79 @@ impl<'a> Expansion<'a> {
             ("MAKE", _) => "make".to_owned(),
             ("RM", _) => "rm -f".to_owned(),
             ("CURDIR", _) => "${PWD}".to_owned(),
-            _ => match name.split_once(' ') {
-                Some(("shell", command)) => format!("$({})", self.of(command)),
-                Some(("wildcard" | "strip" | "sort", words)) => self.of(words),
-                Some((function @ ("addprefix" | "addsuffix"), arguments)) => {
-                    let (added, words) = arguments.split_once(',').unwrap_or_default();
-                    let (added, words) = (self.of(added.trim()), self.of(words));
-                    self.work += added.len() * words.len();
-                    let one = |word: &str| match function {
-                        "addprefix" => format!("{added}{word} "),
-                        _ => format!("{word}{added} "),
-                    };
-                    match self.work <= MOST_WORK {
-                        true => words.split_whitespace().map(one).collect(),
-                        false => UNKNOWN.to_owned(),
-                    }
-                }
-                Some(("info" | "warning" | "error", _)) => String::new(),
-                // What the Makefile does not set may come from the environment.
-                None if is_name(name) => format!("${{{name}}}"),
-                _ => UNKNOWN.to_owned(),
-            },
+            // What the Makefile does not set may come from the environment.
+            _ if is_name(name) => format!("${{{name}}}"),
+            _ => self.function(name).unwrap_or_else(|| UNKNOWN.to_owned()),
         }
+    }
+
+    fn function(&mut self, call: &str) -> Option<String> {
+        let Some((function, mut rest)) = call.split_once(' ') else {
+            let (name, rest) = call.split_once(':')?;
+            let (old, new) = rest.split_once('=')?;
+            let stem = if old.contains('%') { "" } else { "%" };
+            return self.function(&format!("patsubst {stem}{old},{stem}{new},$({name})"));
+        };
+        let whole = rest;
+        let mut arguments = Vec::new();
+        while let Some(at) = outside_references(rest, ",") {
+            arguments.push(&rest[..at]);
+            rest = &rest[at + 1..];
+        }
+        arguments.push(rest);
+        match (function, &arguments[..]) {
+            ("shell", _) => {
+                let command = self.of(whole);
+                self.started.push(command.clone());
+                Some(format!("$({command})"))
+            }
+            ("wildcard" | "strip" | "sort" | "abspath" | "realpath", _) => Some(self.of(whole)),
+            ("info" | "warning" | "error", _) => Some(String::new()),
+            ("addprefix", [added, words]) => self.rewritten("%", &format!("{added}%"), words),
+            ("addsuffix", [added, words]) => self.rewritten("%", &format!("%{added}"), words),
+            ("patsubst", [old, new, words]) => self.rewritten(old, new, words),
+            ("foreach", [name, words, _, ..]) => {
+                let body = &whole[name.len() + words.len() + 2..];
+                let words = self.of(words);
+                let round =
+                    |word: &str| self.with(vec![(name.trim().to_owned(), word.to_owned())], body);
+                let rounds: Option<Vec<_>> = words.split_whitespace().map(round).collect();
+                Some(rounds?.join(" "))
+            }
+            ("call", [name, values @ ..]) => {
+                let body = self.tasks.variables.get(name.trim())?;
+                let values = (1..)
+                    .zip(values)
+                    .map(|(at, it): (u32, _)| (at.to_string(), self.of(it)));
+                let values = values.collect();
+                self.with(values, body)
+            }
+            _ => None,
+        }
+    }
+
+    /// `text` while these variables have these values.
+    fn with(&mut self, values: Vec<(String, String)>, text: &str) -> Option<String> {
+        let outer = self.given.len();
+        let escaped = |(name, value): (String, String)| (name, value.replace('$', "$$"));
+        self.given.extend(values.into_iter().map(escaped));
+        let text = self.of(text);
+        self.given.truncate(outer);
+        (self.work <= MOST_WORK).then_some(text)
+    }
+
+    /// The words, with `new` in place of each that fits `old`. `%` stands for the same text in both.
+    fn rewritten(&mut self, old: &str, new: &str, words: &str) -> Option<String> {
+        let (old, new, words) = (self.of(old.trim()), self.of(new.trim()), self.of(words));
+        // What a program prints cannot be taken apart into words.
+        (!words.contains("$(")).then_some(())?;
+        self.work += new.len() * words.len() / 2;
+        let (start, end) = old.split_once('%').filter(|_| self.work <= MOST_WORK)?;
+        let one = |word: &str| match word.strip_prefix(start).and_then(|it| it.strip_suffix(end)) {
+            Some(stem) => new.replacen('%', stem, 1) + " ",
+            None => format!("{word} "),
+        };
+        Some(words.split_whitespace().map(one).collect())
     }
 }
 

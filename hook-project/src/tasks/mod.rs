@@ -30,6 +30,8 @@ const UNKNOWN: &str = "${value_not_known}";
 pub struct Tasks {
     kind: Kind,
     list: Vec<Task>,
+    /// What reading the files runs, as one task for each file.
+    at_start: Vec<Task>,
     /// The place in `list` of each name and alias.
     places: BTreeMap<String, usize>,
     /// In the file's own syntax for make, and worked out for just.
@@ -140,7 +142,16 @@ impl Tasks {
 
     /// The task with this name or alias.
     pub fn get(&self, name: &str) -> Option<&Task> {
-        self.list.get(*self.places.get(name)?)
+        match self.places.get(name) {
+            Some(&place) => self.list.get(place),
+            None => self.at_start.iter().find(|task| task.name == name),
+        }
+    }
+
+    /// What runs while the file is read, whichever task is asked for: make's `$(shell …)` outside a
+    /// recipe, and the backticks in just's variables. No command line can name these tasks.
+    pub fn at_start(&self) -> &[Task] {
+        &self.at_start
     }
 
     /// The task that runs when none is named.
@@ -171,10 +182,25 @@ impl Tasks {
         Self {
             kind,
             list: Vec::new(),
+            at_start: Vec::new(),
             places: BTreeMap::new(),
             variables: BTreeMap::new(),
             optional: BTreeSet::new(),
             default: None,
+        }
+    }
+
+    /// Adds a line that runs while `file` is read.
+    fn run_at_start(&mut self, file: Option<&str>, line: Line) {
+        let name = format!("\0{}", file.unwrap_or_default());
+        match self.at_start.iter_mut().find(|task| task.name == name) {
+            Some(task) => task.recipe.push(line),
+            None => self.at_start.push(Task {
+                name,
+                file: file.map(str::to_owned),
+                recipe: vec![line],
+                ..Task::default()
+            }),
         }
     }
 
