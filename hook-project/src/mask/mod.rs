@@ -11,7 +11,7 @@ pub(crate) mod tokens;
 use std::ops::Range;
 
 pub(crate) use named::parts;
-pub(crate) use random::has_random_part;
+pub(crate) use random::{has_random_part, is_random};
 
 const MASK: &str = "[masked]";
 

@@ -9,7 +9,7 @@ pub(super) fn find(text: &str) -> Vec<Range<usize>> {
 
 /// Random text has about as many capitals as small letters, and keeps switching between them.
 /// Names and paths do not, and neither do commit ids, digests and UUIDs, which have one case.
-fn is_random(run: &str) -> bool {
+pub(crate) fn is_random(run: &str) -> bool {
     if run.len() < 24 {
         return false;
     }

@@ -4,10 +4,15 @@
 use std::ops::Range;
 
 /// What a token is, the least length of what follows its prefix, and its prefixes.
-const KINDS: [(&str, usize, &str); 21] = [
+const KINDS: [(&str, usize, &str); 22] = [
     ("GitHub token", 30, "ghp_ gho_ ghu_ ghs_ ghr_ github_pat_"),
     ("GitLab token", 20, "glpat- glrt- gldt-"),
     ("API key", 20, "sk-"),
+    (
+        "API token",
+        24,
+        "gsk_ xai- pplx- nvapi- dckr_pat_ lin_api_ glsa_ sntrys_ sb_secret_",
+    ),
     (
         "Stripe key",
         20,

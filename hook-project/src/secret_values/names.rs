@@ -33,6 +33,10 @@ fn promise(name: &str) -> Promise {
     let words = parts(name).filter(|word| !word.is_empty());
     let words: Vec<_> = words.map(str::to_ascii_lowercase).collect();
     let of_word = |at: usize| match (at.checked_sub(1).map(|at| &*words[at]), &*words[at]) {
+        // These mark a place in a list or a form, and the next request needs them.
+        (Some("page" | "next" | "continuation" | "sync" | "csrf" | "xsrf"), "token") => {
+            Promise::Nothing
+        }
         (_, word) if ENDINGS.iter().any(|end| word.ends_with(end)) => Promise::Secret,
         (Some(_), "pass" | "pwd" | "pw" | "pat") => Promise::Secret,
         (Some(kind), "key") if is_kind_of_key(kind) => Promise::Secret,

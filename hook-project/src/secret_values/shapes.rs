@@ -2,7 +2,7 @@
 
 use super::{Found, names};
 use crate::excerpt;
-use crate::mask::{has_random_part, runs, tokens};
+use crate::mask::{has_random_part, is_random, runs, tokens};
 
 pub(super) fn find(text: &str) -> Vec<Found> {
     let found = |part: &str, label: &str| Found {
@@ -23,18 +23,33 @@ pub(super) fn find(text: &str) -> Vec<Found> {
     all
 }
 
-/// Each `SECRET_NAME=value`, as `env` prints it, also in a container or on another machine.
+/// Each long value after a secret name, as `env`, YAML, JSON, code or a request's header has it.
 fn variables(text: &str) -> impl Iterator<Item = (&str, &str)> {
-    text.match_indices('=').filter_map(|(at, _)| {
-        let is_in_name = |c: char| c.is_ascii_uppercase() || c.is_ascii_digit() || c == '_';
-        let name = &text[text[..at].trim_end_matches(is_in_name).len()..at];
-        if !(5..=64).contains(&name.len()) || !names::is_secret_name(name) {
+    const SHORTEST: usize = 12;
+    const AROUND: [char; 4] = [' ', '"', '\'', '\\'];
+    let signs = text.match_indices('=').chain(text.match_indices(':'));
+    signs.filter_map(|(at, _)| {
+        let rest = &text[at + 1..];
+        let rest = rest[..rest.floor_char_boundary(4096)].trim_start_matches(AROUND);
+        let (is_bearer, rest) = rest
+            .strip_prefix("Bearer ")
+            .map_or((false, rest), |it| (true, it));
+        let is_in_value = |c: char| c.is_ascii_alphanumeric() || "_-+/=.~".contains(c);
+        rest.get(..SHORTEST)
+            .filter(|start| start.chars().all(is_in_value))?;
+
+        let before =
+            text[text.floor_char_boundary(at.saturating_sub(80))..at].trim_end_matches(AROUND);
+        let is_in_name = |c: char| c.is_ascii_alphanumeric() || c == '_';
+        let name = &before[before.trim_end_matches(is_in_name).len()..];
+        if !(5..=64).contains(&name.len()) || !is_bearer && !names::is_secret_name(name) {
             return None;
         }
-        let rest = text[at + 1..].trim_start_matches(['"', '\'']);
-        let rest = &rest[..rest.floor_char_boundary(4096)];
-        let is_in_value = |c: char| c.is_ascii_alphanumeric() || "_-+/=.~".contains(c);
-        Some((name, rest.split(|c| !is_in_value(c)).next()?))
+        let value = rest.split(|c| !is_in_value(c)).next()?;
+        // Elsewhere than in the environment, a name is often followed by code.
+        let is_variable =
+            text[..=at].ends_with(&format!("{name}=")) && !name.contains(char::is_lowercase);
+        (is_variable || is_random(value)).then_some((name, value))
     })
 }
 

@@ -190,3 +190,20 @@ fn only_what_a_commit_holds_is_committed() {
         ["hunter22"].into()
     );
 }
+
+#[test]
+fn a_random_value_is_found_after_a_secret_name_in_any_notation() {
+    let value = ["9fK2mQ7xL4pW8z", "R1vB6nT3hY5cJ0"].concat();
+    for (text, label) in [
+        ("  SHOP_TOKEN: {}", Some("SHOP_TOKEN")),
+        ("const apiKey = '{}';", Some("apiKey")),
+        (r#"{"access_token": "{}"}"#, Some("access_token")),
+        ("> Authorization: Bearer {}", Some("Authorization")),
+        (r#"{"nextPageToken": "{}"}"#, None),
+        ("id: {}", None),
+        ("token = makeTokenForUser2(a)", None),
+    ] {
+        let found = Secrets::default().find(&text.replace("{}", &value));
+        assert_eq!(found.first().map(|it| &*it.label), label, "{text}");
+    }
+}
