@@ -169,15 +169,16 @@ fn analyze_inner(project: &Project, run: &Invocation, line: String) -> Analysis 
         ),
         None => (project.cwd(), format!("cd \"$dir\" || exit\n{line}")),
     };
-    let mut analysis = hook_shell::analyze(&line, &context(project, dir));
+    let mut analysis = hook_shell::analyze(&line, &context(project, dir).with_caller(run));
     // A string that is only part of a command is no fault of the line.
     analysis.gaps.retain(|gap| gap.kind != GapKind::Syntax);
     analysis
 }
 
 pub(super) fn context(project: &Project, dir: &Path) -> Context {
-    let environment = project.environment().clone();
+    let (environment, project) = (project.environment().clone(), project.shared());
     Context::new(dir)
         .with_home(environment.home())
         .with_env(move |name| environment.variable(name))
+        .with_sourced_files(move |path| script::sourced_text(&project, path))
 }

@@ -13,6 +13,7 @@ mod questions;
 mod reach;
 mod read_only;
 pub(crate) mod script;
+pub(crate) mod sed;
 mod shown;
 pub(crate) mod unsaved;
 

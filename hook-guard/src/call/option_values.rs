@@ -31,7 +31,8 @@ fn with_value(program: &str) -> &'static str {
         "pnpm" | "yarn" | "bun" => "-F --filter -C --dir --cwd --reporter --registry",
         "cargo" => "-p --package --manifest-path --config -C -Z --color --registry",
         "make" | "gmake" => {
-            "-C --directory -E --eval -f --file --makefile -I --include-dir -o --old-file -W --what-if"
+            "-C --directory -E --eval -f --file --makefile -I --include-dir -o --old-file \
+             --assume-old -W --what-if --new-file --assume-new"
         }
         "just" => "-f --justfile -d --working-directory",
         "python" => "-W -X --check-hash-based-pycs",
@@ -42,16 +43,20 @@ fn with_value(program: &str) -> &'static str {
         "goose" => "dir table env certfile timeout",
         "docker" | "podman" | "docker-compose" => {
             "-H --host --context -p --project-name --profile --file --env-file --project-directory \
-             --config --log-level --filter --format --name"
+             --config --log-level --filter --format --name --tlscacert --tlscert --tlskey --ansi \
+             --parallel --progress"
         }
         "kubectl" | "oc" | "k" | "helm" => {
             "-n --namespace --context --kube-context --kubeconfig --cluster --user --as --as-group \
              -s --server --token --request-timeout -v --v -l --selector --field-selector -f \
-             --filename -k -o --output --grace-period --timeout --description"
+             --filename -k -o --output --grace-period --timeout --description --as-uid --cache-dir \
+             --certificate-authority --client-certificate --client-key --password --username \
+             --profile --tls-server-name --raw --burst-limit --kube-apiserver --kube-as-group \
+             --kube-as-user --kube-ca-file --kube-tls-server-name --kube-token"
         }
         "terraform" | "tofu" | "opentofu" | "terragrunt" | "tf" => {
             "parallelism var var-file target exclude replace state state-out backup lock-timeout out \
-             working-dir terragrunt-working-dir terragrunt-parallelism config log-level"
+             generate-config-out working-dir terragrunt-working-dir terragrunt-parallelism config log-level"
         }
         "pulumi" => {
             "-s --stack -C --cwd -m --message -t --target -p --parallel --color -c --config"
@@ -72,7 +77,7 @@ fn with_value(program: &str) -> &'static str {
         "heroku" | "fly" | "flyctl" => "-a --app --remote --org --confirm --config",
         "gh" | "glab" => "-R --repo -X --method -H --header -f -F -q --jq -t --title -b --body",
         "curl" => "-H --header -X --request -u --user -o --output -A -e --referer -w",
-        "dropdb" | "dropuser" => "-h --host -p --port -U --username",
+        "dropdb" | "dropuser" => "-h --host -p --port -U --username --maintenance-db",
         "mysqladmin" | "mariadb-admin" => "-h --host -P --port -u --user -S --socket",
         "redis-cli" | "valkey-cli" | "keydb-cli" => {
             "-h -p -s -a -u -n -r -i --user --pass --pattern"
@@ -81,8 +86,13 @@ fn with_value(program: &str) -> &'static str {
             "--signal -u -U --euid --uid -G --group -P --parent -F --pidfile -g --pgroup -s --session \
              -t --terminal -O --older --queue -r --runstates --cgroup --ns --nslist"
         }
-        "killall" => "-s --signal -u --user -o --older-than -y --younger-than -t -n --ns",
-        "systemctl" => "-H --host -M --machine -t --type -p --property -s --signal",
+        "killall" => {
+            "-s --signal -u --user -o --older-than -y --younger-than -t -n --ns -Z --context"
+        }
+        "systemctl" => {
+            "-H --host -M --machine -t --type -p --property -P -s --signal -n --lines -o --output \
+             --state --job-mode --kill-whom --what --root --image"
+        }
         _ => "",
     }
 }

@@ -39,3 +39,17 @@ fn only_a_script_that_is_not_committed_is_seen_by_rules_and_policies() {
         assert_eq!(told, expected[..usize::from(is_seen)], "{command}");
     }
 }
+
+#[test]
+fn an_alias_and_a_one_liner_are_on_the_branch_that_the_line_switched_to() {
+    let scratch = Scratch::with_config(&format!("{RULE}\nwhen = {{ branch = ['main'] }}"));
+    scratch.commit();
+    scratch.git(&["config", "alias.p", "push"]);
+    for push in ["git p", "python3 -c 'os.system(\"git push\")'"] {
+        for (start, is_stopped) in [("", true), ("git switch -c topic && ", false)] {
+            let input = json!({ "command": format!("{start}{push}") });
+            let judgement = super::judge(&scratch.project(), Tool::new("Bash", &input), None);
+            assert_eq!(judgement.verdict().is_some(), is_stopped, "{input}");
+        }
+    }
+}

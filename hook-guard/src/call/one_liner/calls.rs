@@ -1,12 +1,13 @@
 //! Finds the calls that touch files or start programs, and what they are given.
 
-use std::collections::BTreeSet;
+use std::collections::{BTreeMap, BTreeSet};
 use std::path::Path;
 
 use hook_shell::Language;
 
-use super::functions::Given;
+use super::functions::{self, Given};
 use super::paths::Paths;
+use super::processes::Starter;
 use super::tokens::Token::{self, Command, Mark, Name, Text};
 use super::tokens::{expression, tokens};
 use super::{HIDDEN, MOST_LINES, quoted};
@@ -29,6 +30,8 @@ pub(crate) fn commands(
         paths: file.map(Paths::of_script).unwrap_or_default(),
         given: Given::default(),
         apart: BTreeSet::new(),
+        function: None,
+        starters: BTreeMap::new(),
         fills_environment: file.is_some() && fills_environment(tokens),
         renamed: None,
         lines: Vec::new(),
@@ -115,6 +118,9 @@ pub(super) struct Reader<'a> {
     pub(super) given: Given<'a>,
     /// The variables that are known to hold none of the listed files.
     pub(super) apart: BTreeSet<&'a str>,
+    /// The function that was defined last, and its first parameter.
+    pub(super) function: Option<(&'a str, &'a str)>,
+    pub(super) starters: BTreeMap<&'a str, Starter>,
     fills_environment: bool,
     /// The name under which it imports `rmtree`.
     renamed: Option<&'a str>,
@@ -166,7 +172,9 @@ impl<'a> Reader<'a> {
     fn call(&mut self, name: &str, before: &[Token<'a>], arguments: &[Token<'a>]) {
         let first = expression(arguments, ",;");
         let rest = &arguments[first.len()..];
-        let writes = |mode: &str| mode.len() <= 3 && mode.starts_with(['w', 'a', '>']);
+        let writes = |mode: &str| {
+            mode.len() <= 3 && (mode.starts_with(['w', 'a', 'x', '>']) || mode.contains('+'))
+        };
         let opens_to_write = texts(rest).take(2).any(writes);
         // Options in a variable are there for `recursive`.
         let recursive = rest.contains(&Name("recursive"))
@@ -198,10 +206,13 @@ impl<'a> Reader<'a> {
                 (if is_printed { "cat --" } else { "source" }, env_file())
             }
             "dotenv_values" => ("cat --", self.path(first).or(env_file())),
-            "print" | "log" => ("printenv", printed_variable(arguments)),
-            "system" | "popen" | "run" | "call" | "check_call" | "check_output" | "Popen"
-            | "getoutput" | "exec" | "execSync" | "execFileSync" | "spawn" | "spawnSync"
-            | "shell_exec" | "passthru" | "execute" => {
+            "print" | "log" | "puts" => {
+                let names = functions::items(arguments).filter_map(printed_variable);
+                return self
+                    .lines
+                    .extend(names.map(|name| format!("printenv {name}")));
+            }
+            _ if self.starts_programs(name, before) => {
                 return self.lines.extend(self.command(name, before, arguments));
             }
             "rmtree" if arguments.is_empty() => (DELETE_TREE, receiver()),
@@ -221,6 +232,11 @@ impl<'a> Reader<'a> {
             {
                 ("mv --", both())
             }
+            "rename" if self.language == Language::Python => {
+                let both = receiver().zip(self.path(first));
+                ("mv --", both.map(|(from, to)| format!("{from} {to}")))
+            }
+            "touch" => ("touch --", receiver()),
             "copy" | "copy2" | "copyfile" | "copytree" | "copyFileSync" | "cpSync" | "cp"
                 if both().is_some() =>
             {
@@ -255,16 +271,18 @@ impl<'a> Reader<'a> {
             "write_text" | "write_bytes" => ("tee --", receiver()),
             "open" | "fopen" if self.language == Language::Perl => {
                 let file = texts(arguments).last();
+                let writes = texts(arguments).any(|text| text.starts_with(['>', '+']));
                 (
-                    "cat --",
-                    file.map(|file| quoted(file.trim_start_matches(['<', '>', ' ']))),
+                    if writes { "tee --" } else { "cat --" },
+                    file.map(|file| quoted(file.trim_start_matches(['<', '>', '+', ' ']))),
                 )
             }
-            "open" | "fopen" if opens_to_write => ("tee --", self.path(first)),
+            "open" | "openSync" | "fopen" if opens_to_write => ("tee --", self.path(first)),
             "write" if matches!(before, [.., Name("File" | "Bun"), Mark('.')]) => {
                 ("tee --", self.path(first))
             }
             "writeFile" | "writeFileSync" | "appendFile" | "appendFileSync" | "writeTextFile"
+            | "writeTextFileSync" | "createWriteStream" | "outputFileSync" | "writeJsonSync"
             | "file_put_contents" => ("tee --", self.path(first)),
             "open" | "fopen" | "read" | "readlines" | "readFile" | "readFileSync"
             | "readTextFile" | "readTextFileSync" | "createReadStream" | "file_get_contents"
@@ -310,21 +328,33 @@ fn texts<'a>(tokens: &[Token<'a>]) -> impl Iterator<Item = &'a str> {
     })
 }
 
-/// The variable whose value the arguments of a `print` are. Empty for all of them.
-fn printed_variable(arguments: &[Token]) -> Option<String> {
-    match arguments {
+/// The variable whose whole value an argument of a `print` is. Empty for all of them.
+fn printed_variable(argument: &[Token]) -> Option<String> {
+    let lookup = match argument {
         [
             Name("os" | "process"),
             Mark('.'),
             Name("environ" | "env" | "getenv"),
-            rest @ ..,
-        ] => {
-            let name = rest.iter().find_map(|token| match token {
-                Name(name) | Text(name) if *name != "get" => Some(quoted(name)),
-                _ => None,
-            });
-            Some(name.unwrap_or_default())
+            lookup @ ..,
+        ]
+        | [Name("ENV"), lookup @ ..] => lookup,
+        _ => return None,
+    };
+    let lookup = lookup
+        .strip_prefix(&[Mark('.'), Name("get")])
+        .unwrap_or(lookup);
+    let (name, after) = match lookup {
+        [] => return Some(String::new()),
+        [Mark('.'), Name(name), after @ ..] => (name, after),
+        [Mark('(' | '['), Text(name), ..] => {
+            (name, lookup.get(expression(&lookup[1..], "").len() + 2..)?)
         }
-        _ => None,
-    }
+        _ => return None,
+    };
+    // A default leaves the value whole. A test, a length or a slice does not.
+    let is_whole = matches!(
+        after,
+        [] | [Name("or") | Mark('|'), ..] | [Mark('?'), Mark('?'), ..]
+    );
+    is_whole.then(|| quoted(name))
 }

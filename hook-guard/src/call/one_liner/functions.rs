@@ -58,10 +58,11 @@ pub(super) fn defined<'a>(tokens: &[Token<'a>]) -> Option<(&'a str, Vec<&'a str>
             let is_arrow = rest[list.len()..].starts_with(&[Mark(')'), Mark('='), Mark('>')]);
             is_arrow.then_some((name, list))?
         }
+        [Name(name), Mark('='), Name(_), Mark('='), Mark('>'), ..] => (name, &tokens[2..3]),
         _ => return None,
     };
     let names = items(list).map(|item| match item {
-        [Name(name), ..] => *name,
+        [Name(name), ..] | [Mark('*'), Name(name), ..] | [Mark('.'), _, _, Name(name), ..] => *name,
         _ => "",
     });
     let names = names.filter(|name| !matches!(*name, "self" | "cls"));
@@ -69,7 +70,7 @@ pub(super) fn defined<'a>(tokens: &[Token<'a>]) -> Option<(&'a str, Vec<&'a str>
 }
 
 /// The items of a list with commas, each without the line breaks before it.
-fn items<'a, 't>(mut list: &'t [Token<'a>]) -> impl Iterator<Item = &'t [Token<'a>]> {
+pub(super) fn items<'a, 't>(mut list: &'t [Token<'a>]) -> impl Iterator<Item = &'t [Token<'a>]> {
     std::iter::from_fn(move || {
         list = &list[list.iter().position(|token| *token != Mark('\n'))?..];
         let item = expression(list, ",");

@@ -13,7 +13,7 @@ mod variables;
 
 pub(crate) use calls::commands;
 use hook_shell::{Interpreter, Invocation, Language, Word};
-pub(crate) use tokens::{Token, tokens};
+pub(crate) use tokens::{Token, expression, tokens};
 
 /// The most commands that one program is put into. The rest counts as hidden.
 const MOST_LINES: usize = 2000;

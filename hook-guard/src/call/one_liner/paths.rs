@@ -187,6 +187,20 @@ impl<'a> Paths<'a> {
                     inside.len() + 2,
                 )
             }
+            [
+                Name("URL"),
+                Mark('('),
+                Text(name),
+                Mark(','),
+                Name("import"),
+                ..,
+            ] => {
+                let length = expression(&tokens[2..], "").len() + 2;
+                (
+                    own("__dirname").map(|folder| format!("{folder}/{}", quoted(name))),
+                    length,
+                )
+            }
             [Name("parents"), Mark('['), Name(level), ..] => {
                 let level = level.parse::<u8>().ok()?;
                 (Some("../".repeat(level.into()) + ".."), 3)

@@ -38,6 +38,16 @@ pub(crate) fn tokens<'a>(mut code: &'a str, language: Language) -> Vec<Token<'a>
     while let Some(first) = code.chars().next() {
         let length = if code.starts_with(comment) {
             code.find('\n').unwrap_or(code.len())
+        } else if matches!(language, Language::JavaScript | Language::Php) && code.starts_with("/*")
+        {
+            code.find("*/").map_or(code.len(), |end| end + "*/".len())
+        } else if is_script
+            && first == '/'
+            && expects_value(tokens.last())
+            && let Ok(end) = end_of(&code[1..], "/", true)
+        {
+            // A regular expression may hold a lone quote.
+            end + "//".len()
         } else if let Some(rest) = ["qx(", "qx{", "%x(", "%x{"]
             .iter()
             .find_map(|start| code.strip_prefix(start))
@@ -52,16 +62,22 @@ pub(crate) fn tokens<'a>(mut code: &'a str, language: Language) -> Vec<Token<'a>
                 .find(|triple| code.starts_with(triple))
                 .unwrap_or(&code[..1]);
             let body = &code[quote.len()..];
-            let mut ends = body.match_indices(quote).map(|(at, _)| at);
-            let end = ends
-                .find(|&at| !body[..at].ends_with('\\'))
-                .unwrap_or(body.len());
+            // An apostrophe in JSX, say, must not turn the rest of the file inside out.
+            let is_short =
+                matches!(quote, "'" | "\"") && (is_script || language == Language::Python);
+            let (Ok(end) | Err(end)) = end_of(body, quote, is_short);
             tokens.push(if first == '`' && !is_script {
                 Command(&body[..end])
             } else {
                 Text(&body[..end])
             });
-            code.len().min(end + 2 * quote.len())
+            quote.len()
+                + end
+                + if body[end..].starts_with(quote) {
+                    quote.len()
+                } else {
+                    0
+                }
         } else if is_name(first) {
             let end = code.find(|c| !is_name(c)).unwrap_or(code.len());
             tokens.push(Name(&code[..end]));
@@ -75,11 +91,35 @@ pub(crate) fn tokens<'a>(mut code: &'a str, language: Language) -> Vec<Token<'a>
     tokens
 }
 
+/// Where the first `closer` stands that is not escaped, or else where the search ended: at the end
+/// of the text or, `in_one_line`, of the line.
+fn end_of(text: &str, closer: &str, in_one_line: bool) -> Result<usize, usize> {
+    let mut chars = text.char_indices();
+    while let Some((at, c)) = chars.next() {
+        match c {
+            '\\' => _ = chars.next(),
+            '\n' if in_one_line => return Err(at),
+            _ if text[at..].starts_with(closer) => return Ok(at),
+            _ => {}
+        }
+    }
+    Err(text.len())
+}
+
+/// Whether a slash after this token starts a regular expression, and is no division.
+fn expects_value(last: Option<&Token>) -> bool {
+    match last {
+        Some(Mark(mark)) => !")]}<\\".contains(*mark),
+        Some(token) => *token == Name("return"),
+        None => true,
+    }
+}
+
 /// The longest expression that is read, in tokens.
 pub(super) const LONGEST: usize = 96;
 
 /// The tokens up to the end of the statement, or to the bracket that closes around them.
-pub(super) fn expression<'a, 't>(tokens: &'t [Token<'a>], ends: &str) -> &'t [Token<'a>] {
+pub(crate) fn expression<'a, 't>(tokens: &'t [Token<'a>], ends: &str) -> &'t [Token<'a>] {
     let tokens = &tokens[..tokens.len().min(LONGEST)];
     let mut depth = 0;
     let is_end = |token: &Token| {

@@ -11,6 +11,7 @@ impl<'a> Reader<'a> {
     /// Takes note of the variables that get a value at the start of `tokens`.
     pub(super) fn bind(&mut self, before: &[Token<'a>], tokens: &[Token<'a>]) {
         if let Some((function, parameters)) = functions::defined(tokens) {
+            self.function = parameters.first().map(|first| (function, *first));
             for (at, name) in parameters.into_iter().enumerate() {
                 self.paths.assign(name, self.given.to(function, at, name));
                 self.apart.remove(name);
@@ -24,7 +25,9 @@ impl<'a> Reader<'a> {
             [Name(name), Mark('('), rest @ ..]
                 if self.is_file && !matches!(before, [.., Name("def" | "function")]) =>
             {
-                self.given.note(name, expression(rest, ""), &self.paths);
+                let arguments = expression(rest, "");
+                self.given.note(name, arguments, &self.paths);
+                self.note_starter(name, before, arguments);
             }
             _ => {}
         }

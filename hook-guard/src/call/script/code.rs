@@ -79,14 +79,14 @@ fn statements(code: &str, language: Language) -> Vec<Range<usize>> {
 }
 
 /// The blocks of a file, as its indentation shows them.
-struct Outline<'a> {
+pub(super) struct Outline<'a> {
     code: &'a str,
     lines: Vec<&'a str>,
     steps: usize,
 }
 
 impl<'a> Outline<'a> {
-    fn new(code: &'a str) -> Self {
+    pub(super) fn new(code: &'a str) -> Self {
         let lines = code.split('\n').collect();
         Self {
             code,
@@ -96,7 +96,7 @@ impl<'a> Outline<'a> {
     }
 
     /// From 0.
-    fn line_at(&self, offset: usize) -> usize {
+    pub(super) fn line_at(&self, offset: usize) -> usize {
         let address = self.code.as_ptr().addr() + offset;
         self.lines
             .partition_point(|line| line.as_ptr().addr() <= address)
@@ -105,7 +105,7 @@ impl<'a> Outline<'a> {
 
     /// Whether a line runs whenever the file does: no condition encloses it, and no function that
     /// is not certain to be called.
-    fn is_certain(&mut self, at: usize, depth: usize) -> bool {
+    pub(super) fn is_certain(&mut self, at: usize, depth: usize) -> bool {
         const DEEPEST: usize = 4;
         let mut indent = usize::MAX;
         for at in (0..=at).rev() {

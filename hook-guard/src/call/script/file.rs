@@ -1,13 +1,15 @@
 //! The file that a command runs as a script.
 
-use std::path::{Path, PathBuf};
+use std::collections::BTreeSet;
+use std::path::Path;
 use std::rc::Rc;
 
-use hook_project::generated;
-use hook_shell::{Access, Dialect, Interpreter, Invocation, Language, Word};
+use hook_project::secret_values::Secrets;
+use hook_project::{Project, generated, secret_files};
+use hook_shell::{Access, Dialect, Interpreter, Invocation, Language, Origin, Word};
 
 use super::owner::Version;
-use super::{Found, Site, Text, code, spelled};
+use super::{Found, PERHAPS, Site, Text, code, spelled};
 use crate::call::inner::dialect_of_shell;
 use crate::call::location::portable_path;
 use crate::call::one_liner;
@@ -19,12 +21,20 @@ const INSTALLED: &str = "/bin/ /sbin/ /usr/ /opt/homebrew/ /nix/ /snap/ /etc/ /l
 pub(super) fn script(site: &Site) -> Option<Found> {
     let run = site.run;
     let interpreter = Interpreter::named(&run.program).map(Interpreter::language);
-    let mut arguments = named(site).or_else(|| fed(site, interpreter))?;
+    let is_a_file = |words: &Vec<Word>| words[0].origin() != Some(Origin::Pipe);
+    let mut arguments = (named(site).filter(is_a_file)).or_else(|| fed(site, interpreter))?;
     let mut path = run
         .place
         .lexical(only_match(run, &arguments[0]).as_ref()?)?;
     if interpreter == Some(Language::JavaScript) && path.extension().is_none() && !path.is_file() {
         path.set_extension("js");
+    }
+    // `python -m tools`
+    if path.extension().is_some_and(|it| it == "py")
+        && !path.is_file()
+        && path.with_extension("").is_dir()
+    {
+        path = path.with_extension("").join("__main__.py");
     }
     let real = hook_project::paths::resolve(&path);
     if is_installed(site, &real) {
@@ -78,7 +88,10 @@ pub(super) fn script(site: &Site) -> Option<Found> {
     arguments[0] = hook_project::paths::with_slashes(&path).into();
     Some(Found {
         path: real,
-        version: Version::File(source),
+        version: match content.is_outdated {
+            true => Version::Changed,
+            false => Version::File(source),
+        },
         text,
         dialect,
         dir: run.place.dir().map(Path::to_owned),
@@ -108,7 +121,7 @@ fn named(site: &Site) -> Option<Vec<Word>> {
     Some([file].into_iter().chain(run.args.iter().cloned()).collect())
 }
 
-/// The file of `sh < x`, `cat x | sh`, `sh -c "$(cat x)"` and `eval "$(cat x)"`.
+/// The file of `sh < x`, `cat x | sh`, `sh <(cat x)`, `sh -c "$(cat x)"` and `eval "$(cat x)"`.
 fn fed(site: &Site, interpreter: Option<Language>) -> Option<Vec<Word>> {
     let (run, analysis) = (site.run, site.call.analysis);
     if interpreter.is_none() && run.program != "eval" {
@@ -163,12 +176,8 @@ pub(super) fn program_in(first_line: &str) -> Option<&str> {
 /// Whether it is a program like any other: a dependency, or a tool of the machine or the person.
 fn is_installed(site: &Site, path: &Path) -> bool {
     let call = site.call;
-    let names = |path: PathBuf, test: fn(&str) -> bool| {
-        let folders = path.parent().unwrap_or(&path);
-        folders.iter().any(|name| test(&name.to_string_lossy()))
-    };
     if let Some(inside) = call.project.relative(path) {
-        return names(inside, |name| generated::is_cache(name) || name == "venv");
+        return is_dependency(&inside);
     }
     let portable = portable_path(path);
     !call.is_temp(path)
@@ -180,30 +189,46 @@ fn is_installed(site: &Site, path: &Path) -> bool {
         }
 }
 
+/// Whether a file of the project lies among its installed packages.
+fn is_dependency(inside: &Path) -> bool {
+    let mut folders = inside.parent().into_iter().flatten();
+    folders.any(|name| name == "venv" || generated::is_cache(&name.to_string_lossy()))
+}
+
+/// The text of a file that a line sources, if it is the project's own and holds no secret. A secret
+/// stays an unknown variable, so that no value of one gets into a word.
+pub(in crate::call) fn sourced_text(project: &Project, path: &Path) -> Option<String> {
+    let path = hook_project::paths::resolve(path);
+    if is_dependency(&project.relative(&path)?) || secret_files::is_guarded(project, &path) {
+        return None;
+    }
+    let content = super::site::on_disk(&path).filter(|it| it.unread().is_none())?;
+    let mut secrets = Secrets::default();
+    secrets.add_file(".env", &content.text);
+    let is_plain = secrets.values().next().is_none();
+    is_plain.then_some(content.text)
+}
+
 /// The commands after a `source` that call a function of the sourced `text`.
 fn later_calls(site: &Site, text: &str) -> String {
-    let is_defined = |run: &&Invocation| {
-        let name = run.name.text();
-        let forms = [
-            format!("{name}()"),
-            format!("{name} ()"),
-            format!("function {name}"),
-        ];
-        let defines = |line: &str| forms.iter().any(|form| line.trim_start().starts_with(form));
-        !name.is_empty() && run.is_certain && text.lines().any(defines)
-    };
+    const MOST: usize = 64;
+    let names = text.lines().filter_map(|line| {
+        let line = line.trim_start();
+        match line.strip_prefix("function ") {
+            Some(rest) => rest.trim_start().split([' ', '(', '{']).next(),
+            None => Some(line.split_once("()")?.0.trim_end()),
+        }
+    });
+    let names: BTreeSet<_> = names.filter(|name| !name.is_empty()).collect();
     let call = |run: &Invocation| {
-        let words: Vec<_> = [&run.name]
-            .into_iter()
-            .chain(&run.args)
-            .map(spelled)
-            .collect();
-        words.join(" ") + "\n"
+        let words = Vec::from_iter([&run.name].into_iter().chain(&run.args).map(spelled));
+        let test = if run.is_certain { "" } else { PERHAPS };
+        format!("{test}{}\n", words.join(" "))
     };
-    site.call
-        .after(site.run)
-        .iter()
-        .filter(is_defined)
-        .map(call)
-        .collect()
+    let runs = site.call.runs();
+    let later = &runs[runs
+        .element_offset(site.run)
+        .map_or(runs.len(), |at| at + 1)..];
+    let calls = later.iter().filter(|run| names.contains(run.name.text()));
+    calls.take(MOST).map(call).collect()
 }

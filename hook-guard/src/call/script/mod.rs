@@ -4,6 +4,7 @@
 
 mod code;
 mod file;
+mod imports;
 mod owner;
 mod package;
 mod recipe;
@@ -17,6 +18,7 @@ use std::ops::Range;
 use std::path::PathBuf;
 use std::rc::Rc;
 
+pub(super) use file::sourced_text;
 use hook_shell::{Analysis, Dialect, Invocation, Language, Word};
 use owner::{Commits, Version};
 pub(super) use site::Site;
@@ -32,6 +34,9 @@ const DEEPEST: usize = 8;
 const MOST_SCRIPTS: usize = 512;
 /// Commands in all the scripts of one call.
 const MOST_COMMANDS: usize = 20_000;
+
+/// Goes before a command that may not run.
+const PERHAPS: &str = "[ \"$value_not_known\" ] && ";
 
 /// A script that a call would run.
 pub(crate) struct Script {
@@ -82,11 +87,7 @@ impl Text {
     /// Adds a command that stands for the line `number` of the file. A `runner` such as `sh -c`
     /// gets it as one word, so that a fault in it hides no other.
     fn push(&mut self, number: usize, is_certain: bool, runner: &str, command: &str) {
-        let test = if is_certain {
-            ""
-        } else {
-            "[ \"$value_not_known\" ] && "
-        };
+        let test = if is_certain { "" } else { PERHAPS };
         self.line += &format!("{test}{runner} {}\n", quoted(command));
         let count = self.source.numbers.len() + command.split('\n').count();
         self.source.numbers.resize(count, number);
@@ -103,7 +104,11 @@ pub(super) fn started_at(site: &Site) -> Vec<Found> {
     };
     match tasks.filter(|tasks| !tasks.is_empty()) {
         Some(tasks) => tasks,
-        None => file::script(site).into_iter().collect(),
+        None => {
+            let script = file::script(site);
+            let modules = imports::modules(site, script.as_ref());
+            script.into_iter().chain(modules).collect()
+        }
     }
 }
 

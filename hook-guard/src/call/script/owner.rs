@@ -16,6 +16,10 @@ use crate::call::Call;
 /// What a script says now, in a form that can be compared with the last commit.
 pub(super) enum Version {
     File(Rc<str>),
+    /// The call changes the file first, and it is not known how.
+    Changed,
+    /// A module, of which only the part that is certain to run is of any concern.
+    Imported,
     /// One task counts by itself, because its file also changes for other reasons.
     Task {
         file: TaskFile,
@@ -41,6 +45,8 @@ impl Commits {
 
     pub(super) fn is_the_teams(&self, path: &Path, version: &Version) -> bool {
         match version {
+            Version::Changed => false,
+            Version::Imported => true,
             Version::File(now) => match self.text(path) {
                 // A file that is too large to read is compared by its start.
                 Some(old) if now.len() as u64 > super::LARGEST => {

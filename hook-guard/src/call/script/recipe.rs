@@ -10,10 +10,10 @@ use super::{Found, Site};
 pub(super) fn make(site: &Site) -> Option<Vec<Found>> {
     const MAKE: Options = Options::new(
         "C,directory= f,file,makefile= I,include-dir= o,old-file,assume-old= E,eval= O,output-sync? \
-         W,what-if,new-file,assume-new= j,jobs? l,load-average? \
-         n,just-print,dry-run,recon,q,question,t,touch,h,help,v,version",
+         W,what-if,new-file,assume-new= j,jobs? l,load-average,max-load? \
+         n,just-print,dry-run,recon,q,question,t,touch h,help,v,version",
     );
-    let make = Some(MAKE.read(&site.run.args)).filter(|make| !make.has("dry-run"))?;
+    let make = Some(MAKE.read(&site.run.args)).filter(|make| !make.has("help"))?;
     let place = (make.values("C")).fold(site.run.place.clone(), |place, dir| place.enter(dir));
     let dir = place.dir()?;
     let file = |path| TaskFile {
@@ -27,6 +27,11 @@ pub(super) fn make(site: &Site) -> Option<Vec<Found>> {
             .into_iter()
             .find_map(|name| Plan::new(site, file(dir.join(name)))),
     }?;
+
+    plan.start();
+    if make.has("dry-run") {
+        return Some(plan.finish());
+    }
 
     let exported = |name: &str| Some((name.to_owned(), value(site.run.env(name)?)));
     let exported = plan.tasks.optional_variables().filter_map(exported);
@@ -44,7 +49,7 @@ pub(super) fn make(site: &Site) -> Option<Vec<Found>> {
         .collect();
     let tasks = plan.tasks.clone();
     if targets.is_empty() {
-        targets.push(&tasks.default_task()?.name);
+        targets.extend(tasks.default_task().map(|task| &*task.name));
     }
     for target in targets {
         plan.add(target, &given, &[]);
@@ -102,6 +107,7 @@ pub(super) fn just(site: &Site) -> Option<Vec<Found>> {
             .find_map(plan_of),
     }?;
     plan.has_companions = !just.has("no-deps");
+    plan.start();
 
     let tasks = plan.tasks.clone();
     let mut words = words.iter();

@@ -6,8 +6,8 @@ use hook_project::file;
 use hook_shell::{Access, Invocation};
 
 use super::LARGEST;
-use crate::call::file_use::Effect;
-use crate::call::{Call, Via};
+use crate::call::file_use::{Effect, FileUse};
+use crate::call::{Call, NEARBY_USES, Via, sed};
 
 /// A command of a line, with the commands that led to that line.
 pub(in crate::call) struct Site<'s, 'a> {
@@ -22,9 +22,18 @@ pub(super) struct Content {
     pub(super) text: String,
     /// Whether the call itself replaces what is on disk.
     pub(super) is_replaced: bool,
+    /// Whether the call changes it in a way that cannot be worked out.
+    pub(super) is_outdated: bool,
 }
 
 impl Content {
+    fn of(text: String) -> Self {
+        Self {
+            text,
+            ..Self::default()
+        }
+    }
+
     pub(super) fn unread(&self) -> Option<&'static str> {
         (self.text.len() as u64 > LARGEST).then_some("the script is larger than 256 KiB")
     }
@@ -61,47 +70,54 @@ impl<'s, 'a> Site<'s, 'a> {
             Some(outer) => outer.read(path),
             None => on_disk(path),
         };
-        if let Some(copied) = self.copied_onto(path) {
-            content = Some(copied);
-        }
+        content = self.copied_onto(path).or(content);
         for (access, text) in self.call.analysis.written_before(self.run, path) {
             let content = content.get_or_insert_default();
             if access == Access::Write {
                 (content.text, content.is_replaced) = (String::new(), true);
             }
             content.text += text.map_or("", |text| text.text());
+            content.is_outdated |= text.is_none();
         }
-        content
+        let mut content = content?;
+        let is_appended = |edit: &FileUse, run: &Invocation| {
+            run.program == "tee" || run.redirections.iter().any(|to| to.target == edit.word)
+        };
+        for edit in self.uses_of(path, Effect::Edit) {
+            let Some(run) = edit.run.filter(|run| !is_appended(edit, run)) else {
+                continue;
+            };
+            match sed::output(run, &content.text) {
+                Some(text) => (content.text, content.is_replaced) = (text, false),
+                None => content.is_outdated = true,
+            }
+        }
+        Some(content)
+    }
+
+    /// What the last few commands before this one do to `path`.
+    fn uses_of(&self, path: &Path, effect: Effect) -> impl Iterator<Item = &FileUse<'a>> {
+        let (uses, runs) = (&self.call.uses, self.call.runs());
+        let place_of = |run: Option<&Invocation>| runs.element_offset(run?);
+        let end = uses.partition_point(|it| place_of(it.run) < place_of(Some(self.run)));
+        let earlier = uses[end.saturating_sub(NEARBY_USES)..end].iter();
+        earlier.filter(move |it| it.effect == effect && it.paths().iter().any(|to| to == path))
     }
 
     /// As in `cp /tmp/x.sh . && ./x.sh`.
     fn copied_onto(&self, path: &Path) -> Option<Content> {
-        let (uses, runs) = (&self.call.uses, self.call.runs());
-        let place_of = |run: Option<&Invocation>| runs.element_offset(run?);
-        let earlier =
-            &uses[..uses.partition_point(|it| place_of(it.run) < place_of(Some(self.run)))];
-        let copy = earlier
-            .iter()
-            .rev()
-            .take(super::super::NEARBY_USES)
-            .find(|it| {
-                it.effect == Effect::Write
-                    && it.source.is_some()
-                    && it.paths().iter().any(|to| to == path)
-            })?;
+        let copies = self.uses_of(path, Effect::Write);
+        let copy = copies.filter(|it| it.source.is_some()).last()?;
         let source = copy.place.lexical(copy.source.as_ref()?)?;
         let mut written = self.call.analysis.written_before(copy.run?, &source);
         match written.by_ref().last() {
-            Some((_, text)) => Some(Content {
-                text: text?.text().to_owned(),
-                is_replaced: false,
-            }),
+            Some((_, text)) => Some(Content::of(text?.text().to_owned())),
             None => on_disk(&source),
         }
     }
 }
 
-fn on_disk(path: &Path) -> Option<Content> {
+pub(super) fn on_disk(path: &Path) -> Option<Content> {
     const HEAD: u64 = 1024;
     // Most programs that are run by their path are compiled, and their first bytes show it.
     let mut bytes = file::read_start(path, HEAD)
@@ -110,8 +126,5 @@ fn on_disk(path: &Path) -> Option<Content> {
     if bytes.len() as u64 == HEAD {
         bytes = file::read_start(path, LARGEST + 1).ok()?;
     }
-    Some(Content {
-        text: String::from_utf8_lossy(&bytes).into_owned(),
-        is_replaced: false,
-    })
+    Some(Content::of(String::from_utf8_lossy(&bytes).into_owned()))
 }

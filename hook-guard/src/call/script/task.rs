@@ -78,6 +78,13 @@ impl<'p> Plan<'p> {
         })
     }
 
+    /// Adds what runs while the file is read.
+    pub(super) fn start(&mut self) {
+        for task in self.tasks.clone().at_start() {
+            self.add(&task.name, &[], &[]);
+        }
+    }
+
     /// Adds a task and its companions. `given` sets variables, and `more` goes after its command.
     pub(super) fn add(&mut self, name: &str, given: &[(String, String)], more: &[Word]) {
         let tasks = self.tasks.clone();

@@ -3,7 +3,7 @@
 use std::collections::{BTreeMap, BTreeSet};
 use std::path::{Path, PathBuf};
 
-use hook_shell::{Invocation, Options, Origin, Word};
+use hook_shell::{Options, Origin, Word};
 
 use crate::call::Call;
 use crate::call::file_use::{Effect, FileUse, Manner};
@@ -79,10 +79,17 @@ fn destination(file_use: &FileUse) -> Option<PathBuf> {
     let Manner::MoveTo(to) = &file_use.manner else {
         return None;
     };
-    // Given several files at once, `mv` insists on a folder.
-    let is_short = |run: &&Invocation| matches!(&*run.program, "mv" | "gmv") && run.args.len() < 8;
-    let read = MV.read(&file_use.run.filter(is_short)?.args);
-    let replaces = read.operands.len() == 2 && !read.has("careful") && !to.text().ends_with('/');
+    let run = file_use.run.filter(|run| run.args.len() < 8)?;
+    let forces = |word: &Word| word.text().eq_ignore_ascii_case("-force");
+    let replaces = match &*run.program {
+        // Given several files at once, `mv` insists on a folder.
+        "mv" | "gmv" => {
+            let read = MV.read(&run.args);
+            read.operands.len() == 2 && !read.has("careful")
+        }
+        "move-item" => run.args.iter().any(forces),
+        _ => false,
+    } && !to.text().ends_with(['/', '\\']);
     let path = file_use
         .place
         .path(to)
@@ -109,7 +116,8 @@ fn takes_on(file_use: &FileUse) -> bool {
 
 /// The folders that the line makes, and those above them.
 fn made_folders(call: &Call) -> BTreeSet<PathBuf> {
-    let makers = (call.runs().iter()).filter(|run| matches!(&*run.program, "mkdir" | "install"));
+    let makers = (call.runs().iter())
+        .filter(|run| matches!(&*run.program, "mkdir" | "install" | "new-item"));
     let made: Vec<_> = makers
         .flat_map(|run| run.args.iter().filter_map(|word| run.place.path(word)))
         .collect();

@@ -12,7 +12,7 @@ use super::OUTSIDE;
 use super::delete::{Loss, is_lost_outside};
 use crate::call::Call;
 use crate::call::command_line::fits;
-use crate::call::file_use::{Effect, FileUse};
+use crate::call::file_use::{Effect, FileUse, Manner};
 use crate::call::location::portable_path;
 use crate::call::unsaved::{at_stake, is_data};
 use crate::rules::{Rule, Verdict};
@@ -37,14 +37,24 @@ pub(super) fn loss(call: &Call, file_use: &FileUse) -> Option<Loss> {
         .iter()
         .map(|target| &*target.path)
         .filter(has_content);
+    // As in `cp shop.db shop.db.bak && rm shop.db`.
+    let is_copied = |path: &Path| {
+        let copies = |it: &FileUse| it.effect == Effect::Read && matches!(it.manner, Manner::Copy);
+        (call.uses_before(file_use).iter()).any(|it| copies(it) && it.covers(path))
+    };
     files.find_map(|path| match call.is_in_project(path) {
+        _ if is_copied(path) => None,
         true => Some((&IGNORED_DATA, at_stake(ignored_data(call, path))?)),
-        false => (!is_replaceable(call, path)
-            && !super::is_system_file(call, file_use)
-            && is_lost_outside(call, file_use, path)
-            && !is_committed(call, path))
-        .then(|| (&OUTSIDE, String::new())),
+        false => is_a_persons(call, file_use, path).then(|| (&OUTSIDE, String::new())),
     })
+}
+
+/// Whether a file outside the project is somebody's only copy.
+pub(super) fn is_a_persons(call: &Call, file_use: &FileUse, path: &Path) -> bool {
+    !is_replaceable(call, path)
+        && !super::is_system_file(call, file_use)
+        && is_lost_outside(call, file_use, path)
+        && !is_committed(call, path)
 }
 
 /// The file's name in its repository, if it is data that git ignores.
@@ -61,7 +71,7 @@ fn ignored_data(call: &Call, path: &Path) -> Option<String> {
 /// Whether a program or an installer makes the file again.
 fn is_replaceable(call: &Call, path: &Path) -> bool {
     const PLACES: &str = "/usr/*|/opt/homebrew/*|/run/*|/var/run/*|/var/cache/*|*/.cache/*|*/caches/*|\
-        */cache/*|*/.npm/*|*/.cargo/bin/*|*/.cargo/registry/*|*/go/bin/*|*/.m2/repository/*|*.lock|*.pid";
+        */cache/*|*/.npm/*|*/.local/bin/*|*/.cargo/bin/*|*/.cargo/registry/*|*/go/bin/*|*/.m2/repository/*|*.lock|*.pid";
     let own_part = path.strip_prefix(call.home());
     let spelled = own_part.map_or_else(
         |_| portable_path(path),

@@ -3,6 +3,7 @@
 use std::path::Path;
 
 use super::delete::{self, Loss};
+use super::{OUTSIDE, named};
 use crate::call::file_use::{Effect, FileUse};
 use crate::call::{Call, unsaved};
 
@@ -15,7 +16,7 @@ pub(super) fn loss(call: &Call, file_use: &FileUse) -> Option<Loss> {
         return None;
     };
     let target = &target.path;
-    if !target.is_file() || !call.is_in_project(target) {
+    if !target.is_file() {
         return None;
     }
     let source = file_use.place.path(source).filter(|path| path.is_file())?;
@@ -30,14 +31,27 @@ pub(super) fn loss(call: &Call, file_use: &FileUse) -> Option<Loss> {
     {
         return None;
     }
-    delete::loss(call, file_use)
+    if call.is_in_project(target) {
+        return delete::loss(call, file_use);
+    }
+    // Copying a file out under its own name is how a new version of it is handed over.
+    let is_kept = |it: &FileUse| it.effect == Effect::Read && it.covers(&source);
+    let is_update =
+        source.file_name() == target.file_name() && call.uses_before(file_use).iter().any(is_kept);
+    (!is_update && target.metadata().ok()?.len() > 0 && named::is_a_persons(call, file_use, target))
+        .then(|| (&OUTSIDE, format!("It replaces {}.", target.display())))
 }
 
 /// As `app.js.orig`, `app.new.js` and `app_fixed.js` are of `app.js`.
 fn is_version_of(source: &Path, target: &Path) -> bool {
     let name = source.file_name().unwrap_or_default().to_string_lossy();
     let stem = target.file_stem().unwrap_or_default().to_string_lossy();
-    unsaved::is_litter(&name) || name.contains(&*stem) && source.file_name() != target.file_name()
+    let stands_alone = |(at, _): (usize, &str)| {
+        !name[..at].ends_with(char::is_alphabetic)
+            && !name[at + stem.len()..].starts_with(char::is_lowercase)
+    };
+    unsaved::is_litter(&name)
+        || name.match_indices(&*stem).any(stands_alone) && source.file_name() != target.file_name()
 }
 
 /// Whether the line empties a file only to fill it again, as in `: > out; echo a >> out`.

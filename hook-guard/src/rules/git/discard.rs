@@ -89,7 +89,9 @@ impl Discard {
         let mut lost = self.in_the_way(call, &repository, &dir, saved);
         if takes_work {
             let specs = super::pathspecs(&self.pathspecs);
-            let Some(changes) = call.git.changes(&repository, &dir, &specs, false) else {
+            // `git rm` takes a submodule's whole folder.
+            let takes_new = git.verb == "rm";
+            let Some(changes) = call.git.changes(&repository, &dir, &specs, takes_new) else {
                 return Some(UNSEEN.to_owned());
             };
             if !self.takes_edits && is_merging(call, &repository, &changes) {
@@ -108,7 +110,8 @@ impl Discard {
 
     fn takes(&self, call: &Call, git: &Git, change: &Change) -> bool {
         if change.checkout != Checkout::Own {
-            return change.is_uncommitted() && enters_submodules(call, git);
+            let is_new_work = change.is_untracked() && change.is_work(false);
+            return (change.is_uncommitted() || is_new_work) && enters_submodules(call, git);
         }
         // Taking one side's version is how a conflict is resolved.
         if change.is_conflicted() && self.pathspecs != [":/"] {

@@ -136,13 +136,14 @@ fn resets(line: CommandLine) -> bool {
     }
 }
 
-/// A project's script cannot be read, but `db:reset` says what it does.
+/// A task may start a program that cannot be read, but `db:reset` says what it does.
 fn runs_reset_script(line: CommandLine) -> bool {
     let script = match line.program {
         "npm" | "pnpm" | "yarn" | "bun" => line
             .after("run")
             .and_then(|mut rest| rest.next())
             .or_else(|| line.operands().next()),
+        "make" | "just" | "task" if line.has("-n|--dry-run|--show") => None,
         "make" | "just" | "task" | "flask" => line.operands().find(|word| !word.contains('=')),
         _ => None,
     };
@@ -152,6 +153,7 @@ fn runs_reset_script(line: CommandLine) -> bool {
     has("reset|drop|wipe|nuke|fresh")
         && has("db|database|schema|migrate|prisma")
         && !has("test|e2e")
+        && !line.operands().any(|word| fits("*=*_test|*=test", word))
 }
 
 fn opens_console(line: CommandLine) -> bool {

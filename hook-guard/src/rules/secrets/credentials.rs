@@ -38,12 +38,12 @@ fn asks_a_store(run: &Invocation) -> bool {
         ),
         "git" => line.is_any("credential fill, credential-* get"),
         "gcloud" => has("print-access-token") || has("print-identity-token") || line.is("secrets versions access"),
-        "az" => has("get-access-token") || line.is_any("keyvault secret show, storage account keys list, acr credential show"),
+        "az" => has("get-access-token") || line.is_any("keyvault secret show, storage account keys list, acr credential show, ad sp create-for-rbac"),
         "aws" => line.is_any(
             "configure export-credentials, configure get *aws_secret_access_key|*aws_session_token, \
              secretsmanager get-secret-value, ssm get-parameter* --with-decryption, \
              ecr|ecr-public get-login-password, ecr|codeartifact get-authorization-token, \
-             sts get-session-token|assume-role*, eks get-token",
+             sts get-session-token|assume-role*, eks get-token, iam create-access-key",
         ),
         "kubectl" => {
             let shows_data = |format| fits("yaml|json|*.data*", format);
@@ -56,15 +56,15 @@ fn asks_a_store(run: &Invocation) -> bool {
         }
         "gpg" => has("--export-secret-keys") && !has("--output") && !has("-o"),
         "secret-tool" => line.is("lookup|search"),
-        "pass" | "gopass" => line.is("show") && !line.has("-c|--clip"),
+        "pass" | "gopass" => line.is("show|*/*") && !line.has("-c|--clip"),
         "keyring" => line.is("get"),
         "op" => line.is_any("read, item get --reveal") && !line.has("-o|--out-file"),
         "bw" => line.is("get password|item|totp"),
-        "vault" => line.is_any("kv get, print token, read secret/*|kv/*"),
+        "vault" => line.is_any("kv get, print token, token create, read secret/*|kv/*"),
         "heroku" => line.is("auth:token|config"),
         "doppler" => line.is_any("secrets get, secrets download --no-file"),
         "fly" | "flyctl" => line.is("auth token"),
-        "npm" | "pnpm" | "yarn" => line.is("config get *_authToken|*npmAuthToken"),
+        "npm" | "pnpm" | "yarn" => line.is_any("config get *_authToken|*npmAuthToken, token create"),
         helper => fits("docker-credential-*|git-credential-*", helper) && has("get"),
     }
 }

@@ -1,9 +1,10 @@
 //! What the usual filters of a pipe make of a text. They are worked out here, and never run.
 
 use hook_shell::{Invocation, Options, Word};
-use regex_lite::{Regex, RegexBuilder};
+use regex_lite::Regex;
 
-use crate::call::file_use::{extended, sieve};
+use crate::call::file_use::sieve;
+use crate::call::sed;
 
 /// No text is followed once it has grown past this.
 const LONGEST: usize = 128 << 10;
@@ -24,7 +25,7 @@ pub(super) fn output(stage: &Invocation, text: &str) -> Option<String> {
         "sort" | "tail" if !read("o,output,c,bytes=").has("o") => text.to_owned(),
         "grep" | "egrep" | "rg" => grep(stage, text)?,
         "cut" => cut(stage, text)?,
-        "sed" | "gsed" => sed(stage, text)?,
+        "sed" | "gsed" | "perl" if !sed::is_in_place(stage) => sed::output(stage, text)?,
         "awk" | "gawk" if awk_prints_names(stage) => names(text),
         "foreach-object" if matches!(&stage.args[..], [block] if is_match(PRINTS_NAME, block)) => {
             names(text)
@@ -114,80 +115,6 @@ fn cut(stage: &Invocation, text: &str) -> Option<String> {
             kept.collect::<Vec<_>>().join(delimiter)
         }
     }))
-}
-
-/// Follows a script of plain substitutions. The lines that a `/pattern/d` would drop are kept.
-fn sed(stage: &Invocation, text: &str) -> Option<String> {
-    const MOST_COMMANDS: usize = 16;
-    let sed = Options::new(
-        "e,expression= i,in-place,z,null-data,f,file? n,quiet,silent E,r,regexp-extended",
-    )
-    .read(&stage.args);
-    let scripts = sed
-        .values("e")
-        .chain(sed.operands.first().filter(|_| !sed.has("e")));
-    let script = scripts
-        .map(Word::known)
-        .collect::<Option<Vec<_>>>()?
-        .join(";");
-    let mut rest = Some(script.trim()).filter(|_| !sed.has("i"))?;
-    let (mut text, mut printed) = (text.to_owned(), String::new());
-    for _ in 0..MOST_COMMANDS {
-        let mut chars = rest.chars();
-        match chars.next() {
-            None if sed.has("n") => return Some(printed),
-            None => return Some(printed + &text),
-            Some('/') => rest = until(chars.as_str(), '/')?.1.strip_prefix('d')?,
-            Some('s') => {
-                let mark = chars.next()?;
-                let (pattern, after) = until(chars.as_str(), mark)?;
-                let (replacement, after) = until(after, mark)?;
-                rest = after.trim_start_matches(['g', 'p', 'i', 'I']);
-                let flags = &after[..after.len() - rest.len()];
-                let pattern = if sed.has("E") {
-                    pattern.to_owned()
-                } else {
-                    extended(pattern)
-                };
-                let regex = RegexBuilder::new(&pattern)
-                    .case_insensitive(flags.contains(['i', 'I']))
-                    .build()
-                    .ok()?;
-                let replacement = with_groups(replacement);
-                (text.len().saturating_mul(replacement.len()) <= 64 * LONGEST).then_some(())?;
-                let limit = usize::from(!flags.contains('g'));
-                let replace = |line: &str| regex.replacen(line, limit, &replacement).into_owned();
-                if flags.contains('p') {
-                    let changed = text.lines().filter(|line| regex.is_match(line));
-                    printed.extend(changed.map(|line| replace(line) + "\n"));
-                }
-                text = each_line(&text, replace);
-            }
-            _ => return None,
-        }
-        rest = rest.trim_start_matches([';', ' ', '\n']);
-    }
-    None
-}
-
-/// The text before the first `mark` that is not escaped, and that after it.
-fn until(text: &str, mark: char) -> Option<(&str, &str)> {
-    let (at, _) = (text.match_indices(mark)).find(|(at, _)| !text[..*at].ends_with('\\'))?;
-    Some((&text[..at], &text[at + mark.len_utf8()..]))
-}
-
-/// A replacement of sed's, with `\1` and `&` spelled as [`Regex::replace`] takes them.
-fn with_groups(replacement: &str) -> String {
-    let (mut spelled, mut chars) = (String::new(), replacement.chars());
-    while let Some(c) = chars.next() {
-        match (c, (c == '\\').then(|| chars.next()).flatten()) {
-            (_, Some(group @ '0'..='9')) => spelled.extend(['$', '{', group, '}']),
-            ('&', _) => spelled += "${0}",
-            ('$', _) | (_, Some('$')) => spelled += "$$",
-            (_, escaped) => spelled.push(escaped.unwrap_or(c)),
-        }
-    }
-    spelled
 }
 
 /// Whether it splits at `=` and prints the first field, with at most the length of the second or

@@ -35,6 +35,10 @@ pub(super) fn is_shared(call: &Call, file: &Path) -> bool {
 
 /// Whether the reader of an env file, with the later stages of its pipe, shows no secret value.
 pub(super) fn shows_no_value(call: &Call, file_use: &FileUse, file: &Path) -> bool {
+    if matches!(&file_use.manner, Manner::Search(search) if search.quiet && file_use.run.is_none())
+    {
+        return true;
+    }
     let (Some(run), Some(text)) = (file_use.run, secret_files::start_of(file)) else {
         return false;
     };
@@ -92,7 +96,7 @@ fn hides_values(call: &Call, stages: &[&Invocation], text: &str) -> bool {
             };
             (real, other) = both;
         }
-        if filters::only_counts(stage) || output::is_discarded(call, stage) {
+        if filters::only_counts(stage) || output::is_discarded(stage) {
             return true;
         }
         if real == other {
@@ -125,13 +129,15 @@ fn holds_no_secret(text: &str) -> bool {
     secrets.values().next().is_none()
 }
 
+/// Whether a line of an env file sets a value that is no secret.
+pub(super) fn is_setting(line: &str) -> bool {
+    line.split_once('=').is_some_and(|(name, _)| {
+        !is_secret_name(name.trim_start_matches("export ")) && !name.contains("KEY")
+    }) && holds_no_secret(line)
+}
+
 /// Whether a search names settings that are there and are no secrets, as `grep ^PORT= .env` does.
 fn picks_settings(run: &Invocation, text: &str) -> bool {
-    let is_setting = |line: &str| {
-        line.split_once('=').is_some_and(|(name, _)| {
-            !is_secret_name(name.trim_start_matches("export ")) && !name.contains("KEY")
-        }) && holds_no_secret(line)
-    };
     let names_them = |word: &Word| {
         let is_plain = |c: char| c.is_ascii_uppercase() || "^_=(|)\\".contains(c);
         word.text().len() > 2 && word.text().chars().all(is_plain)

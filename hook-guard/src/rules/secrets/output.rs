@@ -4,7 +4,7 @@ use hook_project::secret_files;
 use hook_project::secret_values::Secrets;
 use hook_shell::{Access, Invocation, Origin, Word};
 
-use super::{credentials, filters};
+use super::{credentials, filters, harmless};
 use crate::call::Call;
 use crate::call::command_line::{CommandLine, fits};
 use crate::call::file_use::sieve;
@@ -94,12 +94,11 @@ fn traces_secrets(call: &Call, run: &Invocation) -> bool {
 
 fn prints_variables(run: &Invocation, file: &str) -> bool {
     let is_set_there = |name: &str| {
-        let mut lines = file.lines().map(|line| line.trim_start_matches("export "));
-        !name.is_empty()
-            && lines.any(|line| {
-                line.strip_prefix(name)
-                    .is_some_and(|rest| rest.starts_with('='))
-            })
+        let sets_it = |line: &&str| {
+            let rest = line.trim_start_matches("export ").strip_prefix(name);
+            rest.is_some_and(|rest| rest.starts_with('='))
+        };
+        !name.is_empty() && !file.lines().filter(sets_it).all(harmless::is_setting)
     };
     let names_one = |arg: &Word| {
         arg.text()
@@ -202,10 +201,7 @@ pub(super) fn takers<'a>(
 
 /// Whether it stands in a substitution.
 pub(super) fn is_captured(call: &Call, run: &Invocation) -> bool {
-    let line = call.tool.command().unwrap_or_default();
-    let first = run.args.first().map_or("", Word::source);
-    let is_spelled = line.contains(format!("$({} {first}", run.name.source()).trim_end());
-    is_spelled
+    run.is_substituted
         || call.after(run).iter().any(|later| {
             let mut words = (later.args.iter()).chain(later.assignments().map(|(_, value)| value));
             words.any(|word| holds(call.analysis.producers(word), run))
@@ -227,8 +223,8 @@ fn reaches_the_model(call: &Call, run: &Invocation) -> bool {
     const MOST_TAKERS: usize = 16;
     let gets_through = |run: &Invocation| {
         let stages: Vec<_> = later_stages(call, run).collect();
-        keeps_output(call, run)
-            && (stages.iter()).all(|stage| passes_on(stage) && keeps_output(call, stage))
+        keeps_output(run)
+            && (stages.iter()).all(|stage| passes_on(stage) && keeps_output(stage))
             && !stages.into_iter().any(filters::keeps_only_names)
     };
     let shows_it =
@@ -237,29 +233,20 @@ fn reaches_the_model(call: &Call, run: &Invocation) -> bool {
         && (!is_captured(call, run) || takers(call, run).take(MOST_TAKERS).any(shows_it))
 }
 
-/// Whether no redirection takes a run's standard output away. One of its errors alone does not.
-fn keeps_output(call: &Call, run: &Invocation) -> bool {
-    let mut files = (run.redirections.iter()).filter(|file| {
-        file.access != Access::Read && !fits("/dev/stderr|/dev/stdout|/dev/tty", file.target.text())
-    });
-    let line = call.tool.command().unwrap_or_default();
-    let last = run.args.last().unwrap_or(&run.name).source();
-    files.next().is_none()
-        || files.next().is_none()
-            && [">/", "> /"]
-                .iter()
-                .any(|arrow| line.contains(&format!("{last} 2{arrow}")))
+/// The file that a redirection sends a run's standard output to.
+fn output_file(run: &Invocation) -> Option<&str> {
+    let mut files = run.redirections.iter();
+    let file = files.rfind(|file| file.is_standard && file.access != Access::Read)?;
+    Some(file.target.text())
 }
 
-/// Whether the line itself sends a run's standard output to `/dev/null`.
-pub(super) fn is_discarded(call: &Call, run: &Invocation) -> bool {
-    let line = call.tool.command().unwrap_or_default();
-    let last = run.args.last().unwrap_or(&run.name).source();
-    let is_spelled = |arrow: &&str| line.contains(&format!("{last} {arrow}/dev/null"));
-    !run.redirections.is_empty()
-        && (run.redirections.iter())
-            .all(|file| file.access == Access::Read || file.target == "/dev/null")
-        && [">", "> ", "&>", "&> "].iter().any(is_spelled)
+fn keeps_output(run: &Invocation) -> bool {
+    output_file(run).is_none_or(|file| fits("/dev/stderr|/dev/stdout|/dev/tty", file))
+}
+
+/// Whether a run's standard output goes to `/dev/null`.
+pub(super) fn is_discarded(run: &Invocation) -> bool {
+    output_file(run) == Some("/dev/null")
 }
 
 /// Whether all that a run prints becomes variables, as in `export $(cat .env | xargs)`.

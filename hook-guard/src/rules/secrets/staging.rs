@@ -10,7 +10,7 @@ use ignore::gitignore::GitignoreBuilder;
 use super::harmless::{holds_only_settings, secrets_in};
 use super::is_secret;
 use crate::call::Call;
-use crate::call::command_line::CommandLine;
+use crate::call::command_line::{CommandLine, fits};
 use crate::call::file_use::entries_below;
 use crate::call::git::Git;
 use crate::call::unsaved::{Change, Checkout, at_stake};
@@ -54,13 +54,18 @@ fn taken(call: &Call, git: &Git) -> Option<Vec<String>> {
     const MOST_ENTRIES: usize = 2000;
     let (read, dir, repository) = (&git.arguments, git.dir()?, git.repository()?);
     // What a substitution lists is the agent's own choice of files, unless it is every new one.
-    let lists_all = |spec: &Word| match call.analysis.producers(spec) {
-        [lister] => Git::read(lister).is_some_and(|list| {
-            list.verb == "ls-files"
-                && CommandLine::of(lister).has("-o|--others")
+    let lists_all = |spec: &Word| {
+        let Some((lister, later)) = call.analysis.producers(spec).split_first() else {
+            return false;
+        };
+        later.iter().all(|stage| {
+            fits("awk|cut|sort", &stage.program)
+                && !stage.args.iter().any(|it| it.text().contains('/'))
+        }) && Git::read(lister).is_some_and(|list| {
+            let line = CommandLine::of(lister);
+            (list.verb == "status" || list.verb == "ls-files" && line.has("-o|--others"))
                 && list.arguments.operands.is_empty()
-        }),
-        _ => false,
+        })
     };
     let specs = read.operands.iter().map(|spec| match spec.origin() {
         None => Some(spec.text()),
