@@ -87,6 +87,8 @@ pub(super) fn typed_answers(details: &Value) -> Vec<Kind> {
         texts.extend(annotation["notes"].as_str());
     }
     texts.extend(details["response"].as_str());
+    // Some versions of the host give a typed answer as its own note too.
+    texts.dedup();
     let texts = texts.into_iter();
     texts
         .filter_map(|text| words(text, Typed::Answer))
@@ -190,7 +192,11 @@ mod tests {
             let row = json!({
                 "type": "user",
                 "message": {"content": [{"type": "tool_result", "tool_use_id": "t"}]},
-                "toolUseResult": {"questions": [asked], "answers": {"Which?": answer}},
+                "toolUseResult": {
+                    "questions": [asked],
+                    "answers": {"Which?": answer},
+                    "annotations": {"Which?": {"notes": expected}},
+                },
             });
             let expected = expected.map(|text| (Typed::Answer, text.to_owned()));
             assert_eq!(typed(row), Vec::from_iter(expected), "{answer}");

@@ -4,21 +4,17 @@ use std::sync::LazyLock;
 
 use regex_lite::Regex;
 
-use crate::words::words;
+use crate::words::{assents, words};
 
 /// Stands where a stack trace was.
 pub(super) const TRACE: &str = "[stack trace]";
 
-/// A message of these words alone answers a question that the compaction has removed.
-const ASSENT: &str = "y yes yeah yep yup ok okay k sure please pls go ahead on continue proceed do \
-    it that good great fine sounds looks lgtm thanks thank you perfect lets let us this so then now alright right cool nice \
-    correct exactly agreed approved absolutely definitely of course for to me with all both";
-
 /// The shapes of a frame, without its indentation.
-const FRAMES: [&str; 9] = [
-    r"at \S.*(:\d+\)?|:line \d+|\((Native Method|Unknown Source|<anonymous>|index \d+)\))( \{| ~?\[.*\])?$",
-    r"at [\w.<>`+$]+\.[\w<>`$]+\(.*\)$", // .NET without line numbers
-    r#"File ".*", line \d+"#,            // Python
+const FRAMES: [&str; 10] = [
+    r"at \S.*(:\d+:\d+\).*|:\d+\)?|:line \d+|\((Native Method|Unknown Source|<anonymous>|index \d+)\))( \{| ~?\[.*\])?$",
+    r"at [\w.<>`+$]+(\(.*\))?$", // .NET without line numbers, React
+    r"\S* ?@ ?\S+\.[cm]?[jt]sx?(\?\S*)?:\d+", // A browser's console
+    r#"File ".*", line \d+"#,    // Python
     r"Traceback \(most recent call last\):|stack backtrace:|goroutine \d+ \[",
     r"\d+: +(0x[0-9a-f]+ - )?\S*(::|rust_begin_unwind)", // Rust
     r"\S+\.go:\d+( \+0x[0-9a-f]+)?$|[\w./*()-]+\.[\w.]+\(((0x|\{0x|\.\.\.).*)?\)$",
@@ -27,12 +23,15 @@ const FRAMES: [&str; 9] = [
     r"\.\.\. \d+ (more|common frames omitted)$",
 ];
 
+/// Whether a message only answers a question, which the compaction has removed.
 pub(super) fn is_bare_assent(text: &str) -> bool {
-    let is_assent = |word: &String| ASSENT.split_whitespace().any(|own| own == word);
     let words = words(text);
-    // A bare "2" picks from a list that is gone too.
-    let is_pick = matches!(&words[..], [only] if only.len() == 1 && only.parse::<u8>().is_ok());
-    text.len() < 60 && (is_pick || words.iter().all(is_assent))
+    // A bare "2" or "yes, B" picks from a list that is gone too.
+    let is_pick = |word: &str| {
+        let mut parts = word.split('+');
+        parts.all(|part| matches!(part.as_bytes(), [b'0'..=b'9' | b'a'..=b'd'])) || word == "option"
+    };
+    text.len() < 60 && words.iter().all(|word| assents(word) || is_pick(word))
 }
 
 /// The lines of a message, with each run of frames replaced by [`TRACE`]. The error itself stays.
@@ -74,6 +73,8 @@ mod tests {
             "   at Shop.Cart.Add(Int32 n) in C:\\Cart.cs:line 4\n   at Shop.Program.Main()",
             "stack backtrace:\n   0: rust_begin_unwind\n   1: shop::add\n      at ./src/a.rs:3:5",
             "goroutine 1 [running]:\nmain.add(0x1, 0x2)\n\t/app/a.go:8 +0x1d\nmain.main()",
+            "    at div\n    at Tab (http://localhost/a.js:5:3)Understand this error\n    at App",
+            "render @ chunk.js:12\n(anonymous) @ app.tsx:3\nadd@http://localhost/a.js?v=1:3:7",
             "\tfrom a.rb:3:in 'add'\n\tfrom a.rb:9:in `<main>'",
         ] {
             let message = format!("Fix this:\n{frames}\nKeyError: 'id'\nat noon, then deploy");
@@ -92,13 +93,15 @@ mod tests {
             "ok, go ahead",
             "Yeah, let's do this",
             "2.",
+            "ok, option B",
+            "1+2",
             "yes, but in Rust",
             "no",
             "commit it",
         ];
         assert_eq!(
             messages.map(is_bare_assent),
-            [true, true, true, true, false, false, false]
+            [true, true, true, true, true, true, false, false, false]
         );
     }
 }

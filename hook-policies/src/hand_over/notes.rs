@@ -127,7 +127,8 @@ impl Notes {
         }
         for (question, answer) in details["answers"].as_object().into_iter().flatten() {
             let parts = [answer, &details["annotations"][question]["notes"]];
-            let parts: Vec<_> = parts.iter().filter_map(|part| part.as_str()).collect();
+            let mut parts: Vec<_> = parts.iter().filter_map(|part| part.as_str()).collect();
+            parts.dedup();
             self.requests.add_answer(question, &parts.join(": "));
         }
         if let Some(response) = details["response"].as_str() {

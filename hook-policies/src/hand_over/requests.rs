@@ -8,7 +8,7 @@ use hook_project::mask::mask_sparingly;
 use serde::{Deserialize, Serialize};
 
 use super::noise::{self, TRACE};
-use crate::words::{holds, words};
+use crate::words::{corrects, holds, words};
 
 const MOST_KEPT: usize = 200;
 const LONGEST: usize = 6000;
@@ -22,10 +22,6 @@ const BULLET: &str = "\n- ";
 
 /// The host's own commands whose argument is a request rather than a setting.
 const ASKING_COMMANDS: [&str; 3] = ["compact", "goal", "plan"];
-
-/// Words that often mark a correction or a standing rule. They only decide what is left out last.
-const INSISTING: &str = "no not never always don't dont stop instead must only wrong avoid \
-    remember actually keep without";
 
 #[derive(Serialize, Deserialize)]
 struct Request {
@@ -106,7 +102,7 @@ impl Requests {
             Some(earlier) => drop(self.kept.remove(earlier)),
         }
         self.kept.push(Request {
-            is_correction: is_correction || insists(&text),
+            is_correction: is_correction || corrects(&text),
             text,
             label: label.len(),
             is_quoted: false,
@@ -148,10 +144,4 @@ impl Requests {
         let missing = self.dropped + self.kept.len() - self.quoted() - shown.len();
         (shown.iter().map(item).collect(), missing)
     }
-}
-
-fn insists(text: &str) -> bool {
-    let text = text.to_lowercase().replace('’', "'");
-    let mut words = text.split(|c: char| !c.is_alphabetic() && c != '\'');
-    words.any(|word| INSISTING.split_whitespace().any(|mark| mark == word))
 }

@@ -5,77 +5,70 @@
 //! correction is the worker's to say, and its report is only checked.
 
 use std::collections::{BTreeSet, HashMap};
-use std::ops::Range;
 
 use super::observation::Observation;
 use super::review::{Message, key};
-use super::wording::{corrects, holds, negates, topics, words};
+use super::wording::{topic, topics};
+use crate::words::{holds, is_correcting, negates, words};
 
-/// A shorter quote, such as "duplicate tests", names a subject. It counts only as a whole sentence.
-const SHORTEST_PHRASE: usize = 3;
-
-/// People often leave out the question mark.
-const ASKING: [&str; 8] = ["why", "how", "what", "where", "which", "is", "are", "does"];
-
-/// A message's words, and where its sentences lie among them.
-struct Said {
-    words: Vec<String>,
-    statements: Vec<Range<usize>>,
+/// A word of a message, and its place in its sentence.
+struct Word {
+    text: String,
+    opens_sentence: bool,
+    opens_clause: bool,
+    is_asked: bool,
 }
+
+struct Said(Vec<Word>);
 
 impl Said {
     fn new(text: &str) -> Self {
-        let (mut all, mut statements) = (Vec::new(), Vec::new());
+        let mut all = Vec::new();
         // A full stop within a word, as in `notes.md`, ends nothing.
-        for sentence in text
-            .replace(". ", "\n")
-            .split_inclusive(['!', '?', '\n', '。', '！', '？'])
-        {
-            let own = words(sentence);
-            let asks = own.first().is_some_and(|first| ASKING.contains(&&**first));
-            if !asks && !sentence.ends_with(['?', '？']) {
-                statements.push(all.len()..all.len() + own.len());
+        let text = text.replace(". ", "\n").replace(" - ", ",");
+        for sentence in text.split_inclusive(['!', '?', '\n', '。', '！', '？']) {
+            let first = all.len();
+            for clause in sentence.split([',', ';', '—', '，', '；']) {
+                for (place, text) in words(clause).into_iter().enumerate() {
+                    all.push(Word {
+                        text,
+                        opens_sentence: all.len() == first,
+                        opens_clause: place == 0,
+                        is_asked: sentence.ends_with(['?', '？']),
+                    });
+                }
             }
-            all.extend(own);
         }
-        Self {
-            words: all,
-            statements,
-        }
+        Self(all)
     }
 
-    /// The statements that these words lie in. A question may use a correction's words to ask about it.
-    fn statement_around(&self, place: &Range<usize>) -> Option<Range<usize>> {
-        let holding = |word: usize| self.statements.iter().find(|it| it.contains(&word));
-        Some(holding(place.start)?.start..holding(place.end - 1)?.end)
-    }
-
-    /// Whether the quote stands at `start`, and corrects there. "Run the linter" does in "I said run
-    /// the linter", but not in "never run the linter" or as one step of a task.
+    /// Whether the quote stands at `start` as a correction, and its clause is about nothing else.
+    /// "Run the linter" does in "I said run the linter", but not in "never run the linter", in "CI
+    /// should run the linter", or as one step of a task.
     fn repeats(&self, quote: &[String], start: usize) -> bool {
-        let place = start..start + quote.len();
-        let is_there = self.words[start..].starts_with(quote);
-        let Some(sentence) = is_there.then(|| self.statement_around(&place)).flatten() else {
+        let (before, rest) = self.0.split_at(start);
+        let Some((own, after)) = rest.split_at_checked(quote.len()) else {
             return false;
         };
-        let is_phrase = quote.len() >= SHORTEST_PHRASE;
-        if corrects(&quote.join(" ")) {
-            return is_phrase || sentence == place;
+        if !own.iter().map(|word| &word.text).eq(quote) || own.iter().any(|word| word.is_asked) {
+            return false;
         }
-        let is_reversed = self.words[sentence.start..start]
-            .iter()
-            .any(|word| negates(word));
-        let is_most_of_it = 2 * quote.len() >= sentence.len();
-        let insists = corrects(&self.words[sentence].join(" "));
-        self.words == quote || (is_phrase && is_most_of_it && insists && !is_reversed)
+        let since = |opens: fn(&Word) -> bool| {
+            &before[self.0[..=start].iter().rposition(opens).unwrap_or(0)..]
+        };
+        let (lead, sentence) = (since(|it| it.opens_clause), since(|it| it.opens_sentence));
+        let tail = after.iter().take_while(|word| !word.opens_clause);
+        let has_topic = |word: &Word| topic(&word.text).is_some();
+        let corrects = |word: &Word| is_correcting(&word.text);
+        let stands_alone =
+            !lead.iter().chain(tail).any(has_topic) && !lead.iter().any(|it| negates(&it.text));
+        let insists = sentence.iter().any(corrects) && !sentence.iter().any(has_topic);
+        stands_alone && (own.iter().any(corrects) || insists || own.len() == self.0.len())
     }
 
     fn states(&self, quote: &[String]) -> bool {
-        let all = self
-            .statements
-            .iter()
-            .flat_map(|it| &self.words[it.clone()]);
-        holds(&Vec::from_iter(all.cloned()), quote)
+        let stated = self.0.iter().filter(|word| !word.is_asked);
+        holds(&Vec::from_iter(stated.map(|it| it.text.clone())), quote)
     }
 }
 
@@ -89,7 +82,7 @@ pub(super) fn quoting<'a>(
     for (lesson, quotes) in lessons.into_iter().enumerate() {
         found.push(BTreeSet::new());
         for quote in quotes.iter().map(|quote| words(quote)) {
-            if let Some(opening) = quote.get(..2).map(<[String]>::to_vec) {
+            if let Some(opening) = quote.first().cloned() {
                 by_opening.entry(opening).or_default().push((lesson, quote));
             }
         }
@@ -97,8 +90,8 @@ pub(super) fn quoting<'a>(
     for session in sessions.iter().filter(|_| !by_opening.is_empty()) {
         for (number, text) in session.numbered() {
             let said = Said::new(text);
-            for (start, opening) in said.words.windows(2).enumerate() {
-                for (lesson, quote) in by_opening.get(opening).into_iter().flatten() {
+            for (start, opening) in said.0.iter().enumerate() {
+                for (lesson, quote) in by_opening.get(&opening.text).into_iter().flatten() {
                     if said.repeats(quote, start) {
                         found[*lesson].insert(key(session, number));
                     }
@@ -141,6 +134,9 @@ mod tests {
             "duplicate tests",
             "no emoji",
             "run the linter",
+            "don't commit",
+            "never push to main",
+            "不要改生成的文件",
         ];
         let quotes = quotes.map(String::from);
         for (text, expected) in [
@@ -148,6 +144,17 @@ mod tests {
             ("Why two? Don't write duplicate tests", true),
             ("Nice post. No emoji!", true),
             ("I said run the linter", true),
+            ("Again, run the linter", true),
+            ("no, run the linter", true),
+            ("come on, don't write duplicate tests here", true),
+            ("don't commit, I do that", true),
+            ("不要改生成的文件。", true),
+            ("run the linter again", false),
+            ("never mind, just run the linter", false),
+            ("CI should run the linter", false),
+            ("don't commit the .env file", false),
+            ("the bot should never push to main", false),
+            ("add \"don't write duplicate tests\" to the guide", false),
             ("why is the upload test not running on Windows?", false),
             ("the duplicate tests are not in this folder", false),
             ("is \"don't write duplicate tests\" still a lesson?", false),
@@ -168,6 +175,29 @@ mod tests {
                 (found[0].len(), found[1].len()),
                 (0, expected.into()),
                 "{text}"
+            );
+        }
+    }
+
+    /// A line with `=` has a lesson and its quotes. Those below it are later messages, with `+` for
+    /// a repeat and `-` for another message on the subject. The labels are a model's.
+    #[test]
+    fn nine_in_ten_counted_messages_are_repeats() {
+        let folder = concat!(env!("CARGO_MANIFEST_DIR"), "/../fixtures/learning");
+        for (set, least) in [("tuned", 53), ("held-out", 23)] {
+            let text = std::fs::read_to_string(format!("{folder}/repeats-{set}.txt")).unwrap();
+            let (mut quotes, mut right, mut wrong) = (Vec::new(), 0, Vec::new());
+            for (label, line) in text.lines().map(|line| line.split_at(2)) {
+                match label {
+                    "= " => quotes = line.split(" | ").skip(1).map(String::from).collect(),
+                    _ if quoting(&session(&[line]), [&quotes[..]])[0].is_empty() => {}
+                    "+ " => right += 1,
+                    _ => wrong.push(line),
+                }
+            }
+            assert!(
+                right >= least && right >= 9 * wrong.len(),
+                "{set}: {right}, {wrong:?}"
             );
         }
     }

@@ -1,54 +1,23 @@
 //! Comparing what people and models wrote, whatever its case, spacing and punctuation.
 //!
-//! The word lists are English. In another language a quote is still found and an exact duplicate
-//! still caught; only the finer judgements are lost.
+//! What a text is about is judged by English words. In another language a quote is still found and
+//! an exact duplicate still caught; only the finer judgements are lost.
 
 use std::collections::BTreeSet;
 
-pub(super) use crate::words::{holds, words};
+use crate::words::{assents, is_correcting, negates};
+pub(super) use crate::words::{corrects, holds, words};
 
-/// After one of these, the rest of a clause names what is not wanted.
-const NEGATIONS: &[&str] = &[
-    "no", "not", "never", "dont", "avoid", "stop", "without", "instead", "rather", "over",
-];
-
-/// With the negations, the words that mark a correction.
-const INSISTING: &[&str] = &[
-    "always", "again", "still", "told", "said", "asked", "remove", "wrong", "only", "must",
-    "should", "shouldnt", "prefer", "remember",
-];
-
-/// Words that are about nothing in particular.
-const FILLER: &str = "a about all already also an and any anything are as at bad be been better \
-    but by can cant continue could did didnt do does doesnt doing done ever fine fix for from go \
-    good great had has have here how i if im in into is isnt it its just keep let lets like looks \
-    make masked me more my nice nope now of ok okay on one or other our out please redo right so \
-    sure than thank thanks that thats the their them then there these they thing this those to too \
-    try undo up us use used using very wait want was way we were what when why will with would \
-    yeah yep yes you your youre";
-
-/// What people say in every session, whatever the work.
-const CHATTER: &str = "actually ahead alright amazing awesome carry change cool correct exactly \
-    going hello hey hi id ill ive lgtm look lot maybe mean meant much nah need next nothing perfect \
-    proceed quite really retry revert same see something sorry sounds think time wanted well work \
-    worked working works yet yup";
-
-pub(super) fn negates(word: &str) -> bool {
-    NEGATIONS.contains(&word)
-}
-
-fn is_correcting(word: &str) -> bool {
-    negates(word) || INSISTING.contains(&word)
-}
-
-/// Whether the text sounds like a correction.
-pub(super) fn corrects(text: &str) -> bool {
-    words(text).iter().any(|word| is_correcting(word))
-}
+/// With those that agree or correct, the words that are about nothing in particular.
+const FILLER: &str = "a about already also an and any anything are as at bad be been better but by \
+    can cant could did does doesnt doing done ever fix from had has have here how i if im in into \
+    is isnt its just keep like lot make masked meant more my nope one or other our out quite redo \
+    than thats the their them there these they thing those too try undo up use used using very wait \
+    want was way we were what when why will works would your youre";
 
 /// The word without a plural ending, unless it is about nothing.
-fn topic(word: &str) -> Option<String> {
-    if is_correcting(word) || FILLER.split(' ').any(|filler| filler == word) {
+pub(super) fn topic(word: &str) -> Option<String> {
+    if assents(word) || is_correcting(word) || FILLER.split(' ').any(|filler| filler == word) {
         return None;
     }
     let stem = word.trim_end_matches(['s', 'e']);
@@ -64,9 +33,7 @@ pub(super) fn topics(text: &str) -> BTreeSet<String> {
 pub(super) fn is_scrap(quote: &str) -> bool {
     let words = words(quote);
     let letters: usize = words.iter().map(|word| word.chars().count()).sum();
-    let is_idle =
-        |word: &String| topic(word).is_none() || CHATTER.split(' ').any(|own| own == word);
-    words.len() < 2 || letters < 5 || words.iter().all(is_idle)
+    words.len() < 2 || letters < 5 || topics(quote).is_empty()
 }
 
 /// A rule's sentences, each as its topics in order and whether it wants them.
