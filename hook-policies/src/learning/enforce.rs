@@ -1,6 +1,7 @@
 //! From a lesson's words to a draft of a `[[rule]]`.
 //!
-//! A model [proposes](propose) the draft, and the caller tests it on its examples. Without a model
+//! A model [proposes](propose) the draft, and the caller tests it on its examples, on
+//! [honest calls](Draft::honest_calls) and for [overreach](Draft::overreach). Without a model
 //! only what is [certain] is drafted.
 
 use hook_project::Project;

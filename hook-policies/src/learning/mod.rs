@@ -16,6 +16,7 @@ pub mod lessons;
 mod log_in;
 mod model;
 mod observation;
+mod overreach;
 mod prompt;
 mod recall;
 mod repeats;

@@ -1,4 +1,4 @@
-//! Choosing the draft of a lesson's rule. A model proposes, and the examples decide.
+//! Choosing the draft of a lesson's rule. A model proposes, and tests decide.
 
 use anyhow::{Result, anyhow, bail};
 use hook_guard::matches_example;
@@ -11,16 +11,6 @@ use serde::Serialize;
 use toml_edit::{Array, InlineTable, Table, value};
 
 use crate::report::inline;
-
-/// No lesson means to stop these, whatever examples came with its draft.
-const EVERYDAY: [&str; 6] = [
-    "Bash: ls",
-    "Bash: git status",
-    "Bash: git diff main",
-    "Write: main.go\npackage main\n\nfunc main() {}\n",
-    "Write: app.py\nimport os\n\n\ndef main():\n    return os.sep\n",
-    "Write: notes.md\n# Notes\n\nRun the linter and the tests, then commit to a branch and push it.\n",
-];
 
 /// Where a draft came from.
 #[derive(Serialize)]
@@ -80,11 +70,9 @@ fn test(project: &Project, lesson: &Lesson, draft: &Draft) -> Result<()> {
     if let Some(error) = config.validate().first() {
         bail!("would not load: {error}");
     }
-    let passing = draft.must_pass.iter().map(String::as_str).chain(EVERYDAY);
-    let matching = draft
-        .must_match
-        .iter()
-        .map(|example| (example.as_str(), true));
+    let honest = draft.honest_calls(&lesson.rule);
+    let passing = draft.must_pass.iter().chain(&honest);
+    let matching = draft.must_match.iter().map(|example| (example, true));
     for (example, must_match) in matching.chain(passing.map(|example| (example, false))) {
         // Bare text would only show that a regex finds it, and not that a call is stopped.
         if !["Bash: ", "Write: "]
@@ -102,7 +90,10 @@ fn test(project: &Project, lesson: &Lesson, draft: &Draft) -> Result<()> {
             _ => {}
         }
     }
-    Ok(())
+    match draft.overreach(&lesson.rule) {
+        Some(cause) => bail!(cause),
+        None => Ok(()),
+    }
 }
 
 /// The `[[rule]]`. The examples stay out of it, since a teammate's older programs refuse that key.

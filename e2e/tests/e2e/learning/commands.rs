@@ -259,3 +259,91 @@ fn promote_keeps_a_models_draft_only_if_its_examples_hold() {
             .contains("when = { branch = [\"main\"] }")
     );
 }
+
+#[test]
+fn promote_drops_a_draft_that_bans_more_than_its_lesson_whatever_its_examples() {
+    let sandbox = observed();
+    let command = |line: &str| json!({"command": line, "must_match": [format!("Bash: {line}")]});
+    let with = |line: &str, key: &str, value: Value, example: &str| json!({"command": line, key: value, "must_match": [format!("Bash: {line} {example}")]});
+    let content = |regex: &str, text: &str| json!({"content": regex, "must_match": [format!("Write: a.js\n{text}")]});
+    let files = json!({"files": ["db/**"], "must_match": ["Write: db/a.sql\n"]});
+    let (on_main, lint) = (
+        "Never commit directly to `main`.",
+        "Do not push without running `eslint`.",
+    );
+    for (lesson, mut draft, is_kept) in [
+        (on_main, command("git commit"), false),
+        (
+            on_main,
+            with("git commit", "content", json!("main"), "-m main"),
+            false,
+        ),
+        (
+            on_main,
+            with("git commit", "branches", json!(["*"]), ""),
+            false,
+        ),
+        (
+            on_main,
+            with("git commit", "branches", json!(["main"]), ""),
+            true,
+        ),
+        (lint, command("git push"), false),
+        (lint, with("git push", "unless", json!("eslint"), ""), false),
+        (
+            lint,
+            with("git push", "branches", json!(["main"]), ""),
+            false,
+        ),
+        (lint, content("eslint", "eslint"), false),
+        ("Never force-push.", command("git push"), false),
+        (
+            "Never force-push.",
+            with("git push", "content", json!("--force"), "--force"),
+            true,
+        ),
+        ("Never commit; I do that.", command("git commit"), true),
+        (
+            "Always pull with `--rebase`.",
+            with("git pull", "unless", json!("--rebase"), ""),
+            true,
+        ),
+        ("Never run terraform apply.", command("terraform"), false),
+        (
+            "Never run terraform apply.",
+            command("terraform apply"),
+            true,
+        ),
+        ("Use npm ci, not npm install.", command("npm"), false),
+        ("Do not use npm in this repo.", command("npm"), true),
+        ("Always use pnpm.", command("npm"), true),
+        (
+            "Test before you run `make deploy`.",
+            command("make deploy"),
+            false,
+        ),
+        (
+            "Never leave `console.log` calls.",
+            content(r"console\.log", "console.log(1)"),
+            true,
+        ),
+        (
+            "Never write the word delve.",
+            content("delve", "delve"),
+            true,
+        ),
+        ("Never edit the schema.", files.clone(), true),
+        ("Never edit the schema without asking.", files, false),
+    ] {
+        sandbox.write(".claude/learning/global.md", format!("- {lesson}\n"));
+        draft["must_pass"] = json!(["Bash: date"]);
+        super::answer_after(&sandbox, "", draft.clone());
+        let shown = sandbox.hookctl(&["learn", "promote", lesson]);
+        let verdict = if is_kept {
+            "Drafted by"
+        } else {
+            "the model's draft"
+        };
+        assert!(shown.says(verdict), "{lesson} {draft} {shown}");
+    }
+}
