@@ -42,7 +42,9 @@ impl<'a> Surroundings<'a> {
             it.purpose == Purpose::Input
                 && !bases.iter().any(|base| base.join(&it.path).exists())
                 && (it.certain
-                    || (is_own && !self.is_made_later(&it.path) && !self.is_elsewhere(skill, it)))
+                    || (is_own
+                        && !self.is_made_later(skill, &it.path)
+                        && !self.is_elsewhere(skill, it)))
         };
         let describe = |reference: Reference| {
             let severity = if reference.certain { Fault } else { Warning };
@@ -55,11 +57,12 @@ impl<'a> Surroundings<'a> {
         found.filter(is_dead).map(describe).collect()
     }
 
-    /// Whether git ignores it, or a skill writes a file whose path ends so.
-    fn is_made_later(&self, path: &str) -> bool {
+    /// Whether git ignores it, a skill writes it, or its own skill writes a file of that name.
+    fn is_made_later(&self, own: &Skill, path: &str) -> bool {
+        let name = path.rsplit('/').next().unwrap_or(path);
         let writes_it = |skill: &Skill| {
             let body = skill.front.body();
-            let mut places = body.match_indices(path);
+            let mut places = body.match_indices(if skill.name == own.name { name } else { path });
             places.any(|(at, _)| Purpose::at(body, at, path, false) == Purpose::Output)
         };
         let is_ignored = !Path::new(path).has_root()

@@ -25,11 +25,24 @@ pub struct Layout {
 
 impl Layout {
     pub fn of(body: &str) -> Self {
-        let events = Parser::new(body).into_offset_iter();
-        let links = events.filter(|(event, _)| matches!(event, Event::Start(Tag::Link { .. })));
-        let (mut shown, mut commands) = (Vec::from_iter(links.map(|(_, it)| it)), Vec::new());
+        let (mut shown, mut commands, mut headings) = (Vec::new(), Vec::new(), Vec::new());
+        for (event, place) in Parser::new(body).into_offset_iter() {
+            match event {
+                Event::Start(Tag::Link { .. }) => shown.push(place),
+                Event::Start(Tag::Heading { .. }) => headings.push(place),
+                _ => {}
+            }
+        }
+        // The commands that follow a clone are those of another repository.
+        let leaves_at = body.find("git clone ").unwrap_or(body.len());
         for (language, block) in code_blocks(body) {
-            match SHELLS.contains(&language) {
+            let heading = headings.iter().rfind(|it| it.end <= block.start);
+            let heading = heading.map_or("", |it| &body[it.clone()]);
+            let lead = body[..block.start].trim_end().rsplit('\n').next();
+            let is_example = [heading, lead.unwrap_or_default()]
+                .iter()
+                .any(|text| text.to_lowercase().contains("example"));
+            match SHELLS.contains(&language) && !is_example && block.end <= leaves_at {
                 true => commands.push(block),
                 false => shown.push(block),
             }
@@ -48,8 +61,20 @@ impl Layout {
         // A command starts with its program, which is in lower case, or with the path itself.
         let is_command = line.is_empty()
             || line.starts_with(|c: char| c.is_ascii_lowercase() || ".$".contains(c));
-        within(&self.shown) || (within(&self.commands) && !is_command)
+        // Any other path in a command is a sample of an argument.
+        let is_run = is_command && body[offset..].starts_with("scripts/");
+        within(&self.shown) || (within(&self.commands) && !is_run)
     }
+}
+
+/// Whether this offset is in the middle of a quoted sentence, which shows what to say or write.
+pub fn is_in_quotation(body: &str, offset: usize) -> bool {
+    let (before, after) = body.split_at(offset);
+    let before = before.rsplit("\n\n").next().unwrap_or_default();
+    let (_, opening) = before.rsplit_once('"').unwrap_or_default();
+    before.matches('"').count() % 2 == 1
+        && opening.contains(' ')
+        && after.lines().next().is_some_and(|rest| rest.contains('"'))
 }
 
 /// Each fenced block with its language. People put such blocks into a sample of Markdown, although

@@ -19,7 +19,7 @@ static CUE: LazyLock<Regex> = LazyLock::new(|| {
     let input =
         "see|read|load|consult|follow|refer to|run|execute|source|use|using|python3?|bash|sh|node";
     let output = "writes?|written|saves?|saved|creates?|created|generates?|generated|outputs?|append|produces?|store|record|update|maintain|initiali[sz]e";
-    let mention = r"e\.g|for example|such as|like|never|not|don't";
+    let mention = r"e\.g|for example|such as|like|bad|never|not|don't";
     Regex::new(&format!(
         r"(?i)(?:^|[\s*`(])(?:({input})|({output})|{mention})\b"
     ))
@@ -60,18 +60,20 @@ impl Purpose {
         let lead = before
             .rsplit('\n')
             .find(|line| !is_item(line))
-            .filter(|it| it.trim_end().ends_with(':'));
-        let cue = CUE.captures_iter(sentence).last().or_else(|| {
-            CUE.captures_iter(lead.filter(|_| is_item(sentence))?)
-                .last()
-        });
+            .filter(|it| it.trim_end().ends_with(':') && is_item(sentence))
+            .unwrap_or_default();
+        let cue = CUE
+            .captures_iter(lead)
+            .chain(CUE.captures_iter(sentence))
+            .last();
+        let is_optional = OPTIONAL.is_match(&line) || OPTIONAL.is_match(lead);
         let is_listed = !sentence.contains(char::is_alphabetic)
             && BUNDLED.iter().any(|it| path.starts_with(it));
         match cue {
             _ if is_link => Self::Input,
             Some(cue) if cue.get(2).is_some() => Self::Output,
             _ if sentence.trim_end().ends_with('>') && sentence.trim() != ">" => Self::Output,
-            _ if OPTIONAL.is_match(&line) || INSTANCE.is_match(path) => Self::Mention,
+            _ if is_optional || INSTANCE.is_match(path) => Self::Mention,
             Some(cue) if cue.get(1).is_some() => Self::Input,
             None if is_listed || start_of_line.ends_with('@') => Self::Input,
             _ => Self::Mention,

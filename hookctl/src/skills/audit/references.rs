@@ -5,7 +5,7 @@ use std::sync::LazyLock;
 use pulldown_cmark::{Event, Parser, Tag};
 use regex_lite::Regex;
 
-use super::layout::Layout;
+use super::layout::{Layout, is_in_quotation};
 use super::purpose::Purpose;
 
 /// A path as the text gives it.
@@ -33,7 +33,7 @@ static POINTED_AT: LazyLock<Regex> = LazyLock::new(|| {
 
 /// `docs/YYYY-MM-DD.md`, `adr/NNN-title.md`, `path/to/file.md` and `plans/feature-name.md`.
 static PLACEHOLDER: LazyLock<Regex> = LazyLock::new(|| {
-    let words = r"(?i)(?:^|[/_-])(?:foo|bar|xxx+|your|my[-_]\w+|slug|name|filename)[/._-]|path/to/";
+    let words = r"(?i)(?:^|[/_-])(?:foo|bar|xxx+|example[-_]\w+|your|my[-_]\w+|slug|name|filename)[/._-]|path/to/";
     Regex::new(&format!(
         r"YYYY|MM-?DD|NN|(?:^|[/_-])[NXx](?:[/._-]|$)|{words}"
     ))
@@ -47,6 +47,7 @@ pub fn find(body: &str) -> Vec<Reference> {
         let path = path.split(['#', '?']).next().unwrap_or_default();
         let purpose = match Purpose::at(body, offset, path, certain) {
             Purpose::Input if !certain && layout.only_shows(body, offset) => Purpose::Mention,
+            Purpose::Input if is_in_quotation(body, offset) => Purpose::Mention,
             purpose => purpose,
         };
         let is_known = found
@@ -139,6 +140,26 @@ See FORMS.md and @docs/api.txt, install @types/node, and write NOTES.md.";
             ("docs/api.txt", 6, false),
         ];
         assert_eq!(found, expected);
+    }
+
+    #[test]
+    fn an_example_and_another_repositorys_script_point_to_nothing() {
+        for body in [
+            "Replace it with a link (\"This is described in\n[Security](concepts/security.md).\").",
+            "## Examples\n\n```sh\npython scripts/train.py\n```",
+            "For example:\n```sh\n./scripts/batch.sh\n```",
+            "```sh\ngit clone URL\n```\nThen:\n```sh\n./scripts/install.sh\n```",
+            "```sh\nbash convert.sh assets/diagram.drawio\n```",
+            "Use these:\n- Bad: `skills/testing/SKILL.md`",
+            "Read these if they exist:\n- `docs/style.md`",
+            "Read `docs/example-feature.md`.",
+        ] {
+            let found = find(body);
+            assert!(
+                found.iter().all(|it| it.purpose != Purpose::Input),
+                "{body}"
+            );
+        }
     }
 
     #[test]
