@@ -1,6 +1,6 @@
 //! The programs that run a script, and which of their arguments the script is.
 
-use crate::{Options, Word};
+use crate::{Invocation, Options, Word};
 
 /// What a script is written in.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
@@ -205,6 +205,50 @@ impl Interpreter {
                 None => return Some(args),
             }
         }
+    }
+}
+
+impl Invocation {
+    /// The code that an interpreter other than a shell is given by a flag or on its input, as in
+    /// `python -c CODE`, with its language. Of an awk program, only one that starts commands.
+    pub fn code(&self) -> Option<(Language, &str)> {
+        let language = language_of(&self.program)
+            .filter(|language| !matches!(language, Language::Shell | Language::PowerShell))?;
+        let gives_code = |flag: &Word| {
+            let letters = flag
+                .text()
+                .strip_prefix('-')
+                .filter(|letters| letters.len() <= 4);
+            letters.is_some_and(|letters| {
+                letters.ends_with(['c', 'e', 'E', 'p'])
+                    || language == Language::Php && letters == "r"
+            }) || matches!(flag.text(), "--eval" | "--print" | "eval")
+        };
+        let given = self
+            .args
+            .windows(2)
+            .find(|pair| gives_code(&pair[0]) && !pair[1].text().starts_with('-'));
+        let attached = self.args.first().and_then(|first| {
+            let mut flags = ["--eval=", "-c", "-e"].into_iter();
+            let code = flags.find_map(|flag| first.text().strip_prefix(flag));
+            code.filter(|code| code.contains('('))
+        });
+        let reads_input = self
+            .args
+            .iter()
+            .take_while(|arg| *arg != "-")
+            .all(|arg| arg.text().starts_with('-'));
+        let code = match language {
+            Language::Awk => self
+                .args
+                .iter()
+                .find(|arg| arg.text().contains("system("))?,
+            _ if attached.is_some() => return Some((language, attached?)),
+            _ => given
+                .map(|pair| &pair[1])
+                .or(self.stdin.as_ref().filter(|_| reads_input))?,
+        };
+        Some((language, code.text()))
     }
 }
 

@@ -74,7 +74,9 @@ fn shell_blocks(source: &Source, analysis: &Analysis) -> bool {
             words.any(|it| answer.is_match(it.text()) && !it.text().contains(" then "))
                 && !hidden.is_match(&up_to(run))
         }
-        _ => Source::inline(run).is_some_and(|code| program_blocks(&code)),
+        _ => {
+            (run.code()).is_some_and(|(language, code)| always_blocks(&Source::new(language, code)))
+        }
     };
     let runs = &analysis.invocations;
     let Some(at) = runs.iter().position(blocks) else {
@@ -82,7 +84,16 @@ fn shell_blocks(source: &Source, analysis: &Analysis) -> bool {
     };
     let (earlier, code) = (&runs[..at], up_to(&runs[at]));
     let ends_on_failure = regex(r"\bset -\w*e").is_match(&code);
+    // `cd "$CLAUDE_PROJECT_DIR" || exit 1` is no way out in a real session.
+    let gives_up = regex(r"^\s*cd\b[^;&|]*\|\| *exit[ \d]*$");
     let may_end = |run: &Invocation| match &*run.program {
+        "exit"
+            if lines
+                .get(run.line.saturating_sub(1))
+                .is_some_and(|line| gives_up.is_match(line)) =>
+        {
+            false
+        }
         "exit" | "exec" | "source" | "." => true,
         other => ends_on_failure && !PLAIN.contains(&other),
     };
@@ -92,7 +103,12 @@ fn shell_blocks(source: &Source, analysis: &Analysis) -> bool {
 
 fn program_blocks(source: &Source) -> bool {
     let (code, skeleton) = (&*source.code, &*source.skeleton);
-    let found = [regex(ANSWER).find(code), regex(EXIT_2).find(skeleton)];
+    let returns_2 = (regex(r"\breturn 2\b").find(skeleton)).filter(|_| code.contains("xit(main("));
+    let found = [
+        regex(ANSWER).find(code),
+        regex(EXIT_2).find(skeleton),
+        returns_2,
+    ];
     let Some(end) = found.into_iter().flatten().map(|it| it.end()).min() else {
         return false;
     };
@@ -165,6 +181,8 @@ mod tests {
                 "process.stdin.on('end', () => {\n  console.log(JSON.stringify(BLOCK))\n})",
             ),
             (JavaScript, "process.exitCode = 2"),
+            (Shell, "cd \"$DIR\" || exit 1\nexit 2"),
+            (Python, "def main():\n    return 2\nsys.exit(main())"),
         ] {
             assert!(is_endless(language, script), "{script}");
         }

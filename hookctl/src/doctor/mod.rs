@@ -152,7 +152,7 @@ pub fn inspect(hook: &Hook, scopes: &Scopes) -> Vec<Diagnosis> {
     let mut findings = Vec::from_iter(matcher::check(hook));
     findings.extend(condition::check(hook));
     findings.extend(placement::of_handler(hook));
-    findings.extend(habits::timeout_in_milliseconds(hook));
+    findings.extend(habits::timeout_in_milliseconds(hook, scopes));
     if let Some(command) = Command::of(hook, scopes) {
         findings.extend(command.check(hook, scopes));
     }

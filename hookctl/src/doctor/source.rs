@@ -2,7 +2,7 @@
 
 use std::sync::LazyLock;
 
-use hook_shell::{Analysis, Context, Interpreter, Invocation, Language, analyze};
+use hook_shell::{Analysis, Context, Interpreter, Language, analyze};
 use regex_lite::{Captures, Regex};
 
 use super::line::Need;
@@ -79,18 +79,6 @@ impl Source {
             .map(Interpreter::language))
         .or_else(|| Language::of_file(&need.name));
         Some(Self::new(language.unwrap_or(Language::Shell), &text))
-    }
-
-    /// The code that an interpreter is given as an argument.
-    pub fn inline(run: &Invocation) -> Option<Self> {
-        let language = Interpreter::named(&run.program)?.language();
-        let is_flag = |word: &str| ["-c", "-e", "-p", "--eval"].contains(&word);
-        let code = run
-            .args
-            .iter()
-            .skip_while(|it| !is_flag(it.text()))
-            .nth(1)?;
-        (language != Language::Shell).then(|| Self::new(language, code.text()))
     }
 
     /// What it would run, if it is for a shell.

@@ -2,7 +2,7 @@
 
 use serde_json::{Value, json};
 
-/// The common ones first. `Task` is the earlier name of `Agent`, and still matches it.
+/// The common ones first. The host still knows some by an earlier name, such as `Task` for `Agent`.
 const NAMES: &str = "Bash Write Edit Read Agent Task Skill Glob Grep Monitor PowerShell \
     NotebookEdit WebFetch WebSearch AskUserQuestion EnterPlanMode ExitPlanMode EnterWorktree \
     ExitWorktree TodoWrite TaskCreate TaskGet TaskList TaskUpdate TaskStop CronCreate CronDelete \
@@ -11,7 +11,8 @@ const NAMES: &str = "Bash Write Edit Read Agent Task Skill Glob Grep Monitor Pow
     ReadMcpResourceTool ReadMcpResourceDirTool RefreshMcpTools WaitForMcpServers ClaudeDesign \
     EndConversation OfferChromeSetup Projects propose_skills ReadNotifications SendFeedback \
     SendUserFile SendUserMessage SetGoal ShareOnboardingGuide ShowOnboardingRolePicker \
-    SubagentHandback";
+    SubagentHandback KillShell KillBash ListPeers Brief ProposeGoal ListMcpResources \
+    ReadMcpResource ReadMcpResourceDir";
 
 /// The tools that gates are mostly written for, with every field of their input.
 const INPUT_FIELDS: [(&str, &str); 6] = [
@@ -41,6 +42,11 @@ pub fn is_built_in(name: &str) -> bool {
 pub fn input_fields(tool: &str) -> Option<impl Iterator<Item = &'static str> + use<>> {
     let (_, fields) = INPUT_FIELDS.iter().find(|(name, _)| *name == tool)?;
     Some(fields.split(' '))
+}
+
+/// The fields of all the tools whose fields are known.
+pub fn all_input_fields() -> impl Iterator<Item = &'static str> + Clone {
+    INPUT_FIELDS.iter().flat_map(|(_, it)| it.split(' '))
 }
 
 /// The input of a call about this command or file, if the tool's fields are known.

@@ -110,6 +110,21 @@ fn only_reads_of_the_payload_count() {
             "",
         ),
         ("Stop", "jq -r '[.hook_event_name, .tool_name]' >> log", ""),
+        (
+            "PreToolUse",
+            r#"grep -o '"filePath":"[^"]*"'"#,
+            ".tool_input.filePath",
+        ),
+        (
+            "PreToolUse",
+            r#"IN=$(cat); echo "$IN" | sed -n 's/.*"path"[[:space:]]*: *"\([^"]*\)".*/\1/p'"#,
+            ".tool_input.path",
+        ),
+        ("Stop", r#"grep -q "\"tool_name\"\s*:.*Edit""#, ".tool_name"),
+        ("PreToolUse", r#"grep -o '"file_path":"[^"]*"'"#, ""),
+        ("PreToolUse", r#"grep '"filePath":' state.json"#, ""),
+        ("PreToolUse", r#"grep -q '"agent_id":'"#, ""),
+        ("PostToolUse", r#"grep -o '"filePath":"[^"]*"'"#, ""),
         ("Stop", "tail -1 \"$t\" | jq .tool_name", ""),
     ] {
         let reader = if code.starts_with("import") {
@@ -185,12 +200,22 @@ fn a_timeout_in_milliseconds_is_pointed_out() {
             json!({"type": "command", "command": "sleep 0.2; exit 2", key: value}),
         )
     };
-    for (seconds, warnings) in [(5000, 1), (60_000, 1), (600, 0), (3600, 0)] {
+    for (seconds, warnings) in [(1000, 1), (1250, 1), (60_000, 1), (600, 0), (86_400, 0)] {
         assert_eq!(
             of_kind(&timed("timeout", seconds), &[], "timeout-unit").len(),
             warnings
         );
     }
+    // Twenty minutes suit a gate that runs the tests, but no hook on each edit.
+    let twenty_minutes = json!({"type": "command", "command": "true", "timeout": 1200});
+    for (matcher, warnings) in [("Bash", 0), ("Edit|Write", 1)] {
+        let sandbox = with_hook("PreToolUse", matcher, twenty_minutes.clone());
+        assert_eq!(of_kind(&sandbox, &[], "timeout-unit").len(), warnings);
+    }
+    let sandbox = timed("timeout", 5000);
+    sandbox.register("Stop", "", twenty_minutes);
+    assert_eq!(of_kind(&sandbox, &[], "timeout-unit").len(), 2);
+
     let sandbox = timed("timeout_ms", 1);
     assert!(!call_runs(&sandbox), "the host took the key for a limit");
     assert_eq!(of_kind(&sandbox, &[], "ignored-key").len(), 1);

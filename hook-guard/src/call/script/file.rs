@@ -12,7 +12,6 @@ use super::owner::Version;
 use super::{Found, PERHAPS, Site, Text, code, spelled};
 use crate::call::inner::dialect_of_shell;
 use crate::call::location::portable_path;
-use crate::call::one_liner;
 
 /// Where package managers put programs, as [`portable_path`] spells it.
 const INSTALLED: &str = "/bin/ /sbin/ /usr/ /opt/homebrew/ /nix/ /snap/ /etc/ /library/ /system/ \
@@ -144,7 +143,7 @@ fn fed(site: &Site, interpreter: Option<Language>) -> Option<Vec<Word>> {
         Some(code) if code.prefix().is_empty() => shown_by(analysis.producers(code)),
         Some(_) => None,
         // A script that the line spells out is a one-liner.
-        None if run.stdin.is_some() && one_liner::code_of(run).is_some() => None,
+        None if run.stdin.is_some() && run.code().is_some() => None,
         None => input(run).or_else(|| shown_by(analysis.upstream(run))),
     };
     Some(vec![file?])

@@ -13,7 +13,7 @@ use super::code::{self, Outline};
 use super::owner::Version;
 use super::{Found, Site};
 use crate::call::one_liner::Token::{self, Mark, Name, Text};
-use crate::call::one_liner::{self, expression, tokens};
+use crate::call::one_liner::{expression, tokens};
 
 const MOST_IMPORTS: usize = 64;
 const MOST_MODULES: usize = 16;
@@ -24,7 +24,7 @@ const LONGEST_CALL: usize = 1024;
 pub(super) fn modules(site: &Site, script: Option<&Found>) -> Vec<Found> {
     let code = match script {
         Some(found) => (found.text.source.code.as_ref()).map(|(it, code)| (*it, &**code)),
-        None => one_liner::code_of(site.run),
+        None => site.run.code(),
     };
     let (Some((language @ (Language::Python | Language::JavaScript), code)), Some(dir)) =
         (code, site.run.place.dir())

@@ -40,7 +40,7 @@ impl<'a> Code<'a> {
             .filter(|_| matches!(call.via, Via::Script));
         let (language, code, whole) = match script.and_then(|script| script.statement(run)) {
             Some(found) => found,
-            None => one_liner::code_of(run).map(|(language, code)| (language, code, code))?,
+            None => run.code().map(|(language, code)| (language, code, code))?,
         };
         (!SCRATCH.iter().any(|hint| whole.contains(hint))).then(|| Self::new(code, language))
     }

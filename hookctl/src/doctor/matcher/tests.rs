@@ -51,6 +51,7 @@ fn a_matcher_is_dead_doubtful_or_fine() {
                 "Edit|mcp__.*",
                 "^(?!Read)",
                 "Task",
+                "KillShell",
             ],
             fine,
         ),

@@ -41,7 +41,11 @@ const GUESSES: [(&str, &str); 6] = [
 
 /// `sources` are the command line and the scripts that it starts.
 pub fn check(hook: &Hook, scopes: &Scopes, sources: &[Source]) -> Option<Diagnosis> {
-    let reads: Vec<_> = sources.iter().flat_map(reads_of).collect();
+    let mut reads: Vec<_> = sources.iter().flat_map(reads_of).collect();
+    for analysis in sources.iter().filter_map(Source::commands) {
+        let keys = shell::searched_keys(&analysis).into_iter();
+        reads.extend(keys.filter_map(|key| place_of(hook, key)));
+    }
     let text = source::joined(sources);
     // The code may read a field in a way that is not followed here.
     let names = |key: &str| regex(&format!(r#"["'.]{key}\b"#)).is_match(&text);
@@ -95,6 +99,17 @@ fn reads_of(source: &Source) -> Vec<Path> {
     };
     paths.retain(|path| !path.is_empty());
     paths
+}
+
+/// Where a search for this key expects it. A search finds a key at any depth.
+fn place_of(hook: &Hook, key: String) -> Option<Path> {
+    let is_an_input = meant_by(&key, tools::all_input_fields()).is_some();
+    match hook.event {
+        // A tool's response has keys of its own, `filePath` among them.
+        PostToolUse if !key.starts_with("tool") => None,
+        event if event.has_tool() && is_an_input => Some(vec!["tool_input".to_owned(), key]),
+        _ => Some(vec![key]),
+    }
 }
 
 /// `None` if the field may be there. Otherwise the path that was meant, if this hook has one.

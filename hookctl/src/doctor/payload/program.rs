@@ -13,19 +13,20 @@ use crate::doctor::source::{Source, enclosing, indent, regex};
 const ACCESS: &str = r#"^(?:\.get\(\s*["'](\w+)["'](?:[^()]|\(\))*\)|(?:\?\.)?\[["'](\w+)["']\]|\??\.(\w+)|\s*(?:or|\|\||\?\?)\s*\{\}\)?)"#;
 
 /// What gives the text of standard input.
-const INPUT: &str = r"sys\.stdin\b|input\(\)|(?:require\(.[\w:]+.\))?[\w.]*readFileSync\((?:0|./dev/stdin|process\.stdin)|await Bun\.stdin\.text";
+const INPUT: &str = r"(?:sys\.)?stdin\b|input\(\)|(?:require\(.[\w:]+.\))?[\w.]*readFileSync\d*\((?:0|./dev/stdin|process\.stdin)|await (?:new Response\()?Bun\.stdin\.(?:text|stream)|(?:await )?\w*[sS]tdin\w*\(\)";
 
 /// A variable that the input is gathered in, piece by piece.
 const GATHERED: &str =
     r"(?:stdin\s*\.on\(.data.,|of process\.stdin\))[^;]*?(\w+)(?:\s*\+=|\.push\()";
 
-/// No hook hands its input on more often, and a function may call itself.
+/// No hook hands its input on more often.
 const MOST_STEPS: usize = 50;
 
 static FUNCTION: LazyLock<Regex> =
-    LazyLock::new(|| regex(r"\b(?:def|function)\s+(\w+)\s*\(\s*(\w*)"));
+    LazyLock::new(|| regex(r"\b(?:def|function)\s+(\w+)\s*\(([^()]*)"));
 
 /// An expression that stands for a part of the payload, within a stretch of the code.
+#[derive(Clone, PartialEq)]
 struct Subject {
     pattern: String,
     path: Path,
@@ -35,15 +36,20 @@ struct Subject {
 pub fn reads(source: &Source) -> Vec<Path> {
     let code = &*source.code;
     let (access, assigned) = (regex(ACCESS), regex(r"(\w+)(?:\s*:[^=}]+)?\s*=\s*\(?$"));
-    let (unpacked, passed) = (regex(r"\{([^{}]*)\}\s*=\s*$"), regex(r"(\w+)\($"));
+    let (unpacked, passed) = (
+        regex(r"(?:\b(tool_input):\s*)?\{([^{}]*)\}[\s}]*=\s*$"),
+        regex(r"(\w+)\(((?:[^(),]*,)*)\s*$"),
+    );
     let mut subjects = vec![Subject {
         pattern: parsing(code),
         path: Path::new(),
         scope: 0..code.len(),
     }];
     let mut paths = Vec::new();
-    for _ in 0..MOST_STEPS {
-        let Some(subject) = subjects.pop() else { break };
+    for step in 0..MOST_STEPS {
+        let Some(subject) = subjects.get(step).cloned() else {
+            break;
+        };
         for found in regex(&subject.pattern).find_iter(&code[subject.scope.clone()]) {
             let start = subject.scope.start + found.start();
             let before = code[..start].rsplit(['\n', ';']).next().unwrap_or_default();
@@ -65,13 +71,15 @@ pub fn reads(source: &Source) -> Vec<Path> {
             }
             paths.push(path.clone());
             let mut follow = |pattern: String, path: &Path, scope| {
-                if path.is_empty() || *path == ["tool_input"] {
-                    let path = path.clone();
-                    subjects.push(Subject {
-                        pattern,
-                        path,
-                        scope,
-                    });
+                let leads_on = path.is_empty() || *path == ["tool_input"];
+                let path = path.clone();
+                let next = Subject {
+                    pattern,
+                    path,
+                    scope,
+                };
+                if leads_on && !subjects.contains(&next) {
+                    subjects.push(next);
                 }
             };
             let mut follow_name = |name: &str, path: &Path, from: usize| {
@@ -83,7 +91,8 @@ pub fn reads(source: &Source) -> Vec<Path> {
             if let Some(name) = assigned.captures(before) {
                 follow_name(&name[1], &path, end);
             } else if let Some(names) = unpacked.captures(before) {
-                for item in names[1].split(',') {
+                path.extend(names.get(1).map(|outer| outer.as_str().to_owned()));
+                for item in names[2].split(',') {
                     let item = item.split('=').next().unwrap_or_default();
                     let (key, name) = item.split_once(':').unwrap_or((item, item));
                     let path = [&path[..], &[key.trim().to_owned()]].concat();
@@ -92,7 +101,10 @@ pub fn reads(source: &Source) -> Vec<Path> {
                 }
             } else if let Some((name, at)) = passed
                 .captures(before)
-                .and_then(|it| parameter(code, &it[1]))
+                .filter(|_| !FUNCTION.is_match(before))
+                .and_then(|it| {
+                    parameter(code, &it[1], it[2].matches(',').count(), &code[start..end])
+                })
             {
                 follow_name(name, &path, at);
             } else if before.trim_end().ends_with("return")
@@ -130,12 +142,22 @@ fn end_of_call(skeleton: &str, start: usize) -> usize {
     length.map_or(skeleton.len(), |length| start + length + 1)
 }
 
-/// The first parameter of a function that is called in one place only, and where its name ends.
-fn parameter<'a>(code: &'a str, function: &str) -> Option<(&'a str, usize)> {
+/// The parameter that takes the argument at this `place`, and where its name ends. A function that
+/// is called in several places may serve other values too, unless it keeps the argument's name.
+fn parameter<'a>(
+    code: &'a str,
+    function: &str,
+    place: usize,
+    argument: &str,
+) -> Option<(&'a str, usize)> {
     let mut all = FUNCTION.captures_iter(code);
-    let name = all.find(|it| it[1] == *function)?.get(2)?;
+    let list = all.find(|it| it[1] == *function)?.get(2)?;
+    let item = regex(r"(?:^|,)\s*(\w*)(?:\[[^\]]*\]|<[^>]*>|\{[^}]*\}|[^,])*");
+    let names = item.captures_iter(list.as_str()).filter_map(|it| it.get(1));
+    let name = names.filter(|it| it.as_str() != "self").nth(place)?;
     let mentions = regex(&format!(r"\b{function}\(")).find_iter(code).count();
-    (mentions == 2 && !name.is_empty()).then(|| (name.as_str(), name.end()))
+    let is_sure = !name.is_empty() && (mentions == 2 || name.as_str() == argument);
+    is_sure.then(|| (name.as_str(), list.start() + name.end()))
 }
 
 /// How far a name that gets its value at `from` keeps it: until it is given another value than an

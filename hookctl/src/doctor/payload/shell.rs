@@ -1,20 +1,43 @@
-//! Which fields of the payload a shell script reads, through `jq` or a line of another language.
+//! Which fields of the payload a shell script reads: through `jq`, a line of another language, or a
+//! search of its text.
 
-use hook_shell::{Access, Analysis, Invocation, Origin, Word};
+use hook_shell::{Access, Analysis, Invocation, Options, Origin, Word};
 
 use super::{Path, jq, program};
-use crate::doctor::source::Source;
+use crate::doctor::source::{Source, regex};
 
 pub fn reads(analysis: &Analysis) -> Vec<Path> {
     let runs = analysis.invocations.iter();
-    let reads = |run: &Invocation| match Source::inline(run) {
-        Some(source) => program::reads(&source),
-        None if run.program == "jq" => jq::reads(run),
-        None => Vec::new(),
+    let reads = |run: &Invocation| match run.code() {
+        // Given as its only argument, the payload is followed as if it came on the input.
+        Some((language, code)) if matches!(&run.args[..], [_, _, only] if holds_payload(analysis, only)) =>
+        {
+            let code = regex(r"(?:sys|process)\.argv\[1\]").replace_all(code, "stdin");
+            program::reads(&Source::new(language, &code))
+        }
+        Some((language, code)) if gets_payload(analysis, run) => {
+            program::reads(&Source::new(language, code))
+        }
+        None if run.program == "jq" && gets_payload(analysis, run) => jq::reads(run),
+        _ => Vec::new(),
     };
-    runs.filter(|run| gets_payload(analysis, run))
-        .flat_map(reads)
-        .collect()
+    runs.flat_map(reads).collect()
+}
+
+/// The keys that the payload's text is searched for, as in `grep -o '"command": *"[^"]*"'`.
+pub fn searched_keys(analysis: &Analysis) -> Vec<String> {
+    let key = regex(r#""(\w+)\\?"(?:\\s|\[\[:\w+:\]\]|\[[^\]]*\]|[ *+?\\])*:"#);
+    let searches = |run: &&Invocation| {
+        let given = Options::new("e,regexp,expression= m,max-count=").read(&run.args);
+        // A further operand is a file, which is searched instead.
+        ["grep", "egrep", "sed", "awk", "perl"].contains(&&*run.program)
+            && given.operands.len() == usize::from(!given.has("e"))
+            && gets_payload(analysis, run)
+    };
+    let runs = analysis.invocations.iter().filter(searches);
+    let patterns = runs.flat_map(|run| &run.args);
+    let found = patterns.flat_map(|pattern| key.captures_iter(pattern.text()));
+    found.map(|found| found[1].to_owned()).collect()
 }
 
 /// Whether a program reads the hook's own input, directly or through a variable that holds it.
@@ -42,8 +65,14 @@ fn holds_payload(analysis: &Analysis, word: &Word) -> bool {
     }
 }
 
-/// `cat` and `</dev/stdin`, also under a time limit or with a fallback such as `|| echo {}`.
+/// `cat` and `</dev/stdin`, also under a time limit, through `tr`, or with a
+/// fallback such as `|| echo {}`.
 fn print_payload(analysis: &Analysis, runs: &[Invocation]) -> bool {
+    if let [.., last] = runs
+        && last.program == "tr"
+    {
+        return gets_payload(analysis, last);
+    }
     let mut printers = runs.iter().filter(|run| {
         let is_fallback = !run.is_certain && ["true", "echo", "printf"].contains(&&*run.program);
         !is_fallback && run.program != "timeout"

@@ -23,6 +23,15 @@ fn a_shell_script_is_followed_however_it_takes_its_input() {
                 "IN=$(timeout 2 cat 2>/dev/null || true)\necho $IN | jq .a",
                 "a",
             ),
+            ("IN=$(cat)\necho \"$IN\" | tr -d '\\r' | jq .a", "a"),
+            (
+                "IN=$(cat)\npython3 -c 'json.loads(sys.argv[1])[\"a\"]' \"$IN\"",
+                "a",
+            ),
+            (
+                "python3 -c 'json.loads(sys.argv[1])[\"a\"]' \"$(gh api x)\"",
+                "",
+            ),
             ("jq --arg x y.z '.tool_input[\"a\"]'", "tool_input.a"),
             (
                 "jq 'select(.a == \"x\") | .tool_input | .b'",
@@ -75,6 +84,14 @@ fn python_is_followed_for_as_long_as_a_name_means_the_payload() {
                 "def f():\n    d = json.load(sys.stdin)\n    d['a']\ndef g():\n    d['b']",
                 "a",
             ),
+            (
+                "def f(o: dict[str, int], d):\n    d['a']; o['b']\nd = json.load(sys.stdin)\nf(x, d)\nf(y, d)",
+                "a",
+            ),
+            (
+                "d = json.load(sys.stdin)\ndef f(d):\n    d['a']\nf(row)",
+                "",
+            ),
             ("d = json.load(sys.stdin)\nfor d in rows:\n    d['a']", ""),
         ],
     );
@@ -101,6 +118,11 @@ fn javascript_is_followed_through_chunks_and_unpacking() {
                 "for await (const c of process.stdin) all.push(c);\nJSON.parse(Buffer.concat(all).toString()).a",
                 "a",
             ),
+            (
+                "const {tool_input: {a}} = JSON.parse(await readStdin())",
+                "tool_input.a",
+            ),
+            ("const raw = await readStdin();\nJSON.parse(raw).a", "a"),
             (
                 "const d = JSON.parse(fs.readFileSync(0)); rows.map(d => d.a)",
                 "",
