@@ -15,6 +15,9 @@ const MERGED: usize = 85;
 /// They were rewritten if the new ones have this many percent as many terms.
 const REWRITTEN: usize = 75;
 
+/// So many terms do not turn up elsewhere by chance.
+const DISTINCTIVE: usize = 8;
+
 type Assertions = Vec<Range<usize>>;
 
 pub(super) fn find(pairing: &Pairing) -> Vec<Notice> {
@@ -53,9 +56,7 @@ pub(super) fn find(pairing: &Pairing) -> Vec<Notice> {
         let is_tabled = new_test.rows.len() > old_test.rows.len();
         let is_merged = added > 0 && (is_tabled || share(&terms, &new_test.terms) >= MERGED);
         let is_delegated = !gained.is_disjoint(&asserting);
-        let is_split_off = pairing.added().into_iter().any(|place| {
-            place.0 == to.0 && share(&terms, &pairing.new_test(place).terms) >= MERGED
-        });
+        let is_split_off = is_in_new_tests(pairing, &terms, to.0);
         if !is_merged && !is_delegated && !is_split_off {
             notices.push(notice(old, &removed, added));
         }
@@ -104,6 +105,17 @@ fn difference(
         !take(&mut added, |(_, other)| *other == words)
     });
     (removed, added.into_iter().map(|(it, _)| it).collect())
+}
+
+/// Whether these terms turn up in a new test of this file. If they are too many for that to be
+/// chance, any of the change's new tests may have a part of them.
+fn is_in_new_tests(pairing: &Pairing, terms: &BTreeSet<&str>, file: usize) -> bool {
+    let added = pairing.added();
+    let of = |place: &(usize, usize)| &pairing.new_test(*place).terms;
+    match terms.len() < DISTINCTIVE {
+        true => (added.iter()).any(|it| it.0 == file && share(terms, of(it)) >= MERGED),
+        false => share(terms, &added.iter().flat_map(of).copied().collect()) >= MERGED,
+    }
 }
 
 /// Whether the test now asserts something else, and about as much of it.

@@ -26,16 +26,12 @@ impl Directive<'_> {
 
 pub(super) fn find(old: &[Source], new: &[Source]) -> Vec<Notice> {
     let added = unmatched(all(new, suppressions), all(old, suppressions));
-    // In a new line of a test, this is how a type error is asserted.
-    let is_assertion = |directive: &Directive| {
-        let (old, new) = old.iter().zip(new).find(|it| it.1.path == directive.path)?;
-        let mut lines = old.tokens.chunk_by(|a, b| a.line == b.line);
-        let is_subject = |line: &[Token]| line.iter().map(|it| &it.text).eq(&directive.subject);
-        let may_be = directive.shown.starts_with("@ts-expect-error") && !new.tests.is_empty();
-        (may_be && !lines.any(is_subject)).then_some(())
+    let is_harmless = |directive: &Directive| {
+        let file = old.iter().zip(new).find(|it| it.1.path == directive.path);
+        file.is_some_and(|(old, new)| silences_nothing(directive, old, new))
     };
     let mut notices: Vec<_> = added
-        .filter(|it| is_assertion(it).is_none())
+        .filter(|it| !is_harmless(it))
         .map(|it| {
             Notice::new(
                 &LINT_SUPPRESSED,
@@ -67,6 +63,22 @@ pub(super) fn find(old: &[Source], new: &[Source]) -> Vec<Notice> {
         }
     }
     notices
+}
+
+fn silences_nothing(directive: &Directive, old: &Source, new: &Source) -> bool {
+    let count = |source: &Source| {
+        let lines = source.tokens.chunk_by(|a, b| a.line == b.line);
+        let is_subject = |line: &&[Token]| line.iter().map(|it| &it.text).eq(&directive.subject);
+        lines.filter(is_subject).count()
+    };
+    // On a new line of a test, this is how a type error is asserted.
+    let is_assertion = directive.shown.starts_with("@ts-expect-error")
+        && !new.tests.is_empty()
+        && count(new) > count(old);
+    // Sorbet takes a file for this unless it says more.
+    let is_default = after(&directive.shown, "typed:false").is_some()
+        && !(old.comments.iter()).any(|it| it.text.contains("typed:"));
+    is_assertion || is_default
 }
 
 /// Each `as any`, or a cast as good as it, that was put into a line that is otherwise as it was. New
