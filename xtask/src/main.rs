@@ -1,36 +1,50 @@
 //! Tasks for people who work on this workspace: `cargo xtask TASK`.
+//!
+//! `bench` and `dist` are packages of their own, so that `install` need not build what they use.
 
-mod bench;
-mod dist;
 mod install;
-mod release;
 
-use std::path::Path;
+use std::env;
+use std::ffi::OsString;
+use std::process::{Command, ExitCode};
 
-use anyhow::Result;
-use clap::Parser;
+use anyhow::{Context, Result};
 
-#[derive(Parser)]
-#[command(bin_name = "cargo xtask", about)]
-enum Task {
-    /// Time the programs side by side with a baseline
-    Bench(bench::Args),
-    /// Build the programs, put them where `cargo install` would, and set a project up
-    Install(install::Args),
-    /// Build this platform's release archive, with its checksum and the installers
-    Dist(dist::Args),
-}
+const USAGE: &str = "\
+Usage: cargo xtask TASK
 
-fn main() -> Result<()> {
-    match Task::parse() {
-        Task::Bench(args) => bench::run(args),
-        Task::Install(args) => install::run(&args),
-        Task::Dist(args) => dist::run(&args),
+  install [DIR] [-- FLAGS]  Build the programs and put them where `cargo install` would. Then set
+                            DIR up with `hookctl init FLAGS`, such as --vendor or --user
+  bench NAME                Time the programs side by side with a baseline
+  dist                      Build this platform's release archive, its checksum and the installers
+
+`bench` and `dist` list their options with --help.";
+
+fn main() -> Result<ExitCode> {
+    let args: Vec<_> = env::args_os().skip(1).collect();
+    let words: Vec<_> = args.iter().map(|arg| arg.to_string_lossy()).collect();
+    let words: Vec<_> = words.iter().map(AsRef::as_ref).collect();
+    match words[..] {
+        [task @ ("bench" | "dist"), ..] => return run_package(task, &args[1..]),
+        ["help" | "-h" | "--help", ..] | ["install", "-h" | "--help"] => println!("{USAGE}"),
+        ["install"] | ["install", "--", ..] => install::run(None, args.get(2..))?,
+        ["install", dir] | ["install", dir, "--", ..] if !dir.starts_with('-') => {
+            install::run(Some(args[1].as_ref()), args.get(3..))?;
+        }
+        _ => {
+            eprintln!("{USAGE}");
+            return Ok(ExitCode::from(2));
+        }
     }
+    Ok(ExitCode::SUCCESS)
 }
 
-/// The folder with the workspace's manifest.
-fn workspace() -> &'static Path {
-    let own = Path::new(env!("CARGO_MANIFEST_DIR"));
-    own.parent().unwrap_or(own)
+fn run_package(task: &str, args: &[OsString]) -> Result<ExitCode> {
+    let manifest = xtask::workspace().join(format!("xtask/{task}/Cargo.toml"));
+    let mut cargo = Command::new(env!("CARGO"));
+    cargo.args(["run", "--quiet", "--manifest-path"]);
+    let status = cargo.arg(manifest).arg("--").args(args).status();
+    let code = status.context("cannot start cargo")?.code();
+    let code = code.and_then(|code| u8::try_from(code).ok());
+    Ok(code.map_or(ExitCode::FAILURE, ExitCode::from))
 }

@@ -8,7 +8,7 @@ use std::time::Duration;
 use anyhow::{Result, ensure};
 use serde_json::json;
 
-use super::Bench;
+use crate::Bench;
 
 const HOOKS_TOML: &str = "[[check]]\nfiles = ['src/**']\nrun = 'echo >> runs.log'\n";
 const EDITED_FILES: usize = 20;

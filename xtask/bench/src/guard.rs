@@ -6,7 +6,7 @@ use std::path::Path;
 use anyhow::Result;
 use serde_json::{Value, json};
 
-use super::Bench;
+use crate::Bench;
 
 /// Five rules, some globs and a check.
 const HOOKS_TOML: &str = r#"version = 1

@@ -8,7 +8,7 @@ use std::path::{Path, PathBuf};
 use anyhow::Result;
 use serde_json::json;
 
-use super::{Bench, Contender};
+use crate::{Bench, Contender};
 
 /// With one session the worker is never due, so no model is called.
 const HOOKS_TOML: &str = "[learning]\nenabled = true\n";

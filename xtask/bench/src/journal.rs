@@ -8,8 +8,8 @@ use std::thread::sleep;
 use anyhow::{Result, ensure};
 use serde_json::{Value, json};
 
-use super::stop::{SETTLING, source};
-use super::{Bench, Contender};
+use crate::stop::{SETTLING, source};
+use crate::{Bench, Contender};
 
 const CHANGED_FILES: usize = 20;
 

@@ -6,16 +6,18 @@ use std::path::{Path, PathBuf};
 use std::process::Command;
 
 use anyhow::{Context, Result, ensure};
+use clap::Parser;
 use flate2::Compression;
 use flate2::write::GzEncoder;
 use sha2::{Digest, Sha256};
-
-use crate::{release, workspace};
+use xtask::workspace;
 
 const INSTALLERS: [&str; 2] = ["install.sh", "install.ps1"];
 
-#[derive(clap::Args)]
-pub struct Args {
+/// Build this platform's release archive, with its checksum and the installers
+#[derive(Parser)]
+#[command(bin_name = "cargo xtask dist")]
+struct Args {
     /// Where to write [default: dist/ in the workspace]
     #[arg(long, value_name = "DIR")]
     out: Option<PathBuf>,
@@ -25,21 +27,22 @@ pub struct Args {
     url: Option<String>,
 }
 
-pub fn run(args: &Args) -> Result<()> {
+fn main() -> Result<()> {
+    let args = Args::parse();
     let url = args.url.as_deref().unwrap_or_default();
     ensure!(
         !url.contains(|c: char| c == '\'' || !c.is_ascii_graphic()),
         "--url goes into the installers, so percent-encode its quotes, spaces and other alphabets"
     );
-    let target = release::host()?;
-    let flags = release::static_flags(&target);
+    let target = xtask::host()?;
+    let flags = xtask::static_flags(&target);
     ensure!(
-        release::links(flags)?,
+        xtask::links(flags)?,
         "cannot link a static program. Install the static C library: libc6-dev on Debian, glibc-static on Fedora"
     );
-    let programs = release::build("release", &target, flags)?;
+    let programs = xtask::build("release", &target, flags)?;
 
-    let out = args.out.clone().unwrap_or(workspace().join("dist"));
+    let out = args.out.unwrap_or(workspace().join("dist"));
     let name = format!("hookctl-{target}");
     lay_out(&out.join(&name), &programs)
         .with_context(|| format!("cannot fill {}", out.join(&name).display()))?;

@@ -1,13 +1,18 @@
 //! The static build that is tuned for start-up, which `install` and `dist` share.
 
 use std::env;
-use std::path::PathBuf;
-use std::process::{Command, Stdio};
+use std::fs;
+use std::path::{Path, PathBuf};
+use std::process::{self, Command, Stdio};
 
 use anyhow::{Context, Result, ensure};
 use serde_json::Value;
 
-use crate::workspace;
+/// The folder with the workspace's manifest.
+pub fn workspace() -> &'static Path {
+    let own = Path::new(env!("CARGO_MANIFEST_DIR"));
+    own.parent().unwrap_or(own)
+}
 
 /// The target triple of this machine.
 pub fn host() -> Result<String> {
@@ -31,11 +36,13 @@ pub fn static_flags(target: &str) -> &'static [&'static str] {
 /// Whether an empty program links with these flags. Some distributions keep the static C library
 /// in a package of its own, and a real build would find that out only at its end.
 pub fn links(flags: &[&str]) -> Result<bool> {
-    let dir = tempfile::tempdir()?;
-    std::fs::write(dir.path().join("empty.rs"), "fn main() {}")?;
+    let dir = env::current_exe()?.with_file_name(format!("link-trial-{}", process::id()));
+    fs::create_dir_all(&dir)?;
+    fs::write(dir.join("empty.rs"), "fn main() {}")?;
     let mut rustc = rustc();
-    rustc.arg(dir.path().join("empty.rs")).args(flags);
-    let built = rustc.arg("--out-dir").arg(dir.path()).output()?;
+    rustc.arg(dir.join("empty.rs")).args(flags);
+    let built = rustc.arg("--out-dir").arg(&dir).output()?;
+    fs::remove_dir_all(dir)?;
     Ok(built.status.success())
 }
 

@@ -16,6 +16,7 @@ use std::process::Command;
 use std::time::Duration;
 
 use anyhow::{Context, Result, ensure};
+use clap::Parser;
 use clap::builder::PossibleValuesParser;
 use tempfile::TempDir;
 
@@ -31,8 +32,10 @@ const BENCHMARKS: &[(&str, Benchmark)] = &[
     ("stop", stop::run),
 ];
 
-#[derive(clap::Args)]
-pub struct Args {
+/// Time the programs side by side with a baseline
+#[derive(Parser)]
+#[command(bin_name = "cargo xtask bench")]
+struct Args {
     /// Which benchmark
     #[arg(value_parser = PossibleValuesParser::new(BENCHMARKS.iter().map(|(name, _)| *name)))]
     name: String,
@@ -44,7 +47,8 @@ pub struct Args {
     runs: Option<u16>,
 }
 
-pub fn run(args: Args) -> Result<()> {
+fn main() -> Result<()> {
+    let args = Args::parse();
     let found = BENCHMARKS.iter().find(|(name, _)| *name == args.name);
     let (_, benchmark) = found.context("there is no such benchmark")?;
     let bench = Bench {
@@ -108,7 +112,7 @@ impl Bench {
         let folder = match &self.args.programs {
             Some(folder) => std::path::absolute(folder)?,
             None => {
-                let target = crate::workspace().join("target");
+                let target = xtask::workspace().join("target");
                 let mut cargo = Command::new(env!("CARGO"));
                 cargo.args([
                     "build",
@@ -118,7 +122,7 @@ impl Bench {
                     name,
                     "--target-dir",
                 ]);
-                succeed(cargo.arg(&target).current_dir(crate::workspace()))?;
+                succeed(cargo.arg(&target).current_dir(xtask::workspace()))?;
                 target.join("release")
             }
         };
