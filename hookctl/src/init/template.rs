@@ -73,6 +73,11 @@ fn entry(proposal: &Proposal) -> String {
         ("files", files.map(|files| Array::from_iter(files).into())),
         ("dir", proposal.dir.as_ref().map(Value::from)),
         ("run", Some(Value::from(&proposal.run))),
+        ("at_stop", proposal.waits_for_push.then(|| false.into())),
+        (
+            "before",
+            (proposal.waits_for_push).then(|| Array::from_iter(["git push"]).into()),
+        ),
     ];
     let lines = keys
         .into_iter()

@@ -31,7 +31,7 @@ pub(super) fn missing(survey: &Survey, proposal: &Proposal, steps: &[Step]) -> B
             if step.start.len() > 1 || lists(PROVIDERS, first) || proposal.run.contains(" -m ") =>
         {
             lists("pre-commit uvx pipx", first)
-                || lists("unittest manage.py", &step.program)
+                || lists("unittest manage.py runtests.py", &step.program)
                 || upwards(&step.dir).any(|dir| requires(tree, dir, &step.program))
         }
         _ => lists(PROVIDERS, first) || step.start.len() > 1 || is_plug_and_play(tree, &step.dir),

@@ -20,7 +20,7 @@ use hook_project::config::{Config, Scope};
 use serde::Serialize;
 
 use self::commands::Step;
-use self::evidence::Sighting;
+use self::evidence::{Origin, Sighting};
 use self::packages::Packages;
 use self::tree::Tree;
 use super::template;
@@ -59,6 +59,9 @@ pub struct Proposal {
     pub run: String,
     /// Where it came from, for a person to read.
     pub source: String,
+    /// Whether a check runs before `git push`, and not when the agent stops. `source` says why.
+    #[serde(skip)]
+    pub waits_for_push: bool,
 }
 
 /// A command that was seen and is not proposed.
@@ -106,6 +109,12 @@ impl Survey {
         };
         survey.sightings = evidence::gather(&survey);
         survey
+    }
+
+    /// The steps of all commands of one origin.
+    fn steps_of<'a>(&'a self, origin: &'a Origin) -> impl Iterator<Item = &'a Step> {
+        let sightings = self.sightings.iter().filter(move |it| it.origin == *origin);
+        sightings.flat_map(|it| &it.steps)
     }
 
     /// The flag with which the project keeps `uv run` from changing its lock file, after a space.

@@ -35,7 +35,7 @@ const LANGUAGES: [(Language, &str, &str, &str); 11] = [
     (Language::Rust, "rust", "Cargo.toml", "rs,toml,lock"),
     (Language::Go, "go", "go.mod", "go,mod"),
     (Language::Python, "python", "pyproject.toml setup.py setup.cfg pytest.ini tox.ini Pipfile requirements.txt manage.py", "py,pyi,toml,cfg,ini"),
-    (Language::Ruby, "ruby", "Gemfile", "rb,rake,gemspec,ru,erb"),
+    (Language::Ruby, "ruby", "Gemfile", "rb,rake,gemspec,ru,erb,haml,slim"),
     (Language::Jvm, "jvm", "pom.xml settings.gradle settings.gradle.kts build.gradle build.gradle.kts", "java,kt,kts,groovy,scala,gradle,xml"),
     (Language::Dotnet, "dotnet", "*.sln *.slnx *.csproj *.fsproj *.vbproj", "cs,fs,vb,razor,csproj,fsproj,props,targets"),
     (Language::Php, "php", "composer.json", "php,neon"),
@@ -102,6 +102,16 @@ impl Packages {
         let mut workspaces: Vec<(&str, Language, Globs)> = Vec::new();
         let mut packages = Vec::new();
         for (_, dir, language) in found {
+            // Without requirements of its own, a folder with a `manage.py` or a tool's settings
+            // belongs to the project around it.
+            let is_around = |it: &Package| it.language == language && is_within(dir, &it.dir);
+            let own = "pyproject.toml setup.py Pipfile requirements.txt";
+            if language == Language::Python
+                && tree.first_of(dir, own).is_none()
+                && packages.iter().any(is_around)
+            {
+                continue;
+            }
             let members = members(tree, dir, language);
             let holds_it = |(outer, theirs, members): &&(&str, Language, Globs)| {
                 let path = dir.strip_prefix(outer).unwrap_or_default();
@@ -176,7 +186,11 @@ fn members(tree: &Tree, dir: &str, language: Language) -> Option<Globs> {
             let listed = tree.data(dir, "package.json")["workspaces"].take();
             let pnpm = tree.data(dir, "pnpm-workspace.yaml")["packages"].take();
             let lerna = tree.data(dir, "lerna.json")["packages"].take();
-            vec![listed["packages"].clone(), listed, pnpm, lerna]
+            match [&listed, &pnpm, &lerna].iter().all(|it| it.is_null()) {
+                // Nx finds its projects by itself.
+                true if tree.has(dir, "nx.json") => return Globs::new(["*"]).ok(),
+                _ => vec![listed["packages"].clone(), listed, pnpm, lerna],
+            }
         }
         // `go test ./...` stops at the edge of a module.
         Language::Go => return None,

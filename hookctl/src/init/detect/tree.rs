@@ -43,7 +43,7 @@ impl Tree {
     }
 
     /// The files at any depth below a folder, by their paths from it.
-    pub fn below(&self, dir: &str) -> impl Iterator<Item = &str> {
+    pub fn below<'a>(&'a self, dir: &str) -> impl Iterator<Item = &'a str> + use<'a> {
         let start = join(dir, "");
         let files = self.files.range(start.clone()..);
         files.map_while(move |path| path.strip_prefix(&start))
@@ -76,13 +76,21 @@ impl Tree {
         text.trim_start_matches('\u{feff}').replace("\r\n", "\n")
     }
 
-    /// A TOML, YAML or JSON file, in which a missing key reads as `null`. So does a broken file.
+    /// A TOML, YAML or JSON file, or a JavaScript module that ends in a plain object. A missing key
+    /// reads as `null`, and so does a broken file.
     pub fn data(&self, dir: &str, path: &str) -> Value {
         let text = self.text(dir, path);
+        let json = |text: &str| {
+            jsonc_parser::parse_to_serde_value(text, &Default::default()).unwrap_or_default()
+        };
         match path.rsplit('.').next() {
             Some("toml") => toml::from_str(&text).unwrap_or_default(),
-            Some("json" | "jsonc") => {
-                jsonc_parser::parse_to_serde_value(&text, &Default::default()).unwrap_or_default()
+            Some("json" | "jsonc") => json(&text),
+            Some("js" | "mjs" | "cjs") => {
+                let starts = ["export default {", "= {"].into_iter();
+                let start = starts.filter_map(|it| Some(text.rfind(it)? + it.len() - 1));
+                let object = start.max().zip(text.rfind('}'));
+                json((object.and_then(|(start, end)| text.get(start..=end))).unwrap_or_default())
             }
             _ => {
                 let options = serde_saphyr::options! {

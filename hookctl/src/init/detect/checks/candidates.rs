@@ -26,6 +26,10 @@ const SETTINGS: i32 = 15;
 const EACH_OTHER_ROLE: i32 = -15;
 /// No known tool is behind it, only a task's name.
 const GUESSED: i32 = -6;
+/// The task also starts a program that is not known, and CI does not show that it still works.
+const UNPROVEN: i32 = -11;
+/// It reads only style sheets or templates.
+const NOT_THE_CODE: i32 = -5;
 const BUILDS: i32 = -12;
 const MEASURES_COVERAGE: i32 = -21;
 const UNIT_TESTS_ALONE: i32 = 21;
@@ -56,6 +60,8 @@ pub struct Candidate {
     pub is_task: bool,
     /// Whether CI or a git hook runs it.
     pub is_enforced: bool,
+    /// Whether it looks at only a part of its package, or at an unusual build of it.
+    pub is_narrow: bool,
     /// The globs of a git hook that hands it the changed files.
     pub filter: Vec<String>,
     pub steps: Vec<Step>,
@@ -63,7 +69,8 @@ pub struct Candidate {
 
 pub fn all(survey: &Survey) -> Vec<Candidate> {
     let mut found = Vec::new();
-    for sighting in &survey.sightings {
+    let sightings = survey.sightings.iter();
+    for sighting in sightings.filter(|it| it.origin != Origin::Advisory) {
         if let Origin::Task(name) = &sighting.origin {
             found.push(task(survey, sighting, name));
         }
@@ -97,27 +104,45 @@ impl Candidate {
                 && !step.has("--workspace --all")
                 && subject.is_some_and(|it| it.workspace.is_some())
         };
-        let is_narrow = |it: &Step| it.is_narrow() || it.is_share(&survey.tree) || is_one_crate(it);
+        let is_one_project = |step: &Step| {
+            let mut others = (survey.steps_of(&Origin::Ci)).filter(|it| it.is_any("dotnet test"));
+            (step.dotnet_project(&survey.tree)).is_some_and(|own| {
+                others.any(|it| it.dotnet_project(&survey.tree).as_ref() != Some(&own))
+            })
+        };
+        let is_narrow = checks.clone().all(|it| {
+            it.is_narrow() || it.is_share(&survey.tree) || is_one_crate(it) || is_one_project(it)
+        });
+        let beside_the_code = "stylelint, erb_lint, erblint, haml-lint, slim-lint, herb";
+        let may_fail = checks.clone().any(|it| may_fail(survey, it));
+        let objection = steps.iter().flat_map(Step::objections).min();
         let rank = rank
             + EACH_OTHER_ROLE * (roles.len().max(1) as i32 - 1)
             + GUESSED * i32::from(checks.clone().all(|it| it.start.is_empty()))
             + BUILDS * i32::from(steps.iter().any(|it| it.job == Job::Builds))
             + MEASURES_COVERAGE * i32::from(steps.iter().any(measures))
             + WHOLE * steps.iter().map(breadth).max().unwrap_or_default()
-            + NARROW * i32::from(checks.all(is_narrow));
+            + NOT_THE_CODE * i32::from(checks.all(|it| it.is_any(beside_the_code)))
+            + NARROW * i32::from(is_narrow);
         Self {
             run,
             dir: sighting.dir.clone(),
             source: sighting.file.clone(),
             rank,
             duties,
-            objection: steps.iter().flat_map(Step::objections).min(),
+            objection: objection.or(may_fail.then_some(Objection::MayFail)),
             origin: sighting.origin.clone(),
             is_task: false,
-            is_enforced: matches!(sighting.origin, Origin::Ci | Origin::GitHook),
+            is_enforced: is_enforced(survey, &sighting.origin),
+            is_narrow,
             filter: Vec::new(),
             steps,
         }
+    }
+
+    /// The steps that lint, check types or test.
+    pub fn checks(&self) -> impl Iterator<Item = &Step> {
+        self.steps.iter().filter(|step| step.role().is_some())
     }
 
     /// Makes a runner that would wait for changes run once, or objects to it.
@@ -150,6 +175,32 @@ impl Candidate {
     }
 }
 
+fn is_enforced(survey: &Survey, origin: &Origin) -> bool {
+    let Origin::Environment(name) = origin else {
+        return matches!(origin, Origin::Ci | Origin::GitHook);
+    };
+    let runners = survey
+        .steps_of(&Origin::Ci)
+        .filter(|it| it.is_any("tox, nox"));
+    let mut words = runners
+        .flat_map(Step::words)
+        .flat_map(|it| it.split([',', '=']));
+    !name.is_empty() && words.any(|word| word.strip_prefix("-e").unwrap_or(word) == name)
+}
+
+/// Whether the project runs this linter or type checker only for advice, as it does while the code
+/// is not yet clean.
+fn may_fail(survey: &Survey, step: &Step) -> bool {
+    let is_in = |origin| {
+        let mut steps = survey.steps_of(&origin);
+        steps.any(|it| it.job == step.job && it.includes(step) && it.dir == step.dir)
+    };
+    step.role() != Some(Role::Tests)
+        && is_in(Origin::Advisory)
+        && !is_in(Origin::Ci)
+        && !is_in(Origin::GitHook)
+}
+
 /// Of Cargo's many variants in one workflow, the one that builds the most needs the least setting up.
 fn breadth(step: &Step) -> i32 {
     let count = |flags| i32::from(step.language == Language::Rust && step.has(flags));
@@ -161,7 +212,7 @@ fn starter<'a>(survey: &'a Survey, name: &str, file: &str) -> Option<&'a str> {
     let starts_it = |sighting: &&Sighting| {
         let mut tasks = sighting.steps.iter().flat_map(|step| &step.tasks);
         matches!(sighting.origin, Origin::Ci | Origin::GitHook)
-            && tasks.any(|task| task.name == name && task.file.ends_with(file))
+            && tasks.any(|task| task.name == name && task.file == file)
     };
     Some(&survey.sightings.iter().find(starts_it)?.file)
 }
@@ -188,6 +239,8 @@ fn task(survey: &Survey, sighting: &Sighting, name: &str) -> Candidate {
         found.rank += STARTED_BY_CI;
         found.is_enforced = true;
         found.source += &format!(", which {file} runs");
+    } else if found.steps.iter().any(|it| it.job == Job::Unknown) {
+        found.rank += UNPROVEN;
     }
     if has_word(name, "cov cover coverage") {
         found.rank += MEASURES_COVERAGE;
@@ -278,6 +331,7 @@ fn tool(survey: &Survey, sighting: &Sighting, step: &Step) -> Option<Candidate> 
 }
 
 fn by_settings(survey: &Survey, mut sighting: Sighting) -> Option<Candidate> {
+    sighting.steps.retain(|step| step.program != "cd");
     let first = sighting.steps.first_mut()?;
     // A solution without tests is at least compiled.
     if first.is_any("dotnet build") {
@@ -296,10 +350,12 @@ fn by_settings(survey: &Survey, mut sighting: Sighting) -> Option<Candidate> {
     }
     let run = sighting.line.clone();
     let mut found = Candidate::new(survey, run, &sighting, sighting.steps.clone(), SETTINGS);
-    // Whatever speaks against it speaks against each member's own script too.
-    found.rank = found.rank.max(1);
     if let Some(task) = sighting.steps[0].tasks.first() {
+        // Whatever speaks against it speaks against each member's own script too.
+        found.rank = found.rank.max(1);
         found.source = format!("`{}` in the members of the workspace", task.name);
+    } else {
+        found.rank = SETTINGS;
     }
     found.end_by_itself();
     Some(found)

@@ -51,7 +51,7 @@ impl<'a> Helpers<'a> {
             || (!self.words_of_ci.is_empty() && (is_passed_over || self.is_minor(package.language)))
     }
 
-    fn is_minor(&self, language: Language) -> bool {
+    pub(super) fn is_minor(&self, language: Language) -> bool {
         let own = self.files_of_code.get(&language).unwrap_or(&0);
         language != Language::Other && self.files_of_code.values().any(|it| *it > own * MINOR)
     }

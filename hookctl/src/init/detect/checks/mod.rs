@@ -2,6 +2,7 @@
 
 mod candidates;
 mod helpers;
+mod needs;
 mod watched;
 
 use std::cmp::Reverse;
@@ -9,8 +10,8 @@ use std::collections::BTreeSet;
 
 use self::candidates::{Candidate, Duty};
 use self::helpers::Helpers;
-use super::commands::Job;
 use super::commands::purpose::Role;
+use super::commands::{Job, Step};
 use super::evidence::Origin;
 use super::packages::{Language, Package};
 use super::tree::{is_within, split};
@@ -27,17 +28,24 @@ struct Choice<'a> {
 pub fn propose(survey: &Survey, detected: &mut Detected) {
     let candidates = candidates::all(survey);
     let (mut chosen, of_helpers) = choose(survey, &candidates);
+    add_the_rest(survey, &candidates, &mut chosen);
     let surplus = chosen.split_off(chosen.len().min(MOST));
     chosen.sort_by_key(|it| it.roles().last().copied());
     for choice in &chosen {
         let Candidate { run, dir, .. } = choice.candidate;
+        let mut source = choice.candidate.source.clone();
+        let need = needs::of(survey, choice.candidate);
+        if let Some(need) = need {
+            source += &format!(". It needs {need}, so it runs before a push and not at each stop");
+        }
         let proposal = Proposal {
             table: Table::Check,
             name: Some(name(choice, &chosen)),
             files: watched::globs(survey, choice, &chosen),
             dir: (!dir.is_empty()).then(|| dir.clone()),
             run: run.clone(),
-            source: choice.candidate.source.clone(),
+            source,
+            waits_for_push: need.is_some(),
         };
         detected.propose(survey, proposal, &choice.candidate.steps);
     }
@@ -129,6 +137,7 @@ fn choose<'a>(
                 && package.workspace.as_ref() == Some(&it.package.dir)
         });
         let is_helper = helpers.include(package, &chosen);
+        let is_minor = helpers.is_minor(package.language) && !chosen.is_empty();
         for role in Role::ALL.into_iter().rev() {
             if chosen.iter().any(|it| covers(survey, it, package, role)) {
                 continue;
@@ -137,19 +146,24 @@ fn choose<'a>(
                 it.objection.is_none()
                     && it.rank > 0
                     && !(is_led_by_root && it.origin == Origin::Settings)
-                    && is_within(&package.dir, &it.dir)
+                    && starts_in_reach(survey, it, package)
                     && it
                         .duties
                         .iter()
                         .any(|duty| is_for(survey, duty, package, role))
             };
-            let is_barred = |it: &Candidate| is_helper && !it.is_enforced;
+            let is_barred = |it: &Candidate| {
+                !it.is_enforced && (is_helper || (is_minor && it.origin == Origin::Settings))
+            };
             let repeats = |it: &Candidate| {
                 let mut done = chosen.iter().map(|choice| &choice.candidate.duties);
                 done.any(|done| !done.is_disjoint(&it.duties) && !done.is_subset(&it.duties))
             };
-            // Of equals, the first that was seen.
-            let order = |it: &&Candidate| (is_barred(it), repeats(it), Reverse(it.rank));
+            // Of equals, the one that reaches the most packages, and then the first that was seen.
+            let order = |it: &&Candidate| {
+                let merit = Reverse((it.rank, it.duties.len()));
+                (is_barred(it), repeats(it), merit)
+            };
             match candidates.iter().filter(fits).min_by_key(order) {
                 Some(candidate) if is_barred(candidate) => of_helpers.push(candidate),
                 Some(candidate) => {
@@ -161,6 +175,46 @@ fn choose<'a>(
         }
     }
     (chosen, of_helpers)
+}
+
+/// A command that starts inside a package covers only a part of it, except in Python, where the
+/// sources often lie in a folder of their own.
+fn starts_in_reach(survey: &Survey, candidate: &Candidate, package: &Package) -> bool {
+    let around = survey.packages.at(&candidate.dir, Language::Python);
+    is_within(&package.dir, &candidate.dir) || around.is_some_and(|it| std::ptr::eq(it, package))
+}
+
+/// Adds what CI or a git hook also insists on: a second linter, or a member that the command of its
+/// workspace does not reach.
+fn add_the_rest<'a>(survey: &'a Survey, candidates: &'a [Candidate], chosen: &mut Vec<Choice<'a>>) {
+    let is_sound = |it: &&Candidate| it.is_enforced && it.objection.is_none() && !it.is_narrow;
+    let mut rest = Vec::from_iter(candidates.iter().filter(is_sound));
+    rest.sort_by_key(|it| Reverse(it.rank));
+    for candidate in rest {
+        let is_new = |step: &Step| {
+            let does_it = |done: &Step| {
+                (done.job, done.language) == (step.job, step.language)
+                    && (is_within(&step.dir, &done.dir) || is_within(&done.dir, &step.dir))
+                    && (step.role() == Some(Role::Tests)
+                        || done.includes(step)
+                        || step.start.is_empty())
+            };
+            !chosen
+                .iter()
+                .flat_map(|it| it.candidate.checks())
+                .any(does_it)
+        };
+        let duties = candidate.duties.iter();
+        let mut packages = duties.filter_map(|it| survey.packages.at(&it.dir, it.language));
+        if candidate.checks().all(is_new)
+            && packages
+                .clone()
+                .all(|it| !it.is_beside && is_within(&it.dir, &candidate.dir))
+            && let Some(package) = packages.next()
+        {
+            chosen.push(Choice { candidate, package });
+        }
+    }
 }
 
 /// A duty on a member counts for its workspace, whose command may start the members' scripts.
@@ -195,7 +249,7 @@ impl Choice<'_> {
     }
 }
 
-/// `lint`, or `web lint` where several packages have checks.
+/// `lint`, or `web lint` where several packages have checks. A second linter is `lint 2`.
 fn name(choice: &Choice, all: &[Choice]) -> String {
     let roles = Vec::from_iter(choice.roles().into_iter().map(Role::name)).join(" and ");
     let Package { dir, language, .. } = choice.package;
@@ -212,12 +266,21 @@ fn name(choice: &Choice, all: &[Choice]) -> String {
     } else {
         ""
     };
-    let parts = [place, language, &roles]
+    let is_alike =
+        |it: &&Choice| std::ptr::eq(it.package, choice.package) && it.roles() == choice.roles();
+    let earlier = all.iter().take_while(|it| !std::ptr::eq(*it, choice));
+    let number = match earlier.filter(is_alike).count() {
+        0 => String::new(),
+        earlier => (earlier + 1).to_string(),
+    };
+    let parts = [place, language, &roles, &number]
         .into_iter()
         .filter(|it| !it.is_empty());
     Vec::from_iter(parts).join(" ")
 }
 
+#[cfg(test)]
+mod application_tests;
 #[cfg(test)]
 mod evidence_tests;
 #[cfg(test)]

@@ -1,5 +1,6 @@
 //! Follows a command line through tasks and scripts to the programs that it finally starts.
 
+pub mod extent;
 pub mod hatch;
 pub mod purpose;
 pub mod spelling;
@@ -45,6 +46,8 @@ pub struct Step {
     pub language: Language,
     pub job: Job,
     pub objection: Option<Objection>,
+    /// Whether CI starts a database or another service for it.
+    pub has_services: bool,
 }
 
 #[derive(Clone, Debug)]
@@ -76,6 +79,19 @@ impl Step {
     pub fn role(&self) -> Option<Role> {
         match self.job {
             Job::Checks(role) => Some(role),
+            _ => None,
+        }
+    }
+
+    /// The language whose tests it runs, be it through a program that is not followed.
+    pub fn tested_language(&self) -> Option<Language> {
+        match self.role() {
+            Some(Role::Tests) => Some(self.language),
+            _ if self.is_any("tox, nox") => Some(Language::Python),
+            _ if self.is_any("rake, rails") => {
+                let goal = self.operands().next().unwrap_or("test");
+                (Role::named(goal) == Some(Role::Tests)).then_some(Language::Ruby)
+            }
             _ => None,
         }
     }
@@ -161,7 +177,7 @@ impl Walk<'_> {
         self.followed += 1;
         let first = self.steps.len();
         let is_script = task.file.ends_with("package.json");
-        let named = Role::named(&task.name).filter(|role| role.is_usual_name(&task.name));
+        let named = Role::promised(&task.name);
         self.tasks.push(TaskName {
             name: task.name,
             file: task.file,
@@ -208,6 +224,7 @@ impl Walk<'_> {
             language: Language::Other,
             job: Job::Unknown,
             objection: None,
+            has_services: false,
         };
         step.variables.sort();
         let environment = wrappers(analysis, run).find(|it| lists(ENVIRONMENTS, &it.program));
@@ -229,8 +246,8 @@ impl Walk<'_> {
             && step.job != Job::Formats
             && !step.has("--no-fix --diff")
             && self.survey.ruff_fixes(&step.dir);
-        let is_browser = step.steers_a_browser(&self.survey.tree);
-        step.objection = (is_browser.then_some(Objection::EndToEnd))
+        let finds_other_suite = step.finds_other_suite(&self.survey.tree);
+        step.objection = (finds_other_suite.then_some(Objection::EndToEnd))
             .or(step.own_objection())
             .or(fixes.then_some(Objection::Rewrites));
         step

@@ -21,6 +21,7 @@ pub enum Objection {
     Rewrites,
     Installs,
     ManyEnvironments,
+    MayFail,
 }
 
 #[rustfmt::skip]
@@ -57,6 +58,14 @@ impl Role {
         found.map(|(role, _)| role)
     }
 
+    /// What a task of this name is sure to check, for the project or for one side of it.
+    pub fn promised(name: &str) -> Option<Self> {
+        let sides = "backend frontend server client js node py python go ruby rust php";
+        let mut words = words(name);
+        words.retain(|word| !lists(sides, word));
+        Self::named(name).filter(|role| role.is_usual_name(&words.concat()))
+    }
+
     /// Whether this is the name that a project gives its main task of the kind.
     pub fn is_usual_name(self, name: &str) -> bool {
         let names = match self {
@@ -75,7 +84,9 @@ impl Role {
 
 impl Objection {
     pub fn named(name: &str) -> Option<Self> {
-        let found = OBJECTIONS.iter().find(|(_, words)| has_word(name, words));
+        // In the name of a .NET project, this is a namespace.
+        let name = name.replace("System.", "");
+        let found = OBJECTIONS.iter().find(|(_, words)| has_word(&name, words));
         found.map(|(objection, _)| *objection)
     }
 
@@ -94,6 +105,7 @@ impl Objection {
             Self::Rewrites => "it rewrites files",
             Self::Installs => "it installs packages",
             Self::ManyEnvironments => "it builds environments of its own",
+            Self::MayFail => "CI lets it fail",
         }
     }
 }

@@ -12,11 +12,11 @@ use crate::init::detect::packages::Language;
 use crate::init::detect::tree::{lists, quoted, split};
 
 /// Flags that only serve CI: reports, coverage, chatter, and the steps that it ran before.
-const FOR_CI: &str = "-v -vv -vvv --verbose --coverage --cov --cov-branch --cov-append -cover --cover --cover-quiet \
+const FOR_CI: &str = "-v -vv -vvv --verbose --coverage --cov --cov-branch --cov-append --no-cov-on-fail -cover --cover --cover-quiet \
     --stacktrace --scan --info --no-daemon --no-build --no-restore --no-sync --no-progress --color";
 
 /// The same, for flags that take a value.
-const FOR_CI_WITH_VALUE: &str = "--cov-report --cov-config --cov-fail-under --junitxml --junit-xml \
+const FOR_CI_WITH_VALUE: &str = "--cov-report --cov-context --cov-config --cov-fail-under --junitxml --junit-xml \
     --durations -coverprofile -covermode -coverpkg --junitfile --output-format --out-format \
     --reporter --reporters --outputFile --output-file --format --out --logger --collect \
     --results-directory --verbosity --message-format --error-format --python --resolution \
@@ -33,6 +33,9 @@ pub fn alone(survey: &Survey, step: &Step) -> Option<String> {
     }
     if step.program == "ruff" && step.job != Job::Formats && survey.ruff_fixes(&step.dir) {
         words.push("--no-fix --no-fix-only".into());
+    }
+    if step.is_any("vue-cli-service lint") && !step.has("--no-fix") {
+        words.push("--no-fix".into());
     }
     // As a variable, the flag would make Cargo build everything anew.
     let denies =
@@ -101,7 +104,7 @@ fn start(survey: &Survey, step: &Step) -> Option<String> {
     let is_path = name.contains('/') && (tree.has(dir, name) || name.contains("vendor/"));
     let program = &step.program;
     Some(match step.language {
-        Language::Python if program == "manage.py" && !written.contains(" run ") => {
+        Language::Python if program.ends_with(".py") && !written.contains(" run ") => {
             let script = spelled(words.last()?)?;
             format!("{} {script}", python(survey, dir))
         }
@@ -153,7 +156,9 @@ pub fn runner_of_task(survey: &Survey, line: &str, dir: &str, steps: &[Step]) ->
     let is_python = |step: &&Step| step.language == Language::Python && step.role().is_some();
     let tools = Vec::from_iter(steps.iter().filter(is_python));
     let is_bare = |step: &&Step| {
-        matches!(&step.start[..], [name] if name.known().is_some_and(|it| !it.contains('/')))
+        let is_name = |name: &Word| name.known().is_some_and(|it| !it.contains('/'));
+        (matches!(&step.start[..], [name] if is_name(name))
+            || (step.start.is_empty() && step.is_any("python, python3, coverage")))
             && step.dir == dir
             && step.program != "hatch"
     };

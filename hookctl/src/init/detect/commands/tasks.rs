@@ -117,8 +117,13 @@ pub(super) fn started(survey: &Survey, run: &Invocation, dir: &str) -> Option<Ve
     } else {
         1
     });
+    let mut names = Vec::from_iter(names.map(String::from));
+    if names.is_empty() && runner.table.is_empty() {
+        let recipes = runner.recipes(tree, dir, file);
+        names.extend(recipes.default_task().map(|task| task.name.clone()));
+    }
     let mut tasks = Vec::new();
-    for pattern in names {
+    for pattern in &names {
         let all = if pattern.contains('*') {
             runner.names(tree, dir, file)
         } else {

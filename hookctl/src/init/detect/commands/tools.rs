@@ -7,7 +7,7 @@ use super::purpose::Objection::{self, *};
 use super::purpose::Role::{self, *};
 use super::purpose::{has_word, words};
 use crate::init::detect::packages::Language::{self, *};
-use crate::init::detect::tree::{Tree, follow, is_within, lists, split};
+use crate::init::detect::tree::{lists, split};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Job {
@@ -24,30 +24,30 @@ use Job::*;
 
 /// Each entry is a program with its leading words. The first that matches counts.
 #[rustfmt::skip]
-const TOOLS: [(Language, Job, &str); 37] = [
+const TOOLS: [(Language, Job, &str); 38] = [
     (Rust, Checks(Lint), "cargo clippy, cargo xtask clippy, cargo xtask lint"),
-    (Rust, Checks(Tests), "cargo test, cargo nextest run, cargo xtask test"),
+    (Rust, Checks(Tests), "cargo test, cargo nextest run, cargo insta test, cargo xtask test"),
     (Rust, Formats, "cargo fmt, rustfmt"),
     (Rust, Builds, "cargo build, cargo check, cargo doc"),
-    (Go, Checks(Lint), "golangci-lint run, go vet, staticcheck, revive"),
-    (Go, Checks(Tests), "go test, gotestsum, ginkgo"),
+    (Go, Checks(Lint), "golangci-lint run, go vet, staticcheck, revive, mage lint"),
+    (Go, Checks(Tests), "go test, gotestsum, ginkgo, mage test"),
     (Go, Formats, "go fmt, gofmt, gofumpt, goimports, golangci-lint fmt"),
     (Go, Builds, "go build"),
     (Python, Checks(Lint), "hatch fmt --check"),
     (Python, Formats, "hatch fmt, ruff format, black, isort, yapf, autopep8"),
-    (Python, Checks(Lint), "ruff, flake8, pylint"),
+    (Python, Checks(Lint), "ruff, flake8, pylint, invoke lint"),
     (Python, Checks(Types), "mypy, pyright, basedpyright, ty check, pyrefly check"),
-    (Python, Checks(Tests), "pytest, hatch test, unittest, manage.py test, django-admin test"),
-    (Ruby, Checks(Lint), "rubocop, standardrb, rake rubocop, rake standard, rake lint"),
+    (Python, Checks(Tests), "pytest, hatch test, unittest, manage.py test, django-admin test, django test, runtests.py, invoke test"),
+    (Ruby, Checks(Lint), "rubocop, standardrb, rake rubocop, rake standard, rake lint, erb_lint, erblint, haml-lint, slim-lint, herb analyze"),
     (Ruby, Checks(Types), "srb tc, steep check"),
     (Ruby, Checks(Tests), "rspec, rails test, rake test, rake spec"),
-    (Jvm, Checks(Lint), "gradle spotlessCheck, gradle ktlintCheck, gradle lintKotlin, gradle detekt, gradle checkstyleMain, gradle lint, mvn spotless:check, mvn checkstyle:check"),
-    (Jvm, Checks(Tests), "gradle test, gradle jvmTest, gradle testDebugUnitTest, mvn test"),
+    (Jvm, Checks(Lint), "gradle spotlessCheck, gradle ktlintCheck, gradle lintKotlin, gradle detekt, gradle checkstyle, gradle lint, mvn spotless:check, mvn checkstyle:check"),
+    (Jvm, Checks(Tests), "gradle test, gradle jvmTest, mvn test"),
     (Dotnet, Checks(Tests), "dotnet test"),
     (Dotnet, Formats, "dotnet format, dotnet csharpier, csharpier"),
     (Dotnet, Builds, "dotnet build"),
-    (Php, Checks(Lint), "phpcs"),
-    (Php, Checks(Types), "phpstan, psalm"),
+    (Php, Checks(Lint), "phpcs, mago lint"),
+    (Php, Checks(Types), "phpstan, psalm, mago analyze"),
     (Php, Checks(Tests), "phpunit, pest, artisan test"),
     (Php, Formats, "pint, php-cs-fixer, phpcbf"),
     (Elixir, Checks(Lint), "mix credo"),
@@ -57,10 +57,11 @@ const TOOLS: [(Language, Job, &str); 37] = [
     (Swift, Checks(Tests), "swift test"),
     (Dart, Checks(Lint), "dart analyze, flutter analyze"),
     (Dart, Checks(Tests), "dart test, flutter test"),
-    (Node, Checks(Lint), "eslint, oxlint, xo, standard, biome check, biome lint, biome ci, next lint, ng lint, expo lint, deno lint, ultracite check"),
+    (Dart, Formats, "dart format"),
+    (Node, Checks(Lint), "eslint, oxlint, xo, standard, biome check, biome lint, biome ci, next lint, ng lint, expo lint, deno lint, ultracite check, vp lint, vp check, vue-cli-service lint, gulp lint, grunt lint, stylelint"),
     (Node, Checks(Types), "tsc, tsgo, vue-tsc, svelte-check, astro check, nuxt typecheck, nuxi typecheck, deno check"),
-    (Node, Checks(Tests), "vitest, jest, mocha, ava, tap, uvu, jasmine, borp, bun test, deno test, node --test, tsx --test, ng test, react-scripts test, craco test, react-app-rewired test"),
-    (Node, Formats, "prettier, biome format, oxfmt, dprint, deno fmt"),
+    (Node, Checks(Tests), "vitest, jest, mocha, ava, tap, uvu, jasmine, borp, bun test, deno test, vp test, vue-cli-service test:unit, node --test, tsx --test, ng test, react-scripts test, craco test, react-app-rewired test"),
+    (Node, Formats, "prettier, biome format, oxfmt, dprint, deno fmt, vp fmt"),
     (Node, Builds, "vite build, next build, tsup, tsdown, rollup, webpack"),
 ];
 
@@ -74,6 +75,17 @@ const OBJECTIONABLE: [(Objection, &str); 8] = [
     (Rewrites, "pre-commit run, prek run, lint-staged, go generate, go mod tidy, go fix, cargo fix, controller-gen, git add, git commit, git checkout, git stash, git reset, git clean, gradle spotlessApply, mvn spotless:apply"),
     (Installs, "npm install, npm ci, npm i, pnpm install, yarn install, bun install, pip install, pip3 install, uv pip install, go get, go install, cargo install, gem install, rustup, apt-get, brew, curl, wget, sudo"),
     (ManyEnvironments, "tox, nox, cargo hack"),
+];
+
+/// Tools, and the others whose work they also do.
+#[rustfmt::skip]
+const INCLUDING: [(&str, &str); 6] = [
+    ("golangci-lint", "go vet, staticcheck, revive"),
+    ("hatch fmt", "ruff"),
+    ("eslint, next lint, ng lint, expo lint, vue-cli-service, gulp, grunt, xo, standard", "eslint, next lint, ng lint, expo lint"),
+    ("vp, ultracite", "oxlint, biome"),
+    ("tsc, tsgo, vue-tsc, nuxt, nuxi, svelte-check, astro", "tsc, tsgo, vue-tsc, nuxt, nuxi"),
+    ("rake, rubocop, standardrb", "rake, rubocop, standardrb"),
 ];
 
 const SHELL_ONLY: &str = "echo printf exit true false : set cd export";
@@ -110,7 +122,7 @@ impl Step {
     pub fn is_any(&self, commands: &str) -> bool {
         commands.split(", ").any(|command| {
             let mut words = command.split(' ');
-            let mut operands = self.operands();
+            let mut operands = self.operands().map(|word| self.plain_goal(word));
             words.next() == Some(&self.program)
                 && words.all(|word| match word.starts_with('-') {
                     true => self.has(word),
@@ -119,9 +131,39 @@ impl Step {
         })
     }
 
+    /// `test` for Gradle's `:app:testFreeDebugUnitTest`, which names a module and a variant.
+    fn plain_goal<'a>(&self, word: &'a str) -> &'a str {
+        if self.program != "gradle" {
+            return word;
+        }
+        let task = word.rsplit(':').next().unwrap_or(word);
+        let variant = task.trim_end_matches("UnitTest");
+        let has_variant = ["Debug", "Release", "Main", "All"]
+            .iter()
+            .any(|it| variant.ends_with(it));
+        let mut goals = ["test", "lint", "detekt", "checkstyle"].into_iter();
+        let goal = goals.find(|it| has_variant && task.starts_with(it) && !task.contains("Fix"));
+        goal.unwrap_or(task)
+    }
+
+    /// Whether its tool does the work of the other's. One that is not known may do any.
+    pub fn includes(&self, other: &Self) -> bool {
+        let goal = |step: &Self| {
+            let goal = step
+                .operands()
+                .next()
+                .filter(|_| step.is_any("gradle, mvn"));
+            goal.map(|word| step.plain_goal(word).to_owned())
+        };
+        self.start.is_empty()
+            || (self.program == other.program && goal(self) == goal(other))
+            || (INCLUDING.iter()).any(|it| self.is_any(it.0) && other.is_any(it.1))
+    }
+
     /// Whether the word makes this tool change files.
     pub fn is_fixing_flag(&self, word: &str) -> bool {
         lists(FIXING, word)
+            || (self.is_any("ruff check") && word == "--diff")
             || (self.is_any("rubocop, standardrb") && lists("-a -A -x", word))
             || (self.is_any("jest, vitest") && word == "-u")
     }
@@ -140,6 +182,8 @@ impl Step {
             Nothing => return None,
             Formats if lists(PRINTING, &self.program) => self.has("--write -w -i --in-place"),
             Formats => !self.has(REPORTING) && !self.has("-c"),
+            _ if self.is_any("ruff --diff") => false,
+            _ if self.is_any("vue-cli-service lint") => !self.has("--no-fix"),
             _ if self.is_any("sed, perl") => self.has("-i -pi"),
             _ => self.words().any(|word| self.is_fixing_flag(word)),
         };
@@ -183,7 +227,7 @@ impl Step {
     pub(super) fn by_goal(self) -> Vec<Self> {
         if !self.is_any("gradle, mvn, rake, rails")
             || self.operands().count() < 2
-            || self.is_narrow()
+            || self.has_narrowing_flag()
         {
             return vec![self];
         }
@@ -218,80 +262,5 @@ impl Step {
             || self.variables.iter().any(|it| it.starts_with("CI="));
         let found = flags.into_iter().find(|(tools, _)| self.is_any(tools));
         found.filter(|_| !ends).map(|(_, flag)| flag)
-    }
-
-    /// Whether it looks at only a part of its package, or at an unusual build of it.
-    pub fn is_narrow(&self) -> bool {
-        let flags = match self.language {
-            Rust => {
-                "-p --package --target --doc --bin --test --example --include-ignored \
-                --no-default-features --release -Z --ignored --profile --partition --archive-file"
-            }
-            Go => "-run -c -bench -fuzz",
-            _ if self.is_any("gradle, mvn") => {
-                "-pl --projects -P --activate-profiles -f -p -x --tests -Dtest"
-            }
-            Dotnet => "--filter",
-            Python => "-k --splits --lf --verifytypes",
-            _ => "--shard --changed --findRelatedTests related",
-        };
-        let names_a_file = |word: &str| {
-            let extension = word.rsplit_once('.').map_or("", |(_, it)| it);
-            lists("py js mjs ts rb", extension) && !word.contains('*') && !word.contains("config")
-        };
-        let is_tests = self.job == Checks(Tests);
-        let is_beside = |path: &str| {
-            let top = path.trim_start_matches("./").split('/').next();
-            top.is_some_and(|it| lists("test tests docs examples scripts", it))
-        };
-        let mut paths = self.operands().filter(|it| *it != "check").peekable();
-        let misses_the_product =
-            !is_tests && self.language == Python && paths.peek().is_some() && paths.all(is_beside);
-        self.words()
-            .any(|word| lists(flags, word.split('=').next().unwrap_or(word)))
-            || (self.has("--examples --benches") && !self.has("--tests"))
-            || misses_the_product
-            || self
-                .variables
-                .iter()
-                .any(|it| it.contains("--cfg") || it.starts_with("RUSTC_BOOTSTRAP="))
-            || (is_tests && self.operands().any(names_a_file))
-            || (is_tests && self.language == Rust && self.words().any(|it| it.starts_with('+')))
-    }
-
-    /// Whether most of the tests that it would find steer a browser with a library that has no
-    /// runner of its own.
-    pub(super) fn steers_a_browser(&self, tree: &Tree) -> bool {
-        if (self.language, self.job) != (Node, Checks(Tests))
-            || self.operands().any(|it| it != "run")
-        {
-            return false;
-        }
-        let manifest = tree.data(&self.dir, "package.json");
-        let is_test = |path: &&str| path.contains(".test.") || path.contains(".spec.");
-        let tests = || tree.below(&self.dir).filter(is_test);
-        ["puppeteer", "selenium-webdriver"]
-            .into_iter()
-            .any(|library| {
-                let uses_it = |path: &&str| tree.text(&self.dir, path).contains(library);
-                !manifest["devDependencies"][library].is_null()
-                    && tests().filter(uses_it).count() * 2 > tests().count()
-            })
-    }
-
-    /// Whether it is a `go test` that names packages with less than three quarters of the test files,
-    /// as one job of several does.
-    pub fn is_share(&self, tree: &Tree) -> bool {
-        let is_named = |path: &&str| {
-            let dir = split(path).0;
-            self.operands().any(|word| match word.strip_suffix("...") {
-                Some(outer) => follow("", outer).is_some_and(|outer| is_within(dir, &outer)),
-                None => follow("", word).is_some_and(|named| named == dir),
-            })
-        };
-        let tests = || tree.below(&self.dir).filter(|it| it.ends_with("_test.go"));
-        self.is_any("go test")
-            && self.is_complete()
-            && tests().filter(is_named).count() * 4 < tests().count() * 3
     }
 }

@@ -50,7 +50,8 @@ pub(super) fn started(survey: &Survey, run: &Invocation, dir: &str) -> Option<Ve
             }
             Some(tasks)
         }
-        "npm" | "pnpm" | "yarn" | "bun" | "node" => {
+        "vp" if own.first().is_none_or(|it| it != "run") => None,
+        "npm" | "pnpm" | "yarn" | "bun" | "node" | "nr" | "vp" => {
             let dir = follow(dir, given.value("C").map_or("", Word::text))?;
             let mut name = names.next()?;
 

@@ -1,9 +1,13 @@
-//! The commands that CI runs on a change: GitHub Actions, GitLab CI and CircleCI.
+//! The commands that CI runs on a change: GitHub Actions and its likes, GitLab CI, CircleCI,
+//! Woodpecker and Drone.
+
+use std::sync::LazyLock;
 
 use regex_lite::{Captures, Regex};
 use serde_json::Value;
 
-use super::{Origin, Sighting};
+use super::{Origin, Sighting, matrix, services};
+use crate::init::detect::Survey;
 use crate::init::detect::commands::purpose::{Objection, Role, has_word};
 use crate::init::detect::tree::{Tree, entries, follow, items, lists, quoted, split, texts};
 
@@ -15,10 +19,11 @@ const ELSEWHERE: &str =
 
 /// A published action, the command that it stands for, and the inputs that make up the rest of it.
 #[rustfmt::skip]
-const ACTIONS: [(&str, &str, &str); 9] = [
+const ACTIONS: [(&str, &str, &str); 10] = [
     ("golangci/golangci-lint-action", "golangci-lint run", "args"),
     ("dominikh/staticcheck-action", "staticcheck ./...", ""),
     ("jakebailey/pyright-action", "pyright", "extra-args"),
+    ("dprint/check", "dprint check", ""),
     ("psf/black", "black --check .", ""),
     ("actions-rs/cargo", "cargo", "command args"),
     ("actions-rs/clippy-check", "cargo clippy", "args"),
@@ -35,7 +40,12 @@ const CARRIED_OVER: &str = "RUSTFLAGS CGO_ENABLED GOEXPERIMENT DJANGO_SETTINGS_M
 /// The names that projects give their main workflow.
 const MAIN: &str = "ci main test tests lint check checks build pr";
 
-pub(super) fn commands(tree: &Tree) -> Vec<Sighting> {
+const WORKFLOWS: &str = ".github/workflows .forgejo/workflows .gitea/workflows";
+const PIPELINES: &str =
+    ".gitlab-ci.yml .circleci/config.yml .woodpecker.yml .woodpecker.yaml .drone.yml";
+
+pub(super) fn commands(survey: &Survey) -> Vec<Sighting> {
+    let tree = &survey.tree;
     let mut found = Vec::new();
     // Of equal commands the first is proposed, so the main workflow is read first.
     let mut files = Vec::from_iter(tree.files().filter(|it| it.starts_with('.')));
@@ -45,10 +55,11 @@ pub(super) fn commands(tree: &Tree) -> Vec<Sighting> {
     });
     for file in files {
         let (dir, name) = split(file);
-        if dir == ".github/workflows" && (name.ends_with(".yml") || name.ends_with(".yaml")) {
-            found.extend(workflow(tree, file, &tree.data("", file)));
-        } else if lists(".gitlab-ci.yml .circleci/config.yml", file) {
-            found.extend(pipeline(file, &tree.data("", file)));
+        let is_yaml = name.ends_with(".yml") || name.ends_with(".yaml");
+        if is_yaml && lists(WORKFLOWS, dir) {
+            found.extend(workflow(survey, file, &tree.data("", file)));
+        } else if lists(PIPELINES, file) || (is_yaml && dir == ".woodpecker") {
+            found.extend(pipeline(survey, file, &tree.data("", file)));
         }
     }
     found
@@ -61,7 +72,7 @@ pub(super) fn is_elsewhere(name: &str) -> bool {
             .is_some_and(|it| it.is_other_suite() || Role::named(name).is_none())
 }
 
-fn workflow(tree: &Tree, file: &str, workflow: &Value) -> Vec<Sighting> {
+fn workflow(survey: &Survey, file: &str, workflow: &Value) -> Vec<Sighting> {
     let events = entries(&workflow["on"]).map(|(name, _)| name.as_str());
     let push = &workflow["on"]["push"];
     let is_release = push.get("tags").is_some()
@@ -74,44 +85,80 @@ fn workflow(tree: &Tree, file: &str, workflow: &Value) -> Vec<Sighting> {
     if !events.any(|event| lists(ON_A_CHANGE, event)) || is_elsewhere(split(file).1) {
         return Vec::new();
     }
-    let expression = Regex::new(r"\$\{\{\s*(.*?)\s*\}\}").expect("a valid regex");
+    let is_foreign =
+        |step: &Value| step["with"]["repository"].is_string() && step["with"]["path"].is_null();
+    let jobs = entries(&workflow["jobs"])
+        .filter(|(name, job)| !is_elsewhere(name) && !items(&job["steps"]).any(is_foreign));
+    jobs.flat_map(|(_, it)| job(survey, file, it, workflow))
+        .collect()
+}
+
+fn job(survey: &Survey, file: &str, job: &Value, workflow: &Value) -> Vec<Sighting> {
+    let steps = items(&job["steps"]).flat_map(|step| items(&step["parallel"]).chain([step]));
+    let steps = Vec::from_iter(steps.flat_map(|step| opened(&survey.tree, step)));
+    let mut has_services = entries(&job["services"]).next().is_some();
     let mut found = Vec::new();
-    for (name, job) in entries(&workflow["jobs"]) {
-        let is_foreign = items(&job["steps"])
-            .any(|step| step["with"]["repository"].is_string() && step["with"]["path"].is_null());
-        if is_elsewhere(name) || is_foreign || job["continue-on-error"] == true {
-            continue;
-        }
-        let steps = items(&job["steps"]).flat_map(|step| items(&step["parallel"]).chain([step]));
-        let steps = Vec::from_iter(steps.flat_map(|step| opened(tree, step)));
-        for step in steps.iter().filter(|step| counts(step)) {
-            let Some(run) = step["run"]
-                .as_str()
-                .map(String::from)
-                .or_else(|| action(step))
-            else {
-                continue;
-            };
-            let fill = |text: &str| {
-                let value = |found: &Captures| value_of(&found[1], [step, job, workflow]);
-                expression.replace_all(text, value).into_owned()
-            };
-            let dirs = [
-                step,
-                &step["with"],
-                &job["defaults"]["run"],
-                &workflow["defaults"]["run"],
-            ];
-            let dir = dirs.iter().find_map(|it| it["working-directory"].as_str());
-            if let Some(dir) =
-                follow("", &fill(dir.unwrap_or_default())).filter(|it| !it.contains('$'))
-            {
-                let line = variables(&run, [step, job, workflow], &fill) + &fill(&run);
-                found.push(Sighting::new(Origin::Ci, file, &dir, line));
-            }
-        }
+    for step in steps.iter().filter(|step| !is_special(step)) {
+        let variants = matrix::variants(survey, step, job);
+        let commands = variants
+            .iter()
+            .filter_map(|job| command(file, [step, job, workflow]));
+        let sightings = Vec::from_iter(commands.map(|it| it.followed(survey)));
+        let mut programs = sightings.iter().flat_map(|it| &it.steps);
+        let starts_one = programs.any(services::is_started_by)
+            || (step["uses"].as_str()).is_some_and(services::is_started_by_action);
+        has_services |= starts_one && !step["if"].to_string().contains("matrix");
+        found.extend(sightings);
+    }
+    if has_services && !has_word(&job["strategy"].to_string(), "sqlite sqlite3") {
+        services::provide(&mut found);
     }
     found
+}
+
+/// What a step runs. `scopes` are the step, its job and its workflow.
+fn command(file: &str, scopes: [&Value; 3]) -> Option<Sighting> {
+    static EXPRESSION: LazyLock<Regex> =
+        LazyLock::new(|| Regex::new(r"\$\{\{\s*(.*?)\s*\}\}").expect("a valid regex"));
+    let [step, job, workflow] = scopes;
+    let run = (step["run"].as_str().map(String::from)).or_else(|| action(step))?;
+    let fill = |text: &str| {
+        let value = |found: &Captures| value_of(&found[1], scopes);
+        EXPRESSION.replace_all(text, value).into_owned()
+    };
+    let dirs = [
+        step,
+        &step["with"],
+        &job["defaults"]["run"],
+        &workflow["defaults"]["run"],
+    ];
+    let dir = dirs.iter().find_map(|it| it["working-directory"].as_str());
+    let dir = follow("", &fill(dir.unwrap_or_default())).filter(|it| !it.contains('$'))?;
+    let mut line = variables(&run, scopes, &fill) + &fill(&run);
+    let installs_nightly = |step: &Value| {
+        let action = step["uses"].as_str().unwrap_or_default();
+        let version = step["with"]["toolchain"].as_str().unwrap_or(action);
+        action.contains("toolchain") && has_word(version, "nightly")
+    };
+    if items(&job["steps"]).any(installs_nightly) {
+        line = line.replace("cargo fmt", "cargo +nightly fmt");
+    }
+    let origin = origin(may_fail(step) || may_fail(job));
+    Some(Sighting::new(origin, file, &dir, line))
+}
+
+fn may_fail(part: &Value) -> bool {
+    part["continue-on-error"] == true
+        || part["allow_failure"] == true
+        || part["failure"] == "ignore"
+}
+
+fn origin(may_fail: bool) -> Origin {
+    if may_fail {
+        Origin::Advisory
+    } else {
+        Origin::Ci
+    }
 }
 
 /// The command for which a published action stands.
@@ -129,15 +176,14 @@ fn opened(tree: &Tree, step: &Value) -> Vec<Value> {
         let action = tree.data(&dir, tree.first_of(&dir, "action.yml action.yaml")?);
         action["runs"]["steps"].as_array().cloned()
     };
-    let inner = inner().filter(|_| counts(step));
+    let inner = inner().filter(|_| !is_special(step) && !may_fail(step));
     inner.unwrap_or_else(|| vec![step.clone()])
 }
 
-/// Whether a step has to pass, and not only on Windows or with a nightly compiler.
-fn counts(step: &Value) -> bool {
+/// Whether a step runs only on Windows or with a nightly compiler.
+fn is_special(step: &Value) -> bool {
     let condition = step["if"].as_str().unwrap_or_default();
-    let is_special = has_word(condition, "windows nightly") && !condition.contains(['!', '|']);
-    step["continue-on-error"] != true && !is_special
+    has_word(condition, "windows nightly") && !condition.contains(['!', '|'])
 }
 
 /// Lines that set the variables of `env` that a step reads, or that its tools need.
@@ -155,10 +201,9 @@ fn variables(run: &str, scopes: [&Value; 3], fill: &dyn Fn(&str) -> String) -> S
 
 /// What an expression comes to in the first job of a matrix, or else a variable that is not known.
 fn value_of(expression: &str, scopes: [&Value; 3]) -> String {
-    let matrix = &scopes[1]["strategy"]["matrix"];
     let value = match expression.split_once('.') {
         Some(("env", name)) => scopes.iter().find_map(|scope| scope["env"].get(name)),
-        Some(("matrix", name)) => matrix[name].get(0).or(matrix["include"][0].get(name)),
+        Some(("matrix", path)) => matrix::values(scopes[1], path).into_iter().next(),
         _ => None,
     };
     match value {
@@ -170,19 +215,28 @@ fn value_of(expression: &str, scopes: [&Value; 3]) -> String {
 }
 
 /// GitLab has its jobs at the top, each with a `script`. CircleCI has `jobs` with `steps`.
-fn pipeline(file: &str, pipeline: &Value) -> Vec<Sighting> {
-    let jobs = entries(pipeline).chain(entries(&pipeline["jobs"]));
+/// Woodpecker and Drone have `steps` with `commands`.
+fn pipeline(survey: &Survey, file: &str, pipeline: &Value) -> Vec<Sighting> {
+    let tables = [pipeline, &pipeline["jobs"], &pipeline["steps"]];
+    let named = tables.into_iter().flat_map(entries);
+    let listed = items(&pipeline["steps"]).map(|it| (it["name"].as_str().unwrap_or_default(), it));
+    let jobs = named.map(|(name, it)| (name.as_str(), it)).chain(listed);
     let script = |(_, job): (_, &Value)| {
         let steps = items(&job["steps"]).map(|step| &step["run"]);
         let steps = steps.filter_map(|run| run.as_str().or(run["command"].as_str()));
-        let lines = [
-            texts(&job["before_script"]),
-            texts(&job["script"]),
-            steps.collect(),
-        ];
-        Sighting::new(Origin::Ci, file, "", lines.concat().join("\n"))
+        let own = ["before_script", "script", "commands"].map(|key| texts(&job[key]));
+        let line = Vec::from_iter(own.into_iter().flatten().chain(steps)).join("\n");
+        let mut found = [Sighting::new(origin(may_fail(job)), file, "", line).followed(survey)];
+        let scopes = [job, &pipeline["default"], pipeline];
+        // CircleCI runs the steps in the first image, and the others beside it.
+        if scopes.iter().any(|it| !it["services"].is_null())
+            || !job["docker"][1].is_null()
+            || found[0].steps.iter().any(services::is_started_by)
+        {
+            services::provide(&mut found);
+        }
+        found
     };
-    jobs.filter(|(name, _)| !is_elsewhere(name))
-        .map(script)
-        .collect()
+    let jobs = jobs.filter(|(name, _)| !is_elsewhere(name));
+    jobs.flat_map(script).collect()
 }

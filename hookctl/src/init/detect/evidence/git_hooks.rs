@@ -8,7 +8,9 @@ use crate::init::detect::tree::{Tree, entries, follow, items, join, quoted, text
 
 const PRE_COMMIT: &str = ".pre-commit-config.yaml";
 const LEFTHOOK: &str = "lefthook.yml .lefthook.yml lefthook.yaml .lefthook.yaml lefthook.toml";
-const LINT_STAGED: &str = ".lintstagedrc .lintstagedrc.json .lintstagedrc.yml .lintstagedrc.yaml";
+const LINT_STAGED: &str = ".lintstagedrc .lintstagedrc.json .lintstagedrc.yml .lintstagedrc.yaml \
+    .lintstagedrc.js .lintstagedrc.mjs .lintstagedrc.cjs \
+    lint-staged.config.js lint-staged.config.mjs lint-staged.config.cjs";
 
 /// The commands behind the ids of published hooks. Any other id is taken for a program's name.
 const PUBLISHED: [(&str, &str); 12] = [

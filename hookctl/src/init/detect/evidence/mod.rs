@@ -3,6 +3,9 @@
 mod ci;
 pub mod file_filter;
 mod git_hooks;
+mod matrix;
+mod nox;
+mod services;
 pub mod settings;
 mod tox;
 
@@ -14,11 +17,13 @@ use super::tree::join;
 #[derive(Clone, Debug, PartialEq)]
 pub enum Origin {
     Ci,
+    /// A step of CI that is allowed to fail.
+    Advisory,
     GitHook,
     /// The task of this name.
     Task(String),
-    /// A line of one of tox's environments.
-    Tox,
+    /// A line of the tox environment or nox session of this name.
+    Environment(String),
     /// A tool's settings or a manifest, which stand for the tool's usual command.
     Settings,
 }
@@ -62,14 +67,14 @@ impl Sighting {
 }
 
 pub fn gather(survey: &Survey) -> Vec<Sighting> {
-    let mut found = ci::commands(&survey.tree);
-    found.extend(git_hooks::commands(survey));
+    let mut found = git_hooks::commands(survey);
     let packages = survey.packages.iter().filter(|it| !it.is_beside);
     let mut dirs: Vec<_> = packages.map(|package| package.dir.as_str()).collect();
     dirs.sort_unstable();
     dirs.dedup();
     for dir in dirs {
         found.extend(tox::commands(&survey.tree, dir));
+        found.extend(nox::commands(&survey.tree, dir));
         for task in tasks::listed(survey, dir) {
             if is_of_interest(&task.name) {
                 let file = join(dir, task.file);
@@ -82,7 +87,8 @@ pub fn gather(survey: &Survey) -> Vec<Sighting> {
             }
         }
     }
-    found.into_iter().map(|it| it.followed(survey)).collect()
+    let found = found.into_iter().map(|it| it.followed(survey));
+    ci::commands(survey).into_iter().chain(found).collect()
 }
 
 /// Whether a task's name suggests a check or a formatter, or something that looks like one.

@@ -17,14 +17,22 @@ pub(super) fn commands(tree: &Tree, dir: &str) -> Vec<Sighting> {
     let mut found = Vec::new();
     for (file, lines) in files {
         let lines = lines.iter().filter(|(name, _)| !is_elsewhere(name));
-        found.extend(lines.map(|it| Sighting::new(Origin::Tox, &join(dir, file), dir, &it.1)));
+        found.extend(lines.map(|(name, line)| {
+            Sighting::new(
+                Origin::Environment(name.clone()),
+                &join(dir, file),
+                dir,
+                line,
+            )
+        }));
     }
     found
 }
 
-/// Each line, after the name of its environment.
+/// Each line, after the name of its environment. Those that hold for only some environments, as
+/// `mypy: mypy src` does, come last and have that factor in their name.
 fn of_ini(text: &str) -> Vec<(String, String)> {
-    let mut found = Vec::new();
+    let (mut found, mut conditional) = (Vec::new(), Vec::new());
     let text = format!("\n{}", text.replace("\\\n", " "));
     for section in text.split("\n[").skip(1) {
         let Some((name, body)) = section
@@ -41,17 +49,19 @@ fn of_ini(text: &str) -> Vec<(String, String)> {
             if !line.starts_with([' ', '\t', '#']) {
                 (key, line) = line.split_once('=').unwrap_or_default();
             }
-            // `py39: pytest` is for some of the environments only.
-            let is_conditional = line
-                .split_whitespace()
-                .next()
-                .is_some_and(|it| it.ends_with(':'));
-            if key.trim() == "commands" && !is_conditional {
-                found.push((name.to_owned(), filled(line.trim())));
+            let (name, line) = (name.trim_start_matches(':'), line.trim());
+            match line.split_once(": ").filter(|it| !it.0.contains(' ')) {
+                // A line that starts with `-` may fail.
+                _ if key.trim() != "commands" || line.starts_with('-') => {}
+                Some((factor, line)) => {
+                    let name = format!("{name}-{factor}");
+                    conditional.push((name.trim_start_matches('-').to_owned(), filled(line)));
+                }
+                None => found.push((name.to_owned(), filled(line))),
             }
         }
     }
-    found
+    [found, conditional].concat()
 }
 
 fn of_toml(settings: &Value) -> Vec<(String, String)> {

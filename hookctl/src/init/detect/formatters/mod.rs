@@ -6,7 +6,7 @@ mod style;
 
 use std::collections::BTreeSet;
 
-use self::set_up::{DOTNET, Found, GOFMT, PRETTIER, RUFF_FORMAT, RUSTFMT, Tool};
+use self::set_up::{DOTNET, Found, GOFMT, PRETTIER, RUFF_FORMAT, RUSTFMT, Tool, WHERE_RUN};
 use super::commands::{self, Job, Step};
 use super::environments::{
     is_plug_and_play, node_runner, python_manager, ruff_settings, virtual_python,
@@ -47,10 +47,21 @@ pub fn propose(survey: &Survey, detected: &mut Detected) {
         set_up::python_formatter,
         set_up::python_linter,
     ];
-    let mut entries: Vec<_> = choices
-        .into_iter()
-        .flat_map(|it| by_folder(survey, &dirs, it))
-        .collect();
+    let where_run = |tool: &'static Tool| {
+        let (sighting, step) = survey.runs(tool).min_by_key(|it| it.1.dir.len())?;
+        Some(Entry {
+            tool,
+            source: sighting.file.clone(),
+            dir: step.dir.clone(),
+            globs: vec![anywhere_in(&step.dir, &tool.names())],
+        })
+    };
+    let mut entries = Vec::from_iter(WHERE_RUN.into_iter().filter_map(where_run));
+    entries.extend(
+        choices
+            .into_iter()
+            .flat_map(|it| by_folder(survey, &dirs, it)),
+    );
     // These come with their language, so one package is reason enough for the whole project.
     for (language, tool, manifest) in [
         (Language::Rust, &RUSTFMT, "Cargo.toml"),
@@ -105,6 +116,7 @@ pub fn propose(survey: &Survey, detected: &mut Detected) {
             dir,
             run,
             source: entry.source,
+            waits_for_push: false,
         };
         detected.propose(survey, proposal, &steps);
     }
@@ -176,6 +188,8 @@ fn command(survey: &Survey, entry: &Entry) -> (String, Option<String>) {
         _ if entry.tool == &RUSTFMT && survey.runs(&RUSTFMT).any(is_nightly) => {
             return ("rustfmt +nightly {file}".into(), None);
         }
+        // These look for their settings where they start.
+        _ if WHERE_RUN.contains(&entry.tool) => run.to_owned(),
         _ => return (run.to_owned(), None),
     };
     (line, (!dir.is_empty()).then(|| dir.clone()))
@@ -216,6 +230,12 @@ fn objection(survey: &Survey, entry: &Entry) -> Option<String> {
         .any(|it| it.language == Language::Node && !it.is_beside);
     if entry.tool == &PRETTIER && has_ci && !has_node {
         return Some("CI does not run it, and no package installs it".into());
+    }
+    // Other tools, such as ESLint's plugins, need the package and bring a style of their own.
+    let is_only_installed = entry.source.ends_with("package.json")
+        && survey.tree.data(&entry.dir, "package.json")["prettier"].is_null();
+    if entry.tool == &PRETTIER && has_ci && is_only_installed {
+        return Some("nothing runs it, and it has no settings".into());
     }
     let only_lints = entry.tool == &RUFF_FORMAT
         && ruff_settings(&survey.tree, &entry.dir)["format"].is_null()

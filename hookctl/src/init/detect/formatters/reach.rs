@@ -20,7 +20,9 @@ const MOST_FOLDERS: usize = 8;
 /// is known, or if one of them takes every file.
 pub(super) fn limit(survey: &Survey, tool: &Tool, names: &str) -> Option<(Vec<String>, String)> {
     let mut uses = Vec::new();
-    for (sighting, step) in survey.runs(tool) {
+    // A script that only passes its arguments on names no files.
+    let names_files = |it: &(&Sighting, &Step)| !it.1.args.is_empty() || !it.0.filter.is_empty();
+    for (sighting, step) in survey.runs(tool).filter(names_files) {
         let globs = of_use(survey, tool, sighting, step);
         let within = |glob: &String| narrowed(glob, names);
         uses.push((Vec::from_iter(globs.iter().map(within)), &sighting.file));

@@ -57,6 +57,18 @@ pub const DOTNET: Tool = formatter(
     "dotnet format",
 );
 
+/// These are proposed only where the project is seen to run them.
+pub const WHERE_RUN: [&Tool; 4] = [
+    &formatter("py,pyi", "isort --quiet --filter-files {file}", "isort"),
+    &formatter(
+        "js,jsx,mjs,cjs,ts,tsx,mts,cts,css,json,md,toml,yml,yaml",
+        "dprint fmt --allow-no-files {file}",
+        "dprint",
+    ),
+    &formatter("ex,exs", "mix format {file}", "mix format"),
+    &formatter("dart", "dart format {file}", "dart format"),
+];
+
 /// A tool, and the file that shows it, from the project's root.
 pub type Found = Option<(&'static Tool, String)>;
 

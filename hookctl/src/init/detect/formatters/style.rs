@@ -7,11 +7,14 @@ use crate::init::detect::tree::{lists, quoted};
 
 /// A program, its switches, and its flags that take a value.
 #[rustfmt::skip]
-const FLAGS: [(&str, &str, &str); 5] = [
+const FLAGS: [(&str, &str, &str); 8] = [
     ("prettier", "--single-quote --no-semi --use-tabs --no-bracket-spacing", "--config --ignore-path --print-width --tab-width --trailing-comma --arrow-parens --prose-wrap"),
     ("oxfmt", "", "-c --config --ignore-path"),
     ("biome", "", "--config-path"),
     ("black", "-S --skip-string-normalization -C --skip-magic-trailing-comma --preview", "--config -l --line-length -t --target-version"),
+    ("isort", "", "--profile --settings-path --sp -l --line-length"),
+    ("dprint", "", "-c --config"),
+    ("dart", "", "-l --line-length"),
     ("ruff", "--preview", "--config --line-length --target-version"),
 ];
 

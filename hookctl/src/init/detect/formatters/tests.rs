@@ -190,6 +190,12 @@ fn a_formatter_keeps_to_the_files_that_the_project_gives_it() {
             "src/a.md",
             "src/a.py",
         ),
+        (
+            "package.json",
+            &script("prettier -c src || prettier $@"),
+            "src/a.md",
+            "a.md",
+        ),
         ("package.json", staged, "src/a.ts", "a.md"),
         ("lefthook.yml", lefthook, "src/a.css", "a.md"),
     ] {
@@ -207,12 +213,18 @@ fn a_formatter_that_the_project_does_not_run_is_left_out() {
         (".prettierrc", ""),
         ("package.json", r#"{"scripts": {"fmt": "dprint fmt"}}"#),
     ];
-    assert_eq!(tools_for(&changed, "a.ts"), "");
+    assert_eq!(tools_for(&changed, "a.ts"), "dprint");
     let ci = (
         ".github/workflows/ci.yml",
         "on: push\njobs: {a: {steps: [{run: make}]}}",
     );
     assert_eq!(tools_for(&[ci, (".prettierrc", "")], "a.ts"), "");
+    let installed = ("package.json", r#"{"devDependencies": {"prettier": "3"}}"#);
+    assert_eq!(tools_for(&[ci, installed], "a.ts"), "");
+    assert_eq!(
+        tools_for(&[ci, installed, (".prettierrc", "")], "a.ts"),
+        "prettier"
+    );
     assert_eq!(tools_for(&[ci, ("A.csproj", "")], "A.cs"), "");
     assert_eq!(
         tools_for(&[ci, ("A.csproj", ""), (".editorconfig", "")], "A.cs"),
@@ -257,11 +269,48 @@ fn a_style_that_is_set_by_flags_is_kept() {
             "black --quiet -S -l 100 {file}",
         ),
         (
+            ".pre-commit-config.yaml",
+            "repos: [{hooks: [{id: isort, args: [--profile, black]}]}]",
+            "isort --quiet --filter-files --profile black {file}",
+        ),
+        (
+            ".gitlab-ci.yml",
+            "a: {script: [dart format -l 120 .]}",
+            "dart format -l 120 {file}",
+        ),
+        (
             "package.json",
             r#"{"scripts": {"fmt": "oxfmt --check --config='my style.json'"}}"#,
             "oxfmt --no-error-on-unmatched-pattern '--config=my style.json' {file}",
         ),
     ] {
         assert_eq!(Detected::with(&[(file, text)]).proposals[0].run, expected);
+    }
+}
+
+#[test]
+fn mix_formats_in_its_project_and_only_where_the_project_runs_it() {
+    let project = ("server/mix.exs", "");
+    assert_eq!(tools_for(&[project], "server/a.ex"), "");
+    let ci = (
+        ".gitlab-ci.yml",
+        "a: {script: [cd server, mix format --check-formatted]}",
+    );
+    assert_eq!(tools_for(&[project, ci], "server/a.ex"), "mix");
+    let found = Detected::with(&[project, ci]).proposals;
+    assert_eq!(found[0].dir.as_deref(), Some("server"));
+}
+
+#[test]
+fn rustfmt_is_the_nightly_one_where_ci_formats_with_that() {
+    for (version, expected) in [
+        ("nightly", "rustfmt +nightly {file}"),
+        ("stable", "rustfmt {file}"),
+    ] {
+        let ci = format!(
+            "on: push\njobs: {{a: {{steps: [{{uses: a/rust-toolchain@{version}}}, {{run: cargo fmt}}]}}}}"
+        );
+        let found = Detected::with(&[("Cargo.toml", ""), (".github/workflows/ci.yml", &ci)]);
+        assert_eq!(found.proposals[0].run, expected);
     }
 }

@@ -1,8 +1,9 @@
 //! Maven, Gradle and .NET, whose build files hold the tests of all modules.
 
 use super::{Usual, usual};
-use crate::init::detect::commands::purpose::Objection;
-use crate::init::detect::tree::{Tree, quoted, split, upwards};
+use crate::init::detect::commands::extent::{dotnet_tests, is_dotnet_project};
+use crate::init::detect::commands::purpose::words;
+use crate::init::detect::tree::{Tree, quoted, upwards};
 
 pub(super) fn jvm(tree: &Tree, dir: &str) -> Vec<Usual> {
     let Some(file) = tree.first_of(
@@ -25,74 +26,73 @@ pub(super) fn jvm(tree: &Tree, dir: &str) -> Vec<Usual> {
         is_module && tree.text(dir, path).contains("kotlin(\"jvm\")")
     };
     let has_plain = tree.below(dir).any(is_plain);
-    let multiplatform = if has_plain { "jvmTest test" } else { "jvmTest" };
-    let (program, wrapper, tasks): (_, _, &[_]) = match file {
-        "pom.xml" => (
-            "mvn",
-            "mvnw",
-            &[
-                ("spotless-maven-plugin", "-B spotless:check"),
-                ("", "-B test"),
-            ],
-        ),
-        _ => (
-            "gradle",
-            "gradlew",
-            &[
-                ("diffplug.spotless", "spotlessCheck"),
-                ("jlleitschuh.gradle.ktlint", "ktlintCheck"),
-                ("arturbosch.detekt", "detekt"),
-                ("multiplatform", multiplatform),
-                ("", "test"),
-            ],
-        ),
+    let program = |name: &str, wrapper| match tree.has(dir, wrapper) {
+        true => format!("./{wrapper}"),
+        false => name.to_owned(),
     };
-    let program = if tree.has(dir, wrapper) {
-        format!("./{wrapper}")
+    let (program, linters, tests) = if file == "pom.xml" {
+        let linters = maven_linters(&build);
+        (program("mvn", "mvnw") + " -B", linters, "test")
     } else {
-        program.into()
+        let tests = match build.contains("multiplatform") {
+            true if has_plain => "jvmTest test",
+            true => "jvmTest",
+            false => "test",
+        };
+        (program("gradle", "gradlew"), gradle_linters(&build), tests)
     };
-    let used = tasks.iter().filter(|(plugin, _)| build.contains(plugin));
-    used.map(|(_, task)| usual(file, &format!("{program} {task}")))
-        .collect()
+    let goals = [&*linters.join(" "), tests].map(String::from);
+    let goals = goals.iter().filter(|it| !it.is_empty());
+    Vec::from_iter(goals.map(|goals| usual(file, &format!("{program} {goals}"))))
 }
 
-/// In lower case.
-const MARKS_OF_TESTS: [&str; 6] = [
-    "microsoft.net.test.sdk",
-    "<istestproject>true",
-    "\"mstest",
-    "\"nunit\"",
-    "\"tunit\"",
-    "\"xunit",
-];
+fn maven_linters(build: &str) -> Vec<&'static str> {
+    // Started by itself, Checkstyle does not see the settings of an execution.
+    let is_set_up = |plugin: &str| {
+        let plugin = plugin.split("</plugin>").next().unwrap_or_default();
+        let parts = plugin.split("executions>").collect::<Vec<_>>();
+        let mut outside = parts.iter().step_by(2);
+        plugin.contains("<goal>check</goal>")
+            && outside.any(|it| it.contains("<configLocation>") || it.contains("<checkstyleRules>"))
+    };
+    let has_checkstyle = (build.split("maven-checkstyle-plugin<").skip(1)).any(is_set_up);
+    let goals = [
+        build
+            .contains("spotless-maven-plugin")
+            .then_some("spotless:check"),
+        has_checkstyle.then_some("checkstyle:check"),
+    ];
+    goals.into_iter().flatten().collect()
+}
+
+/// The tasks of the linters whose plugins the build files name.
+fn gradle_linters(build: &str) -> Vec<&'static str> {
+    let plugins = [
+        ("diffplug.spotless", "spotlessCheck"),
+        ("jlleitschuh.gradle.ktlint", "ktlintCheck"),
+        ("jmailen.kotlinter", "lintKotlin"),
+        ("arturbosch.detekt", "detekt"),
+    ];
+    let used = plugins.into_iter().filter(|it| build.contains(it.0));
+    let applies = |line: &str| {
+        let line = words(line).join(" ");
+        ["id checkstyle", "apply plugin checkstyle", "checkstyle"].contains(&&*line)
+    };
+    // Checkstyle makes its tasks for Java's source sets, and Android has none of those.
+    let has_checkstyle = !build.contains("com.android") && build.lines().any(applies);
+    let checkstyle = has_checkstyle.then_some("checkstyleMain");
+    used.map(|it| it.1).chain(checkstyle).collect()
+}
 
 /// The solution's tests, or its unit test projects if it has others too. Without any, its build.
 pub(super) fn dotnet(tree: &Tree, dir: &str) -> Vec<Usual> {
-    let ends_with = |path: &str, ends: &[&str]| ends.iter().any(|end| path.ends_with(end));
-    let is_project = |path: &&str| ends_with(path, &[".csproj", ".fsproj", ".vbproj"]);
-    let mut here = tree.below(dir).filter(|path| !path.contains('/'));
-    let here: Vec<_> = here
-        .by_ref()
-        .filter(|it| is_project(it) || ends_with(it, &[".sln", ".slnx"]))
-        .collect();
-    let Some(file) = here.iter().min_by_key(|it| (is_project(it), it.len())) else {
+    let is_solution = |path: &str| path.ends_with(".sln") || path.ends_with(".slnx");
+    let here = tree.below(dir).filter(|path| !path.contains('/'));
+    let here = Vec::from_iter(here.filter(|it| is_dotnet_project(it) || is_solution(it)));
+    let Some(file) = here.iter().min_by_key(|it| (!is_solution(it), it.len())) else {
         return Vec::new();
     };
-    // The name counts too, because a `Directory.Build.props` often holds the test packages.
-    let is_tests = |path: &&str| {
-        let text = tree.text(dir, path).to_lowercase();
-        !text.contains("<istestproject>false")
-            && (path.contains("Tests.") || MARKS_OF_TESTS.iter().any(|mark| text.contains(mark)))
-    };
-    let tests: Vec<_> = tree
-        .below(dir)
-        .filter(is_project)
-        .filter(is_tests)
-        .collect();
-    let is_unit =
-        |path: &&&str| !Objection::named(split(path).1).is_some_and(Objection::is_other_suite);
-    let units: Vec<_> = tests.iter().filter(is_unit).collect();
+    let (units, others) = dotnet_tests(tree, dir);
     // `dotnet` refuses to choose between two such files in a folder.
     let named = if here.len() > 1 {
         format!(" {}", quoted(&format!("./{file}")))
@@ -106,10 +106,10 @@ pub(super) fn dotnet(tree: &Tree, dir: &str) -> Vec<Usual> {
     let flag = |flag| if is_new_runner { flag } else { "" };
     let line = match units.len() {
         0 => format!("dotnet build{named}"),
-        all if all == tests.len() && named.is_empty() => "dotnet test".into(),
-        all if all == tests.len() => format!("dotnet test{}{named}", flag(" --solution")),
+        _ if others.is_empty() && named.is_empty() => "dotnet test".into(),
+        _ if others.is_empty() => format!("dotnet test{}{named}", flag(" --solution")),
         _ => {
-            let test = |path: &&&str| format!("dotnet test{} {}", flag(" --project"), quoted(path));
+            let test = |path: &&str| format!("dotnet test{} {}", flag(" --project"), quoted(path));
             Vec::from_iter(units.iter().map(test)).join(" && ")
         }
     };

@@ -10,8 +10,9 @@ use self::node::node;
 use self::python::python;
 use super::{Origin, Sighting};
 use crate::init::detect::Survey;
+use crate::init::detect::commands::purpose::words;
 use crate::init::detect::packages::{Language, Package};
-use crate::init::detect::tree::{Tree, join};
+use crate::init::detect::tree::{Tree, join, split};
 
 /// A file that shows the tool, and the tool's command.
 type Usual = (String, String);
@@ -86,15 +87,21 @@ fn rust(survey: &Survey, dir: &str) -> Vec<Usual> {
 }
 
 fn ruby(tree: &Tree, dir: &str) -> Vec<Usual> {
-    let has_tests = tree
-        .below(&join(dir, "test"))
-        .any(|path| path.ends_with(".rb"));
-    match tree
-        .first_of(dir, "bin/rails Rakefile")
-        .filter(|_| has_tests)
-    {
-        Some("Rakefile") => vec![usual("Rakefile", "rake test")],
-        Some(rails) => vec![usual(rails, "bin/rails test")],
+    let is_test = |path: &str| path.ends_with("_test.rb") || split(path).1.starts_with("test_");
+    let has_tests = tree.below(&join(dir, "test")).any(is_test);
+    let rakefile = tree.text(dir, "Rakefile");
+    // Minitest's task is named `test` unless the Rakefile says otherwise, and may read `spec` too.
+    let names = rakefile.lines().filter_map(|it| it.split_once("TestTask."));
+    let mut names = names.map(|it| words(it.1.split(['|', '{']).next().unwrap_or_default()));
+    let task = names.find_map(|words| match words.get(1).map_or("do", String::as_str) {
+        "do" | "test" => Some("rake test"),
+        "spec" => Some("rake spec"),
+        _ => None,
+    });
+    match task {
+        _ if has_tests && tree.has(dir, "bin/rails") => vec![usual("bin/rails", "bin/rails test")],
+        Some(task) => vec![usual("Rakefile", task)],
+        None if has_tests && !rakefile.is_empty() => vec![usual("Rakefile", "rake test")],
         None => Vec::new(),
     }
 }

@@ -44,6 +44,8 @@ fn in_each_member(survey: &Survey, dir: &str, script: &str) -> String {
         String::from_iter(folders.iter().map(filter))
     };
     let runner = node_runner(tree, dir);
+    let is_test = |path: &str| path.contains(".test.") || path.contains(".spec.");
+    let is_nx_target = || script == "lint" || (script == "test" && tree.below(dir).any(is_test));
     match node_manager(tree, dir) {
         _ if tree.data(dir, "turbo.json")["tasks"].get(script).is_some() => {
             format!(
@@ -51,7 +53,7 @@ fn in_each_member(survey: &Survey, dir: &str, script: &str) -> String {
                 each("--filter", "./", "/**")
             )
         }
-        _ if tree.has(dir, "nx.json") && ["lint", "test"].contains(&script) => {
+        _ if tree.has(dir, "nx.json") && is_nx_target() => {
             format!("{runner} nx run-many -t {script}")
         }
         "pnpm" => format!("pnpm -r{} run {script}", each("--filter", "./", "/**")),

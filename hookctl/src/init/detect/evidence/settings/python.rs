@@ -2,6 +2,7 @@
 
 use super::{Usual, usual};
 use crate::init::detect::Survey;
+use crate::init::detect::commands::purpose::has_word;
 use crate::init::detect::commands::spelling::is_pytest_file;
 use crate::init::detect::environments::{requires, ruff_settings};
 use crate::init::detect::packages::Language;
@@ -63,6 +64,9 @@ pub(super) fn python(survey: &Survey, dir: &str) -> Vec<Usual> {
         text.contains("import pytest") || text.lines().any(|line| line.starts_with("def test"))
     };
     let has_settings = tool["pytest"].is_object() || tree.has(dir, "pytest.ini");
+    let managers = tree.below(dir).filter(|it| split(it).1 == "manage.py");
+    let is_near = |path: &&str| !has_word(path, "example examples demo test tests");
+    let manager = (managers.filter(is_own).filter(is_near)).min_by_key(|it| it.len());
     let mut own = tests.iter().copied().filter(is_own).peekable();
     if own.peek().is_some()
         && (has_settings || is_required("pytest") || own.any(|it| is_for_pytest(&it)))
@@ -85,8 +89,11 @@ pub(super) fn python(survey: &Survey, dir: &str) -> Vec<Usual> {
             .collect();
         others.dedup();
         found.push(usual(file, &format!("pytest{}", others.concat())));
-    } else if tree.has(dir, "manage.py") {
-        found.push(usual("manage.py", "python manage.py test"));
+    } else if let Some(manager) = manager {
+        // Django looks for tests below the folder that it is started in.
+        let folder = quoted(&join(".", split(manager).0));
+        let line = format!("cd {folder} && python manage.py test");
+        found.push(usual(manager, &line));
     } else if has_settings && tests.is_empty() {
         found.push(usual(file, "pytest"));
     }
