@@ -124,10 +124,17 @@ impl Packages {
                 let last_word = part.rsplit(['-', '_']).next().unwrap_or_default();
                 lists(BESIDE_THE_PRODUCT, last_word) || part.starts_with(['.', '_'])
             };
+            // Nx finds its projects by itself.
+            let of_nx = upwards(dir).skip(1).find(|outer| {
+                language == Language::Node
+                    && tree.has(dir, "project.json")
+                    && tree.has(outer, "nx.json")
+            });
+            let workspace = workspaces.iter().find(holds_it).map(|it| it.0).or(of_nx);
             packages.push(Package {
                 language,
                 dir: dir.to_owned(),
-                workspace: workspaces.iter().find(holds_it).map(|it| it.0.to_owned()),
+                workspace: workspace.map(String::from),
                 is_beside: dir.split('/').any(is_beside),
             });
             workspaces.extend(members.map(|members| (dir, language, members)));
@@ -186,11 +193,7 @@ fn members(tree: &Tree, dir: &str, language: Language) -> Option<Globs> {
             let listed = tree.data(dir, "package.json")["workspaces"].take();
             let pnpm = tree.data(dir, "pnpm-workspace.yaml")["packages"].take();
             let lerna = tree.data(dir, "lerna.json")["packages"].take();
-            match [&listed, &pnpm, &lerna].iter().all(|it| it.is_null()) {
-                // Nx finds its projects by itself.
-                true if tree.has(dir, "nx.json") => return Globs::new(["*"]).ok(),
-                _ => vec![listed["packages"].clone(), listed, pnpm, lerna],
-            }
+            vec![listed["packages"].clone(), listed, pnpm, lerna]
         }
         // `go test ./...` stops at the edge of a module.
         Language::Go => return None,

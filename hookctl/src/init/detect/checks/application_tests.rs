@@ -255,8 +255,21 @@ fn gradle_s_tasks_are_known_with_their_modules_and_variants() {
     );
     let plugins = "plugins {\n  id 'checkstyle'\n  id 'com.diffplug.spotless'\n}";
     assert_eq!(
-        lines(&[("build.gradle", plugins), wrapper]),
-        ["./gradlew spotlessCheck checkstyleMain", "./gradlew test"]
+        lines(&[
+            ("build.gradle", plugins),
+            wrapper,
+            (WORKFLOW, &workflow(&["./gradlew build"]))
+        ]),
+        [
+            "./gradlew spotlessCheck",
+            "./gradlew checkstyleMain",
+            "./gradlew test"
+        ]
+    );
+    let ci = workflow(&["./gradlew assemble testPlayDebugUnitTest testDebugUnitTest"]);
+    assert_eq!(
+        lines(&[("build.gradle", ""), (WORKFLOW, &ci), wrapper]),
+        ["./gradlew testPlayDebugUnitTest testDebugUnitTest"]
     );
 }
 
@@ -353,6 +366,7 @@ fn a_folder_that_is_no_project_of_its_own_gets_no_checks_of_its_own() {
         ),
         ("nx.json", ""),
         ("libs/a/package.json", "{}"),
+        ("libs/a/project.json", "{}"),
         ("libs/a/eslint.config.js", ""),
     ];
     assert_eq!(lines(&nx), ["npm run lint"]);
@@ -487,4 +501,77 @@ fn what_only_ci_has_is_kept_out_of_a_test_command() {
         lines(&[("setup.py", ""), UV, makefile]),
         ["uv run make test"]
     );
+}
+
+#[test]
+fn a_test_runner_behind_a_wrapper_still_shows_that_its_tests_need_services() {
+    let php = [("composer.json", ""), ("phpunit.xml", "")];
+    let ruby = [("Gemfile", ""), (".rspec", "")];
+    for (project, line, waits) in [
+        (php, "php8.3 vendor/bin/phpunit", true),
+        (ruby, "bin/parallel_rspec", true),
+        (ruby, "rake knapsack:rspec", true),
+        (ruby, "gem install rspec", false),
+    ] {
+        let ci = workflow(&["docker compose up -d", line]);
+        let found = before_a_push(&[project[0], project[1], (WORKFLOW, &ci)]);
+        assert_eq!(found.len(), usize::from(waits), "{line}");
+    }
+}
+
+#[test]
+fn a_workflow_s_name_tells_what_its_tests_are() {
+    let scripts = ("package.json", &*package(json!({"test": "jest"})));
+    let ci = workflow(&["npm test"]);
+    let e2e = (".github/workflows/e2e.yml", &*ci);
+    assert_eq!(lines(&[scripts, e2e]), [""; 0]);
+    assert_eq!(lines(&[scripts, e2e, (WORKFLOW, &ci)]), ["npm test"]);
+    let both = workflow(&["npm test", "playwright test"]);
+    assert_eq!(lines(&[scripts, (e2e.0, &both)]), ["npm test"]);
+    let main = (
+        ".github/workflows/continuous-integration.yml",
+        &*workflow(&["go test -race ./..."]),
+    );
+    assert_eq!(lines(&[GO, main])[1], "go test -race ./...");
+}
+
+#[test]
+fn settings_give_a_line_that_works_in_the_project() {
+    let ci = workflow(&["npx nx run-many --target lint --exclude=old,older"]);
+    let nx = [
+        ("package.json", "{}"),
+        ("nx.json", ""),
+        ("eslint.config.js", ""),
+        ("libs/a/package.json", "{}"),
+        ("libs/a/project.json", "{}"),
+        (WORKFLOW, &ci),
+    ];
+    let tox = "[testenv]\nsetenv =\n  DJANGO_SETTINGS_MODULE = tests.site\ncommands = pytest";
+    let gems = "gem 'rspec'\ngroup :extra, optional: true do\n  gem 'rubocop'\nend";
+    let names = [
+        "A.sln",
+        "A.Tests.csproj",
+        "B.Tests.csproj",
+        "C.Tests.csproj",
+        "D.Tests.csproj",
+        "t/E2E.Tests.csproj",
+    ];
+    let projects: [(Files, &str); 4] = [
+        (&nx, "npx --no -- nx run-many -t lint --exclude=old,older"),
+        (
+            &[("tox.ini", tox), UV],
+            "DJANGO_SETTINGS_MODULE=tests.site uv run pytest",
+        ),
+        (
+            &[("Gemfile", gems), (".rubocop.yml", ""), (".rspec", "")],
+            "bundle exec rspec",
+        ),
+        (
+            &names.map(|it| (it, "")),
+            "dotnet test ./A.sln --filter 'FullyQualifiedName!~E2E.Tests'",
+        ),
+    ];
+    for (files, expected) in projects {
+        assert_eq!(lines(files), [expected]);
+    }
 }

@@ -70,7 +70,8 @@ pub struct Candidate {
 pub fn all(survey: &Survey) -> Vec<Candidate> {
     let mut found = Vec::new();
     let sightings = survey.sightings.iter();
-    for sighting in sightings.filter(|it| it.origin != Origin::Advisory) {
+    for sighting in sightings.filter(|it| !matches!(it.origin, Origin::Advisory | Origin::EndToEnd))
+    {
         if let Origin::Task(name) = &sighting.origin {
             found.push(task(survey, sighting, name));
         }
@@ -114,7 +115,7 @@ impl Candidate {
             it.is_narrow() || it.is_share(&survey.tree) || is_one_crate(it) || is_one_project(it)
         });
         let beside_the_code = "stylelint, erb_lint, erblint, haml-lint, slim-lint, herb";
-        let may_fail = checks.clone().any(|it| may_fail(survey, it));
+        let by_place = checks.clone().find_map(|it| objection_by_place(survey, it));
         let objection = steps.iter().flat_map(Step::objections).min();
         let rank = rank
             + EACH_OTHER_ROLE * (roles.len().max(1) as i32 - 1)
@@ -130,7 +131,7 @@ impl Candidate {
             source: sighting.file.clone(),
             rank,
             duties,
-            objection: objection.or(may_fail.then_some(Objection::MayFail)),
+            objection: objection.or(by_place),
             origin: sighting.origin.clone(),
             is_task: false,
             is_enforced: is_enforced(survey, &sighting.origin),
@@ -188,17 +189,23 @@ fn is_enforced(survey: &Survey, origin: &Origin) -> bool {
     !name.is_empty() && words.any(|word| word.strip_prefix("-e").unwrap_or(word) == name)
 }
 
-/// Whether the project runs this linter or type checker only for advice, as it does while the code
-/// is not yet clean.
-fn may_fail(survey: &Survey, step: &Step) -> bool {
+/// What speaks against a tool because of the only place where the project runs it: a linter may be
+/// there for advice while the code is not yet clean, and tests may need a deployment.
+fn objection_by_place(survey: &Survey, step: &Step) -> Option<Objection> {
+    let is_tests = step.role() == Some(Role::Tests);
     let is_in = |origin| {
-        let mut steps = survey.steps_of(&origin);
-        steps.any(|it| it.job == step.job && it.includes(step) && it.dir == step.dir)
+        let mut steps = survey
+            .steps_of(&origin)
+            .filter(|it| it.job == step.job && it.dir == step.dir);
+        steps.any(|it| it.includes(step) && (!is_tests || it.operands().eq(step.operands())))
     };
-    step.role() != Some(Role::Tests)
-        && is_in(Origin::Advisory)
-        && !is_in(Origin::Ci)
-        && !is_in(Origin::GitHook)
+    let (place, objection) = match is_tests {
+        // Other languages choose such tests by a variable, and run the rest with the same line.
+        true if step.language != Language::Node => return None,
+        true => (Origin::EndToEnd, Objection::EndToEnd),
+        false => (Origin::Advisory, Objection::MayFail),
+    };
+    (is_in(place) && !is_in(Origin::Ci) && !is_in(Origin::GitHook)).then_some(objection)
 }
 
 /// Of Cargo's many variants in one workflow, the one that builds the most needs the least setting up.
@@ -342,6 +349,11 @@ fn by_settings(survey: &Survey, mut sighting: Sighting) -> Option<Candidate> {
     {
         let mut found = tool(survey, &sighting, step)?;
         found.rank = SETTINGS;
+        // A whole build runs the linters among its plugins.
+        let is_whole_build =
+            |it: &Step| it.program == step.program && it.has("build check verify install");
+        found.is_enforced =
+            step.language == Language::Jvm && survey.steps_of(&Origin::Ci).any(is_whole_build);
         // pytest exits with 5 while there is no test yet.
         if step.program == "pytest" && !survey.tree.below(&step.dir).any(is_pytest_file) {
             found.run += " || test $? = 5";
@@ -353,6 +365,9 @@ fn by_settings(survey: &Survey, mut sighting: Sighting) -> Option<Candidate> {
     if let Some(task) = sighting.steps[0].tasks.first() {
         // Whatever speaks against it speaks against each member's own script too.
         found.rank = found.rank.max(1);
+        if task.file.ends_with("nx.json") {
+            found.rank = SETTINGS;
+        }
         found.source = format!("`{}` in the members of the workspace", task.name);
     } else {
         found.rank = SETTINGS;

@@ -97,6 +97,9 @@ pub fn propose(survey: &Survey, detected: &mut Detected) {
                     "it starts no known linter, type checker or test runner",
                 );
             }
+            None if is_whole && candidate.duties.is_empty() => {
+                leave_out(candidate, "no package of the project installs it");
+            }
             None if is_whole && candidate.origin != Origin::Settings => {
                 leave_out(candidate, "another command was chosen for this job")
             }

@@ -92,6 +92,17 @@ impl Step {
                 let goal = self.operands().next().unwrap_or("test");
                 (Role::named(goal) == Some(Role::Tests)).then_some(Language::Ruby)
             }
+            _ if self.job == Job::Unknown && self.objection.is_none() => {
+                let runners = [
+                    ("rspec", Language::Ruby),
+                    ("pytest", Language::Python),
+                    ("phpunit pest", Language::Php),
+                ];
+                let first = self.operands().next().filter(|it| it.contains('/'));
+                let names = [&self.program, split(first.unwrap_or_default()).1].join(" ");
+                let named = runners.into_iter().find(|it| has_word(&names, it.0));
+                named.map(|it| it.1)
+            }
             _ => None,
         }
     }

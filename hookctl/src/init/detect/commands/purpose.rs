@@ -48,7 +48,7 @@ impl Role {
     pub fn named(name: &str) -> Option<Self> {
         let types = "types type typecheck typechecks typing typescript tsc mypy pyright";
         let lint = "lint lints linter linting eslint clippy vet rubocop ruff";
-        let tests = "test tests spec specs unit unittest unittests pytest jest vitest";
+        let tests = "test tests spec specs unit unittest unittests pytest rspec jest vitest";
         let roles = [
             (Self::Types, types),
             (Self::Lint, lint),
@@ -84,8 +84,9 @@ impl Role {
 
 impl Objection {
     pub fn named(name: &str) -> Option<Self> {
-        // In the name of a .NET project, this is a namespace.
-        let name = name.replace("System.", "");
+        // Neither .NET's namespace nor what CI stands for is a kind of suite.
+        let name = words(&name.replace("System.", "")).join(" ");
+        let name = name.replace("continuous integration", "");
         let found = OBJECTIONS.iter().find(|(_, words)| has_word(&name, words));
         found.map(|(objection, _)| *objection)
     }

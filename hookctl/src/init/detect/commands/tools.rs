@@ -224,6 +224,7 @@ impl Step {
     }
 
     /// Gradle, Maven and Rake take several goals at once, and each is judged by itself.
+    /// Gradle's goals for tests stay together, because each may stand for other modules.
     pub(super) fn by_goal(self) -> Vec<Self> {
         if !self.is_any("gradle, mvn, rake, rails")
             || self.operands().count() < 2
@@ -232,20 +233,24 @@ impl Step {
             return vec![self];
         }
         let is_flag = |word: &Word| word.text().starts_with('-');
-        let alone = |goal: &Word| {
+        let with = |goals: &[&Word]| {
             let mut step = self.clone();
             // A flag without `=` may own the word after it.
-            step.args
-                .retain(|word| word == goal || (is_flag(word) && word.text().contains('=')));
+            step.args.retain(|word| {
+                goals.contains(&word) || (is_flag(word) && word.text().contains('='))
+            });
             (step.language, step.job) = step.look_up();
             step.objection = step.own_objection();
             step
         };
-        self.args
-            .iter()
-            .filter(|word| !is_flag(word))
-            .map(alone)
-            .collect()
+        let tests_all = |goal: &&Word| {
+            let step = with(&[goal]);
+            step.is_any("gradle test, gradle jvmTest") && !step.is_narrow()
+        };
+        let goals = self.args.iter().filter(|word| !is_flag(word));
+        let (tests, others): (Vec<_>, Vec<_>) = goals.partition(tests_all);
+        let groups = others.chunks(1).chain([&tests[..]]);
+        groups.filter(|it| !it.is_empty()).map(with).collect()
     }
 
     /// The flag without which a test runner waits for changes.

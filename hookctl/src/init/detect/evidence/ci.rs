@@ -8,6 +8,7 @@ use serde_json::Value;
 
 use super::{Origin, Sighting, matrix, services};
 use crate::init::detect::Survey;
+use crate::init::detect::commands::Step;
 use crate::init::detect::commands::purpose::{Objection, Role, has_word};
 use crate::init::detect::tree::{Tree, entries, follow, items, lists, quoted, split, texts};
 
@@ -82,15 +83,26 @@ fn workflow(survey: &Survey, file: &str, workflow: &Value) -> Vec<Sighting> {
             .is_none();
     let events = events.filter(|event| *event != "push" || !is_release);
     let mut events = events.chain(texts(&workflow["on"]));
-    if !events.any(|event| lists(ON_A_CHANGE, event)) || is_elsewhere(split(file).1) {
-        return Vec::new();
-    }
+    let counts = events.any(|event| lists(ON_A_CHANGE, event)) && !is_elsewhere(split(file).1);
     let is_foreign =
         |step: &Value| step["with"]["repository"].is_string() && step["with"]["path"].is_null();
-    let jobs = entries(&workflow["jobs"])
-        .filter(|(name, job)| !is_elsewhere(name) && !items(&job["steps"]).any(is_foreign));
-    jobs.flat_map(|(_, it)| job(survey, file, it, workflow))
-        .collect()
+    let mut found = Vec::new();
+    for (name, it) in entries(&workflow["jobs"]) {
+        if has_word(name, "e2e") || has_word(split(file).1, "e2e") {
+            let mut own = job(survey, file, it, workflow);
+            let steps = own.iter().flat_map(|it| &it.steps);
+            if !steps
+                .flat_map(Step::objections)
+                .any(Objection::is_other_suite)
+            {
+                own.iter_mut().for_each(|it| it.origin = Origin::EndToEnd);
+                found.extend(own);
+            }
+        } else if counts && !is_elsewhere(name) && !items(&it["steps"]).any(is_foreign) {
+            found.extend(job(survey, file, it, workflow));
+        }
+    }
+    found
 }
 
 fn job(survey: &Survey, file: &str, job: &Value, workflow: &Value) -> Vec<Sighting> {

@@ -19,6 +19,8 @@ pub enum Origin {
     Ci,
     /// A step of CI that is allowed to fail.
     Advisory,
+    /// A step of a job of CI that is named as end-to-end, and starts no such suite by name.
+    EndToEnd,
     GitHook,
     /// The task of this name.
     Task(String),

@@ -1,5 +1,7 @@
 //! The commands of tox's environments. tox itself builds environments, so only its tools are proposed.
 
+use std::collections::BTreeSet;
+
 use serde_json::Value;
 
 use super::ci::is_elsewhere;
@@ -16,17 +18,31 @@ pub(super) fn commands(tree: &Tree, dir: &str) -> Vec<Sighting> {
     ];
     let mut found = Vec::new();
     for (file, lines) in files {
+        let django = django_settings(&tree.text(dir, file)).filter(|_| file == "tox.ini");
+        let django = django.unwrap_or_default();
         let lines = lines.iter().filter(|(name, _)| !is_elsewhere(name));
         found.extend(lines.map(|(name, line)| {
             Sighting::new(
                 Origin::Environment(name.clone()),
                 &join(dir, file),
                 dir,
-                line,
+                format!("{django}{line}"),
             )
         }));
     }
     found
+}
+
+/// A line that names Django's settings, if all environments have the same.
+fn django_settings(text: &str) -> Option<String> {
+    let lines = text.lines().map(|line| line.replace([' ', '\t'], ""));
+    let values =
+        lines.filter_map(|it| Some(it.strip_prefix("DJANGO_SETTINGS_MODULE=")?.to_owned()));
+    let values = BTreeSet::from_iter(values);
+    let value = values
+        .first()
+        .filter(|it| values.len() == 1 && !it.contains('{'))?;
+    Some(format!("export DJANGO_SETTINGS_MODULE={}\n", quoted(value)))
 }
 
 /// Each line, after the name of its environment. Those that hold for only some environments, as

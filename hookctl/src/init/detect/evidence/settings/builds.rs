@@ -3,7 +3,7 @@
 use super::{Usual, usual};
 use crate::init::detect::commands::extent::{dotnet_tests, is_dotnet_project};
 use crate::init::detect::commands::purpose::words;
-use crate::init::detect::tree::{Tree, quoted, upwards};
+use crate::init::detect::tree::{Tree, quoted, split, upwards};
 
 pub(super) fn jvm(tree: &Tree, dir: &str) -> Vec<Usual> {
     let Some(file) = tree.first_of(
@@ -41,8 +41,7 @@ pub(super) fn jvm(tree: &Tree, dir: &str) -> Vec<Usual> {
         };
         (program("gradle", "gradlew"), gradle_linters(&build), tests)
     };
-    let goals = [&*linters.join(" "), tests].map(String::from);
-    let goals = goals.iter().filter(|it| !it.is_empty());
+    let goals = linters.into_iter().chain([tests]);
     Vec::from_iter(goals.map(|goals| usual(file, &format!("{program} {goals}"))))
 }
 
@@ -84,6 +83,9 @@ fn gradle_linters(build: &str) -> Vec<&'static str> {
     used.map(|it| it.1).chain(checkstyle).collect()
 }
 
+/// More projects than this are not tested one by one.
+const MOST_PROJECTS: usize = 3;
+
 /// The solution's tests, or its unit test projects if it has others too. Without any, its build.
 pub(super) fn dotnet(tree: &Tree, dir: &str) -> Vec<Usual> {
     let is_solution = |path: &str| path.ends_with(".sln") || path.ends_with(".slnx");
@@ -108,6 +110,13 @@ pub(super) fn dotnet(tree: &Tree, dir: &str) -> Vec<Usual> {
         0 => format!("dotnet build{named}"),
         _ if others.is_empty() && named.is_empty() => "dotnet test".into(),
         _ if others.is_empty() => format!("dotnet test{}{named}", flag(" --solution")),
+        // One run is far quicker than many. A project's name is by custom its namespace.
+        count if count > MOST_PROJECTS && !is_new_runner => {
+            let name = |path: &str| Some(split(path).1.rsplit_once('.')?.0.to_owned());
+            let names = others.iter().filter_map(|path| name(path));
+            let filter = Vec::from_iter(names.map(|it| format!("FullyQualifiedName!~{it}")));
+            format!("dotnet test{named} --filter {}", quoted(&filter.join("&")))
+        }
         _ => {
             let test = |path: &&str| format!("dotnet test{} {}", flag(" --project"), quoted(path));
             Vec::from_iter(units.iter().map(test)).join(" && ")

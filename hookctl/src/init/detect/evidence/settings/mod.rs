@@ -10,7 +10,7 @@ use self::node::node;
 use self::python::python;
 use super::{Origin, Sighting};
 use crate::init::detect::Survey;
-use crate::init::detect::commands::purpose::words;
+use crate::init::detect::commands::purpose::{has_word, words};
 use crate::init::detect::packages::{Language, Package};
 use crate::init::detect::tree::{Tree, join, split};
 
@@ -50,6 +50,7 @@ pub fn commands(survey: &Survey, package: &Package) -> Vec<Sighting> {
         _ => Vec::new(),
     };
     let rows = BY_FILE.iter().filter(|row| row.0 == package.language);
+    let rows = rows.filter(|row| row.0 != Language::Ruby || !is_optional_gem(tree, dir, row.2));
     found.extend(rows.filter_map(|(_, files, line)| Some(usual(tree.first_of(dir, files)?, line))));
     let sighting =
         |(file, line): Usual| Sighting::new(Origin::Settings, &join(dir, &file), dir, line);
@@ -104,4 +105,11 @@ fn ruby(tree: &Tree, dir: &str) -> Vec<Usual> {
         None if has_tests && !rakefile.is_empty() => vec![usual("Rakefile", "rake test")],
         None => Vec::new(),
     }
+}
+
+/// Whether the Gemfile has a gem in a group that Bundler installs only on request.
+fn is_optional_gem(tree: &Tree, dir: &str, gem: &str) -> bool {
+    let text = tree.text(dir, "Gemfile");
+    let mut groups = text.split("optional: true").skip(1);
+    groups.any(|group| has_word(group.split("\nend").next().unwrap_or_default(), gem))
 }

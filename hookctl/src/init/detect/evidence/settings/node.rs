@@ -5,6 +5,7 @@ use std::collections::BTreeSet;
 use super::{Usual, usual};
 use crate::init::detect::Survey;
 use crate::init::detect::environments::{depends_on, is_modern_yarn, node_manager, node_runner};
+use crate::init::detect::evidence::{Origin, Sighting};
 use crate::init::detect::tree::{entries, quoted};
 
 /// The names that members give their main checks.
@@ -54,7 +55,18 @@ fn in_each_member(survey: &Survey, dir: &str, script: &str) -> String {
             )
         }
         _ if tree.has(dir, "nx.json") && is_nx_target() => {
-            format!("{runner} nx run-many -t {script}")
+            let mut in_ci = survey.sightings.iter().filter(|it| it.origin == Origin::Ci);
+            let words =
+                |it: &'_ Sighting| Vec::from_iter(it.line.split([' ', '=']).map(String::from));
+            let excepted = in_ci.find_map(|sighting| {
+                let words = words(sighting);
+                let at = words.iter().position(|it| it == "--exclude")?;
+                let projects = words.get(at + 1)?.trim().trim_matches(['"', '\'']);
+                (words.iter().any(|it| it == script) && !projects.contains('$'))
+                    .then(|| format!(" --exclude={}", quoted(projects)))
+            });
+            let excepted = excepted.unwrap_or_default();
+            format!("{runner} nx run-many -t {script}{excepted}")
         }
         "pnpm" => format!("pnpm -r{} run {script}", each("--filter", "./", "/**")),
         "bun" if folders.is_empty() => format!("bun run --filter '*' {script}"),
