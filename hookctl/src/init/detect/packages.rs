@@ -7,7 +7,7 @@ use hook_core::Globs;
 use super::tree::{Tree, follow, is_within, lists, split, texts, upwards};
 
 /// Folders whose packages show or serve the product, and are not the product.
-const BESIDE_THE_PRODUCT: &str = "example examples sample samples demo demos doc docs website site \
+const BESIDE_THE_PRODUCT: &str = "example examples sample samples demo demos doc docs website site www \
     bench benches benchmark benchmarks perf fuzz e2e test tests integration integrations \
     template templates playground playgrounds sandbox scripts tools hack ci \
     contrib packaging xtask tool script testing fixture e2etests";
@@ -122,7 +122,10 @@ impl Packages {
             let is_beside = |part: &str| {
                 let part = part.to_lowercase();
                 let last_word = part.rsplit(['-', '_']).next().unwrap_or_default();
-                lists(BESIDE_THE_PRODUCT, last_word) || part.starts_with(['.', '_'])
+                lists(BESIDE_THE_PRODUCT, last_word)
+                    || part.starts_with(['.', '_'])
+                    || part.starts_with("template-")
+                    || part.starts_with("example-")
             };
             // Nx finds its projects by itself.
             let of_nx = upwards(dir).skip(1).find(|outer| {

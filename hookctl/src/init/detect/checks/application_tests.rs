@@ -1,168 +1,9 @@
-//! What applications bring with them: services, browsers, several linters and build variants.
+//! What applications bring with them: several linters and packages, and build variants.
 
-use hook_project::config::{Config, Scope};
 use serde_json::json;
 
-use super::tests::{Files, PYTEST, WORKFLOW, lines, package, workflow};
+use super::tests::{Files, GO, PYTEST, UV, WORKFLOW, lines, package, workflow};
 use super::*;
-use crate::init::template;
-
-const GO: (&str, &str) = ("go.mod", "");
-const UV: (&str, &str) = ("uv.lock", "");
-
-/// The lines of the checks that the written file keeps for a push.
-fn before_a_push(files: Files) -> Vec<String> {
-    let proposals = Detected::with(files).proposals;
-    let config = Config::parse(Scope::Project, "hooks.toml", &template::render(&proposals));
-    assert!(config.validate().is_empty());
-    let checks = proposals.iter().filter(|it| it.table == Table::Check);
-    let waiting = checks.zip(&config.checks).filter(|(_, it)| !it.at_stop);
-    let lines = waiting.map(|(proposal, check)| {
-        assert_eq!(check.before, ["git push"]);
-        assert!(proposal.source.contains("before a push"));
-        proposal.run.clone()
-    });
-    lines.collect()
-}
-
-#[test]
-fn tests_that_ci_never_runs_without_a_service_wait_for_a_push() {
-    let test = "{run: go test ./...}";
-    let database = "services: {db: {image: postgres}}";
-    let start = "run: sudo systemctl start mysql.service";
-    for (jobs, waits) in [
-        (
-            format!("a: {{{database}, steps: [{{run: go vet ./...}}, {test}]}}"),
-            true,
-        ),
-        (
-            format!("a: {{steps: [{{run: docker compose up -d}}, {test}]}}"),
-            true,
-        ),
-        (format!("a: {{steps: [{{{start}}}, {test}]}}"), true),
-        (
-            format!("a: {{steps: [{{uses: someone/redis-action@v1}}, {test}]}}"),
-            true,
-        ),
-        (
-            format!("a: {{steps: [{{run: sudo apt-get install redis}}, {test}]}}"),
-            false,
-        ),
-        (
-            format!("a: {{steps: [{{{start}, if: matrix.db}}, {test}]}}"),
-            false,
-        ),
-        (
-            format!("a: {{{database}, steps: [{test}]}}, b: {{steps: [{test}]}}"),
-            false,
-        ),
-        (
-            format!("a: {{{database}, strategy: {{matrix: {{db: [sqlite]}}}}, steps: [{test}]}}"),
-            false,
-        ),
-        (
-            format!("a: {{{database}, steps: [{test}, {{run: go test ./e2e}}]}}"),
-            false,
-        ),
-        (
-            format!("a: {{{database}, steps: [{{run: go test -short ./...}}]}}"),
-            false,
-        ),
-    ] {
-        let ci = format!("on: push\njobs: {{{jobs}}}");
-        let found = before_a_push(&[GO, (WORKFLOW, &ci)]);
-        assert_eq!(
-            found.join(""),
-            if waits { "go test ./..." } else { "" },
-            "{jobs}"
-        );
-    }
-}
-
-#[test]
-fn each_kind_of_pipeline_shows_its_commands_and_its_services() {
-    for (file, text) in [
-        (
-            ".gitlab-ci.yml",
-            "a: {services: [redis], script: [go test -race ./...]}",
-        ),
-        (
-            ".circleci/config.yml",
-            "jobs: {a: {docker: [go, redis], steps: [{run: go test -race ./...}]}}",
-        ),
-        (
-            ".woodpecker/a.yml",
-            "services: {db: {}}\nsteps: {a: {commands: [go test -race ./...]}}",
-        ),
-        (
-            ".drone.yml",
-            "services: [db]\nsteps: [{name: a, commands: [go test -race ./...]}]",
-        ),
-        (
-            ".forgejo/workflows/a.yml",
-            "on: push\njobs: {a: {services: {db: {}}, strategy: {matrix: {go: [{flag: -race}]}}, \
-            steps: [{run: 'go test ${{ matrix.go.flag }} ./...'}]}}",
-        ),
-    ] {
-        assert_eq!(
-            before_a_push(&[GO, (file, text)]),
-            ["go test -race ./..."],
-            "{file}"
-        );
-    }
-}
-
-#[test]
-fn a_backend_s_database_is_not_needed_by_the_frontend_beside_it() {
-    let ci = workflow(&[
-        "docker compose up -d",
-        "bin/rails test test:system",
-        "npm test",
-    ]);
-    let files = [
-        ("Gemfile", ""),
-        ("bin/rails", ""),
-        ("package.json", &package(json!({"test": "jest"}))),
-        (WORKFLOW, &ci),
-    ];
-    assert_eq!(lines(&files), ["bin/rails test", "npm test"]);
-    assert_eq!(before_a_push(&files), ["bin/rails test"]);
-}
-
-#[test]
-fn unit_tests_in_a_real_browser_wait_for_a_push() {
-    for (runner, file, text, waits) in [
-        (
-            "vitest run",
-            "vitest.config.ts",
-            "browser: {\n  enabled: true }",
-            true,
-        ),
-        (
-            "vitest run",
-            "vitest.config.ts",
-            "browser: { enabled: false }",
-            false,
-        ),
-        (
-            "vitest run --project node",
-            "vite.config.ts",
-            "browser: { enabled: true }",
-            false,
-        ),
-        ("ng test", "angular.json", "\"@angular/build:karma\"", true),
-        (
-            "ng test",
-            "angular.json",
-            "\"@angular/build:unit-test\"",
-            false,
-        ),
-    ] {
-        let scripts = package(json!({"test": runner}));
-        let found = before_a_push(&[("package.json", &scripts), (file, text)]);
-        assert_eq!(found.len(), usize::from(waits), "{runner} {text}");
-    }
-}
 
 #[test]
 fn a_checker_that_ci_lets_fail_is_left_out() {
@@ -482,44 +323,6 @@ fn maven_s_checkstyle_is_proposed_if_it_would_find_its_rules() {
 }
 
 #[test]
-fn what_only_ci_has_is_kept_out_of_a_test_command() {
-    let tox = (
-        "tox.ini",
-        "[testenv]\ncommands = pytest --cov --cov-context test --no-cov-on-fail",
-    );
-    let ci = workflow(&["docker compose up -d", "tox"]);
-    let files = [tox, UV, (WORKFLOW, &ci)];
-    assert_eq!(lines(&files), ["uv run pytest"]);
-    assert_eq!(before_a_push(&files), [""; 0]);
-    let profile = workflow(&["mvn -Psamples test"]);
-    assert_eq!(
-        lines(&[("pom.xml", ""), (WORKFLOW, &profile)]),
-        ["mvn -B test"]
-    );
-    let makefile = ("Makefile", "test:\n\tpython3 run.py");
-    assert_eq!(
-        lines(&[("setup.py", ""), UV, makefile]),
-        ["uv run make test"]
-    );
-}
-
-#[test]
-fn a_test_runner_behind_a_wrapper_still_shows_that_its_tests_need_services() {
-    let php = [("composer.json", ""), ("phpunit.xml", "")];
-    let ruby = [("Gemfile", ""), (".rspec", "")];
-    for (project, line, waits) in [
-        (php, "php8.3 vendor/bin/phpunit", true),
-        (ruby, "bin/parallel_rspec", true),
-        (ruby, "rake knapsack:rspec", true),
-        (ruby, "gem install rspec", false),
-    ] {
-        let ci = workflow(&["docker compose up -d", line]);
-        let found = before_a_push(&[project[0], project[1], (WORKFLOW, &ci)]);
-        assert_eq!(found.len(), usize::from(waits), "{line}");
-    }
-}
-
-#[test]
 fn a_workflow_s_name_tells_what_its_tests_are() {
     let scripts = ("package.json", &*package(json!({"test": "jest"})));
     let ci = workflow(&["npm test"]);
@@ -573,5 +376,57 @@ fn settings_give_a_line_that_works_in_the_project() {
     ];
     for (files, expected) in projects {
         assert_eq!(lines(files), [expected]);
+    }
+}
+
+#[test]
+fn what_is_not_part_of_the_product_s_checks_is_passed_over() {
+    let own = "dotnet test t/A.Tests.csproj -c Debug";
+    let ci = workflow(&[own, "dotnet test t/A.IntegrationTests.csproj"]);
+    let solution = [
+        (
+            "A.sln",
+            r#""t\A.Tests.csproj" "t\A.IntegrationTests.csproj""#,
+        ),
+        ("t/A.Tests.csproj", ""),
+        ("t/A.IntegrationTests.csproj", ""),
+        ("sample/t/A.Tests.csproj", ""),
+        (WORKFLOW, &ci),
+    ];
+    let scripts = package(json!({"test": "jest"}));
+    let integration = "on: push\njobs: {integration-tests: {steps: [{run: npm test}]}}";
+    let advice = workflow(&["flake8 --exit-zero", "ruff format --check"]);
+    let nx = [
+        (
+            "package.json",
+            &*package(json!({"test": "nx run-many -t test"})),
+        ),
+        ("nx.json", ""),
+        ("a/project.json", "{}"),
+        (
+            "a/package.json",
+            &package(json!({"test": "echo none && exit 1"})),
+        ),
+    ];
+    let projects: [(Files, &[&str]); 6] = [
+        (&solution, &[own]),
+        (&solution[..4], &["dotnet test t/A.Tests.csproj"]),
+        (&[("package.json", &scripts), (WORKFLOW, integration)], &[]),
+        (
+            &[
+                ("package.json", &scripts),
+                ("www/package.json", &scripts),
+                ("template-vue/package.json", &scripts),
+            ],
+            &["npm test"],
+        ),
+        (
+            &[("setup.py", ""), ("ruff.toml", ""), (WORKFLOW, &advice)],
+            &[],
+        ),
+        (&nx, &["npm test"]),
+    ];
+    for (files, expected) in projects {
+        assert_eq!(lines(files), expected);
     }
 }

@@ -108,7 +108,10 @@ impl Candidate {
         let is_one_project = |step: &Step| {
             let mut others = (survey.steps_of(&Origin::Ci)).filter(|it| it.is_any("dotnet test"));
             (step.dotnet_project(&survey.tree)).is_some_and(|own| {
-                others.any(|it| it.dotnet_project(&survey.tree).as_ref() != Some(&own))
+                others.any(|it| match it.dotnet_project(&survey.tree) {
+                    Some(other) => other != own && it.objection.is_none(),
+                    None => true,
+                })
             })
         };
         let is_narrow = checks.clone().all(|it| {

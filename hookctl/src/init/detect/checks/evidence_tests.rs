@@ -2,10 +2,8 @@
 
 use serde_json::json;
 
-use super::tests::{Files, PYTEST, WORKFLOW, affected, lines, package, workflow};
+use super::tests::{Files, PYTEST, UV, WORKFLOW, affected, lines, package, workflow};
 use super::*;
-
-const UV: (&str, &str) = ("uv.lock", "");
 
 #[test]
 fn a_package_that_ci_passes_over_is_listed_and_not_checked() {

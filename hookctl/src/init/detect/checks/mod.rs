@@ -97,7 +97,7 @@ pub fn propose(survey: &Survey, detected: &mut Detected) {
                     "it starts no known linter, type checker or test runner",
                 );
             }
-            None if is_whole && candidate.duties.is_empty() => {
+            None if candidate.origin == Origin::Ci && is_whole && candidate.duties.is_empty() => {
                 leave_out(candidate, "no package of the project installs it");
             }
             None if is_whole && candidate.origin != Origin::Settings => {
@@ -286,5 +286,7 @@ fn name(choice: &Choice, all: &[Choice]) -> String {
 mod application_tests;
 #[cfg(test)]
 mod evidence_tests;
+#[cfg(test)]
+mod needs_tests;
 #[cfg(test)]
 mod tests;

@@ -8,6 +8,8 @@ use crate::init::template;
 pub(super) type Files<'a> = &'a [(&'a str, &'a str)];
 
 pub(super) const WORKFLOW: &str = ".github/workflows/ci.yml";
+pub(super) const GO: (&str, &str) = ("go.mod", "");
+pub(super) const UV: (&str, &str) = ("uv.lock", "");
 pub(super) const PYTEST: (&str, &str) = ("tests/test_a.py", "def test_a(): pass");
 
 fn checks(files: Files) -> Vec<Proposal> {

@@ -133,7 +133,12 @@ pub fn is_dotnet_project(path: &str) -> bool {
     lists("csproj fsproj vbproj", extension)
 }
 
-/// The .NET projects below `dir` that hold unit tests, and those that hold other suites.
+pub fn is_solution(path: &str) -> bool {
+    path.ends_with(".sln") || path.ends_with(".slnx")
+}
+
+/// The .NET projects with unit tests, and those with other suites, of the solution in `dir` or else
+/// of all that lies below it.
 pub fn dotnet_tests<'a>(tree: &'a Tree, dir: &str) -> (Vec<&'a str>, Vec<&'a str>) {
     // The name counts too, because a `Directory.Build.props` often holds the test packages.
     let is_tests = |path: &&str| {
@@ -145,6 +150,13 @@ pub fn dotnet_tests<'a>(tree: &'a Tree, dir: &str) -> (Vec<&'a str>, Vec<&'a str
         let name = split(path).1;
         has_word(name, "unit") || !Objection::named(name).is_some_and(Objection::is_other_suite)
     };
-    let projects = tree.below(dir).filter(|it| is_dotnet_project(it));
+    let solutions = tree
+        .below(dir)
+        .filter(|it| is_solution(it) && !it.contains('/'));
+    let listed = String::from_iter(solutions.map(|it| tree.text(dir, it))).replace('\\', "/");
+    let is_listed = |path: &str| listed.is_empty() || listed.contains(&format!("\"{path}\""));
+    let projects = tree
+        .below(dir)
+        .filter(|it| is_dotnet_project(it) && is_listed(it));
     projects.filter(is_tests).partition(is_unit)
 }

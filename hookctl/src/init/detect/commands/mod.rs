@@ -266,6 +266,18 @@ impl Walk<'_> {
 }
 
 impl Survey {
+    /// Whether the project runs ruff's formatter, and neither runs its linter nor sets that up.
+    pub(super) fn ruff_only_formats(&self, dir: &str) -> bool {
+        let settings = ruff_settings(&self.tree, dir);
+        let steps = self.sightings.iter().flat_map(|it| &it.steps);
+        let mut uses = steps.filter(|it| it.program == "ruff").peekable();
+        ["lint", "select", "extend-select", "extend"]
+            .iter()
+            .all(|key| settings[key].is_null())
+            && uses.peek().is_some()
+            && uses.all(|it| it.job == Job::Formats)
+    }
+
     /// Whether ruff's settings make a plain `ruff check` change files.
     pub(super) fn ruff_fixes(&self, dir: &str) -> bool {
         let mut settings = upwards(dir).map(|outer| ruff_settings(&self.tree, outer));

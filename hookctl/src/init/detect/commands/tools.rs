@@ -111,7 +111,9 @@ impl Step {
         let row = TOOLS.iter().find(|(.., tools)| self.is_any(tools));
         match row {
             _ if lists(SHELL_ONLY, &self.program) => (Other, Nothing),
-            _ if self.has("--version --help --no-run --collect-only") => (Other, Nothing),
+            _ if self.has("--version --help --no-run --collect-only --exit-zero") => {
+                (Other, Nothing)
+            }
             _ if self.has("--install-types") && self.operands().count() == 0 => (Other, Nothing),
             Some((language, job, _)) => (*language, *job),
             None => (Other, Unknown),

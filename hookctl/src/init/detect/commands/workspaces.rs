@@ -40,7 +40,9 @@ pub(super) fn started(survey: &Survey, run: &Invocation, dir: &str) -> Option<Ve
             for name in names {
                 let members = in_members(survey, dir, &filters, name, passed_on);
                 // Nx also has targets that its plugins work out, which only their names describe.
-                let unread = (members.is_empty() && program == "nx").then(|| Task {
+                let has_projects = || tree.below(dir).any(|it| it.ends_with("/project.json"));
+                let is_unread = program == "nx" && (members.is_empty() || has_projects());
+                let unread = is_unread.then(|| Task {
                     name: name.to_owned(),
                     file: join(dir, "nx.json"),
                     dir: dir.to_owned(),

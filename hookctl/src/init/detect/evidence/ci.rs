@@ -88,7 +88,10 @@ fn workflow(survey: &Survey, file: &str, workflow: &Value) -> Vec<Sighting> {
         |step: &Value| step["with"]["repository"].is_string() && step["with"]["path"].is_null();
     let mut found = Vec::new();
     for (name, it) in entries(&workflow["jobs"]) {
-        if has_word(name, "e2e") || has_word(split(file).1, "e2e") {
+        let is_integration = has_word(name, "integration")
+            && has_word(name, "test tests")
+            && !has_word(name, "unit");
+        if is_integration || has_word(name, "e2e") || has_word(split(file).1, "e2e") {
             let mut own = job(survey, file, it, workflow);
             let steps = own.iter().flat_map(|it| &it.steps);
             if !steps

@@ -200,6 +200,9 @@ fn objection(survey: &Survey, entry: &Entry) -> Option<String> {
     if entry.globs.iter().any(|glob| glob.contains(UNREADABLE)) {
         return Some("its file filter cannot be written as globs".into());
     }
+    if entry.tool.table == Table::Lint && survey.ruff_only_formats(&entry.dir) {
+        return Some("the project runs ruff only as a formatter".into());
+    }
     if entry.tool.table != Table::Format
         || entry.tool == &GOFMT
         || survey.runs(entry.tool).next().is_some()

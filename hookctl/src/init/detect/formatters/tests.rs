@@ -209,6 +209,8 @@ fn a_formatter_keeps_to_the_files_that_the_project_gives_it() {
 fn a_formatter_that_the_project_does_not_run_is_left_out() {
     let only_lints = [("ruff.toml", ""), ("Makefile", "lint:\n\truff check .")];
     assert_eq!(tools_for(&only_lints, "a.py"), "lint");
+    let only_formats = [("ruff.toml", ""), ("Makefile", "format:\n\truff format")];
+    assert_eq!(tools_for(&only_formats, "a.py"), "ruff");
     let changed = [
         (".prettierrc", ""),
         ("package.json", r#"{"scripts": {"fmt": "dprint fmt"}}"#),

@@ -1,7 +1,7 @@
 //! Maven, Gradle and .NET, whose build files hold the tests of all modules.
 
 use super::{Usual, usual};
-use crate::init::detect::commands::extent::{dotnet_tests, is_dotnet_project};
+use crate::init::detect::commands::extent::{dotnet_tests, is_dotnet_project, is_solution};
 use crate::init::detect::commands::purpose::words;
 use crate::init::detect::tree::{Tree, quoted, split, upwards};
 
@@ -88,7 +88,6 @@ const MOST_PROJECTS: usize = 3;
 
 /// The solution's tests, or its unit test projects if it has others too. Without any, its build.
 pub(super) fn dotnet(tree: &Tree, dir: &str) -> Vec<Usual> {
-    let is_solution = |path: &str| path.ends_with(".sln") || path.ends_with(".slnx");
     let here = tree.below(dir).filter(|path| !path.contains('/'));
     let here = Vec::from_iter(here.filter(|it| is_dotnet_project(it) || is_solution(it)));
     let Some(file) = here.iter().min_by_key(|it| (!is_solution(it), it.len())) else {

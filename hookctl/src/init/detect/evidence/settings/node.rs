@@ -46,7 +46,12 @@ fn in_each_member(survey: &Survey, dir: &str, script: &str) -> String {
     };
     let runner = node_runner(tree, dir);
     let is_test = |path: &str| path.contains(".test.") || path.contains(".spec.");
-    let is_nx_target = || script == "lint" || (script == "test" && tree.below(dir).any(is_test));
+    let is_linter = |path: &str| path.contains("eslint") || path.contains("oxlint");
+    let is_nx_target = || match script {
+        "lint" => tree.below(dir).any(is_linter),
+        "test" => tree.below(dir).any(is_test),
+        _ => false,
+    };
     match node_manager(tree, dir) {
         _ if tree.data(dir, "turbo.json")["tasks"].get(script).is_some() => {
             format!(

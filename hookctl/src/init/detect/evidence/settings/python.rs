@@ -17,7 +17,8 @@ pub(super) fn python(survey: &Survey, dir: &str) -> Vec<Usual> {
         .unwrap_or("tests");
     let is_required = |name| upwards(dir).any(|outer| requires(tree, outer, name));
     let mut found = Vec::new();
-    if !ruff_settings(tree, dir).is_null() || requires(tree, dir, "ruff") {
+    let has_ruff = !ruff_settings(tree, dir).is_null() || requires(tree, dir, "ruff");
+    if has_ruff && !survey.ruff_only_formats(dir) {
         found.push(usual(
             tree.first_of(dir, ".ruff.toml ruff.toml").unwrap_or(file),
             "ruff check",
