@@ -6,6 +6,7 @@ use anyhow::Result;
 use console::style;
 use hook_core::Host;
 use hook_core::event::EventKind::{self, *};
+use hook_project::Project;
 use serde::Serialize;
 
 use crate::diagnosis::{Diagnosis, Place};
@@ -78,6 +79,9 @@ struct Entry {
     scope: String,
     #[serde(flatten)]
     place: Place,
+    /// Whether an `include` brought its file in, so that the scope does not say where that is.
+    #[serde(skip)]
+    included: bool,
     /// Why it does nothing.
     off: Option<String>,
 }
@@ -168,6 +172,7 @@ impl Entry {
             action: hook.action() + &note,
             scope: hook.scope.to_string(),
             place: hook.place.clone(),
+            included: false,
             off: hook.off.or_else(|| Some(fault()?.kind)).map(str::to_owned),
         }
     }
@@ -182,6 +187,7 @@ impl Entry {
             action: hook.action(),
             scope: format!("{:?}", hook.layer).to_lowercase(),
             place: hook.place.clone(),
+            included: false,
             off: fault.map(|it| it.kind).or(hook.off()).map(str::to_owned),
         }
     }
@@ -198,14 +204,19 @@ impl Entry {
             action: rule.action.clone(),
             scope: format!("{:?}", rule.origin.scope).to_lowercase(),
             place: rule.origin.into(),
+            included: *rule.origin.file != scopes.project.config_file(rule.origin.scope),
             off: off.map(str::to_owned),
         }
     }
 
     /// What it does comes last, because that is what a narrow terminal cuts.
-    fn row(&self, event: &str) -> Vec<String> {
+    fn row(&self, event: &str, project: &Project) -> Vec<String> {
         let file = self.place.file.file_name().unwrap_or_default().display();
-        let place = style(inline(format!("{file}:{}", self.place.line))).dim();
+        let place = match self.included {
+            true => self.place.shown(project),
+            false => format!("{file}:{}", self.place.line),
+        };
+        let place = style(inline(place)).dim();
         let other_host = self.host.filter(|host| *host != Host::Claude);
         let what = [
             other_host.map(|host| style(format!("{host}:")).magenta().to_string()),
@@ -230,10 +241,10 @@ impl Report for Map {
             let events = std::iter::once(step.event).chain(std::iter::repeat(""));
             events
                 .zip(&step.entries)
-                .map(|(event, entry)| entry.row(event))
+                .map(|(event, entry)| entry.row(event, &self.scopes.project))
         });
         if self.events.is_empty() {
-            page.line("No hooks are in force. `hookctl init` sets up the stock ones.");
+            page.line("No hooks are in force. `hookctl init` sets them up.");
         } else {
             page.fitted_table(&["event", "where", "what"], rows);
         }

@@ -80,3 +80,15 @@ fn a_file_that_is_missing_from_the_map_is_named() {
         "{output}"
     );
 }
+
+#[test]
+fn an_included_file_is_shown_with_its_folder() {
+    let sandbox = Sandbox::new();
+    sandbox.write("platform/hooks.toml", "[[check]]\nrun = 'make lint'");
+    sandbox.hooks_toml("include = ['../platform/hooks.toml']\n[[check]]\nrun = 'make test'");
+    let output = sandbox.hookctl(&["map"]);
+    assert!(
+        output.says("project platform/hooks.toml:1") && output.says("project hooks.toml:2"),
+        "{output}"
+    );
+}

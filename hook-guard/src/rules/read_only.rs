@@ -57,7 +57,7 @@ fn check(call: &Call, findings: &mut Findings) {
         let firmest =
             (protected.filter_map(|path| protection(&path))).min_by_key(|(origin, _)| origin.scope);
         if let Some((origin, relative)) = firmest {
-            let detail = format!("It is {}.", paths::with_slashes(&relative));
+            let detail = format!("The file is {}.", paths::with_slashes(&relative));
             findings.add_with(&READ_ONLY, file_use, &detail, Some(origin));
         }
     }

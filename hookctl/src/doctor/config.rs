@@ -132,7 +132,7 @@ fn idle_entries(scopes: &Scopes) -> Vec<Diagnosis> {
         (
             Idle::Unregistered,
             "not-registered",
-            "no stock program runs at",
+            "none of hookctl's hooks runs at",
             "Run `hookctl init`, unless a program of your own reads this file.",
         ),
         (

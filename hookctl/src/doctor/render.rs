@@ -34,7 +34,7 @@ impl Report for Checkup {
             faults.bold()
         ));
         if self.hooks == 0 && self.findings.is_empty() {
-            page.line("`hookctl init` sets up the stock hooks.");
+            page.line("`hookctl init` sets up hookctl's own hooks.");
         }
         if self.unfired > 0 {
             page.line(format!(
@@ -43,7 +43,7 @@ impl Report for Checkup {
             ));
         }
         if self.host.is_none() {
-            page.line("Claude Code's version is unchecked: no `claude` on PATH gave one.");
+            page.line("Claude Code's version was not checked, because `claude` is not on PATH or did not answer.");
         }
     }
 

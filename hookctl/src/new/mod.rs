@@ -201,6 +201,6 @@ impl Report for Created {
             page.line(format!("  {line}"));
         }
         page.gap();
-        page.line("It can stand beside the stock hooks. `hookctl doctor --run` fires it.");
+        page.line("It can stand beside hookctl's own hooks. `hookctl doctor --run` fires it.");
     }
 }

@@ -98,7 +98,7 @@ impl Hook {
     /// What it does, without the secrets that a command line or a URL may hold.
     pub fn action(&self) -> String {
         if presence::is_unedited(&self.handler) {
-            return "(says what to install if the stock programs are missing)".into();
+            return "(says what to install if hookctl's programs are missing)".into();
         }
         mask::mask(&match &self.handler.action {
             Action::Command { .. } => self.command().collect::<Vec<_>>().join(" "),

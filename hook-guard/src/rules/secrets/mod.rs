@@ -120,7 +120,7 @@ fn check(call: &Call, findings: &mut Findings) {
             findings.add_with(
                 rule,
                 file_use,
-                &format!("It is {}.", shown.display()),
+                &format!("The file is {}.", shown.display()),
                 secret.origin,
             );
         }
