@@ -20,6 +20,9 @@ const FEWER_PASSES: &[&str] = &[
     "-Cpasses=mergefunc,constmerge",
 ];
 
+/// Without LTO each crate has its own copy of many generic functions, and the linker can merge them.
+const FOLD_COPIES: &[&str] = &["-Clink-arg=-Wl,--icf=all"];
+
 pub fn run(dir: Option<&Path>, init_flags: Option<&[OsString]>) -> Result<()> {
     let init_flags = init_flags.unwrap_or_default();
     if let Some(dir) = dir {
@@ -56,9 +59,11 @@ fn flags(target: &str) -> Result<Vec<&'static str>> {
         eprintln!("There is no static C library here, so the programs will start a little slower.");
         flags.clear();
     }
-    // The names of the passes are LLVM's, and a later version may change them.
-    if xtask::links(FEWER_PASSES)? {
-        flags.extend(FEWER_PASSES);
+    // A later LLVM may rename a pass, and not every linker can fold.
+    for optional in [FEWER_PASSES, FOLD_COPIES] {
+        if xtask::links(optional)? {
+            flags.extend(optional);
+        }
     }
     Ok(flags)
 }
