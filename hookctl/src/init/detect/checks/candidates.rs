@@ -268,7 +268,10 @@ fn tool(survey: &Survey, sighting: &Sighting, step: &Step) -> Option<Candidate> 
     let is_direct = step.tasks.is_empty();
     let is_untouched = step.objection.is_none();
     let mut step = step.clone();
-    step.objection = step.objection.filter(|it| *it != Objection::Rewrites);
+    // The flags of a Rake task are in the Rakefile, and so cannot be left off.
+    if step.program != "rake" {
+        step.objection.take_if(|it| *it == Objection::Rewrites);
+    }
     step.tasks
         .retain(|it| Objection::named(&it.name) != Some(Objection::Rewrites));
     // Without the flag, the compiler may write its output.
@@ -340,6 +343,20 @@ fn tool(survey: &Survey, sighting: &Sighting, step: &Step) -> Option<Candidate> 
     })
 }
 
+/// Whether a linter has only its settings, in a project whose CI runs other checks. Outside Python
+/// and JavaScript, a build that is not followed may run it.
+fn is_never_run(survey: &Survey, linter: &Step) -> bool {
+    let tree = &survey.tree;
+    let mut steps = survey.sightings.iter().flat_map(|it| &it.steps);
+    let is_automation = |path: &&str| path.starts_with('.') && has_word(path, "yml yaml");
+    let names_it = |path| tree.text("", path).contains(&linter.program);
+    linter.role() == Some(Role::Lint)
+        && matches!(linter.language, Language::Python | Language::Node)
+        && survey.steps_of(&Origin::Ci).any(|it| it.role().is_some())
+        && !steps.any(|it| it.role() == linter.role() && it.includes(linter))
+        && !tree.files().filter(is_automation).any(names_it)
+}
+
 fn by_settings(survey: &Survey, mut sighting: Sighting) -> Option<Candidate> {
     sighting.steps.retain(|step| step.program != "cd");
     let first = sighting.steps.first_mut()?;
@@ -357,6 +374,9 @@ fn by_settings(survey: &Survey, mut sighting: Sighting) -> Option<Candidate> {
             |it: &Step| it.program == step.program && it.has("build check verify install");
         found.is_enforced =
             step.language == Language::Jvm && survey.steps_of(&Origin::Ci).any(is_whole_build);
+        if is_never_run(survey, step) {
+            found.objection = Some(Objection::NotRun);
+        }
         // pytest exits with 5 while there is no test yet.
         if step.program == "pytest" && !survey.tree.below(&step.dir).any(is_pytest_file) {
             found.run += " || test $? = 5";

@@ -315,3 +315,77 @@ fn gradle_tests_both_kinds_of_kotlin_module() {
     assert_eq!(lines(&files[..2]), ["gradle jvmTest"]);
     assert_eq!(lines(&files), ["gradle jvmTest test"]);
 }
+
+#[test]
+fn a_package_manager_starts_a_program_where_no_script_has_the_name() {
+    for (line, expected) in [
+        ("yarn tsc", "yarn tsc"),
+        ("pnpm run vue-tsc", "pnpm run vue-tsc"),
+        ("yarn add eslint", ""),
+    ] {
+        let ci = workflow(&[line]);
+        let found = lines(&[("package.json", "{}"), (WORKFLOW, &ci)]);
+        assert_eq!(found.concat(), expected);
+    }
+}
+
+#[test]
+fn a_later_flag_ends_a_script_that_would_watch() {
+    let scripts = package(json!({
+        "test": "jest --watchAll",
+        "test:ci": "npm test -- --watchAll=false",
+    }));
+    assert_eq!(lines(&[("package.json", &scripts)]), ["npm run test:ci"]);
+}
+
+#[test]
+fn a_check_changes_nothing_through_a_rakefile_a_build_or_a_variable() {
+    let ci = workflow(&["bundle exec rake rubocop"]);
+    for (rakefile, expected) in [
+        ("sh 'rubocop lib'", "bundle exec rake rubocop"),
+        ("sh 'rubocop --auto-correct-all'", "bundle exec rubocop"),
+    ] {
+        let files = [
+            ("Gemfile", ""),
+            (".rubocop.yml", ""),
+            ("Rakefile", rakefile),
+            (WORKFLOW, &ci),
+        ];
+        assert_eq!(lines(&files), [expected]);
+    }
+    let makefile = ("Makefile", "test:\n\tmvn clean install");
+    assert_eq!(lines(&[("pom.xml", ""), makefile]), ["mvn -B test"]);
+    let ci = workflow(&["RUN_INSTALL_TESTS=1 SKIP_SLOW_TESTS=1 pytest"]);
+    assert_eq!(
+        lines(&[("setup.py", ""), UV, (WORKFLOW, &ci)]),
+        ["SKIP_SLOW_TESTS=1 uv run pytest"]
+    );
+}
+
+#[test]
+fn a_linter_that_ci_passes_over_is_left_out() {
+    let (project, settings) = (("setup.py", ""), (".flake8", ""));
+    assert_eq!(lines(&[project, settings]), ["flake8"]);
+    let ci = workflow(&["uv run pytest"]);
+    let mut files = vec![project, settings, (WORKFLOW, &ci)];
+    assert_eq!(lines(&files), ["uv run pytest"]);
+    files.push((".github/workflows/lint.yml", "uses: someone/flake8-action"));
+    assert_eq!(lines(&files)[0], "uv run flake8");
+}
+
+#[test]
+fn a_job_that_one_member_does_by_the_way_is_still_done_for_the_workspace() {
+    let root = json!({"workspaces": ["*"], "scripts": {
+        "lint": "npm run lint --workspaces",
+        "typecheck": "npm run types --workspaces",
+    }});
+    let plain = package(json!({"lint": "eslint .", "types": "tsc --noEmit"}));
+    let both = package(json!({"lint": "eslint .", "types": "tsc --noEmit && eslint ."}));
+    let files = [
+        ("package.json", &*root.to_string()),
+        ("a/package.json", &plain),
+        ("b/package.json", &plain),
+        ("c/package.json", &both),
+    ];
+    assert_eq!(lines(&files), ["npm run lint", "npm run typecheck"]);
+}

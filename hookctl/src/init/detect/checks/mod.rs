@@ -142,7 +142,10 @@ fn choose<'a>(
         let is_helper = helpers.include(package, &chosen);
         let is_minor = helpers.is_minor(package.language) && !chosen.is_empty();
         for role in Role::ALL.into_iter().rev() {
-            if chosen.iter().any(|it| covers(survey, it, package, role)) {
+            let does_it = |it: &Choice| {
+                covers(survey, it, package, role) && !falls_short(survey, it.candidate, role)
+            };
+            if chosen.iter().any(does_it) {
                 continue;
             }
             let fits = |it: &&Candidate| {
@@ -154,6 +157,7 @@ fn choose<'a>(
                         .duties
                         .iter()
                         .any(|duty| is_for(survey, duty, package, role))
+                    && !falls_short(survey, it, role)
             };
             let is_barred = |it: &Candidate| {
                 !it.is_enforced && (is_helper || (is_minor && it.origin == Origin::Settings))
@@ -178,6 +182,15 @@ fn choose<'a>(
         }
     }
     (chosen, of_helpers)
+}
+
+/// Whether a command lints or checks types only by the way: in a few of the members that it
+/// reaches, or along with tests that wait for a push.
+fn falls_short(survey: &Survey, candidate: &Candidate, role: Role) -> bool {
+    let reach = |role| candidate.duties.iter().filter(|it| it.role == role).count();
+    role != Role::Tests
+        && (Role::ALL.iter().any(|it| reach(*it) > 2 * reach(role))
+            || needs::of(survey, candidate).is_some())
 }
 
 /// A command that starts inside a package covers only a part of it, except in Python, where the

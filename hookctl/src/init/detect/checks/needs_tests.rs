@@ -198,3 +198,48 @@ fn a_test_runner_behind_a_wrapper_still_shows_that_its_tests_need_services() {
         assert_eq!(found.len(), usize::from(waits), "{line}");
     }
 }
+
+#[test]
+fn a_suite_that_ci_runs_in_parts_needs_what_one_of_them_needs() {
+    let ci = "on: push\njobs: {a: {steps: [{run: npx vitest run --project app}]}, \
+        b: {services: {db: {}}, steps: [{run: npx vitest run --project server --shard=1/4}]}}";
+    for (script, waits) in [("vitest run", true), ("vitest run --project app", false)] {
+        let scripts = package(json!({"test": script}));
+        let files = [("package.json", &*scripts), (WORKFLOW, ci)];
+        assert_eq!(lines(&files), ["npm test"]);
+        assert_eq!(before_a_push(&files).len(), usize::from(waits), "{script}");
+    }
+}
+
+#[test]
+fn tests_that_start_containers_wait_unless_the_build_can_skip_them() {
+    for (name, mark, waits) in [
+        ("StoreTest", "", true),
+        ("StoreIT", "", false),
+        ("StoreTest", "assumeTrue(client.isDockerAvailable())", false),
+        ("StoreTest", "@Tag(\"docker\")", false),
+        (
+            "StoreTests",
+            "@Testcontainers(disabledWithoutDocker = true)",
+            false,
+        ),
+    ] {
+        let path = format!("api/src/test/java/{name}.java");
+        let text = format!("import org.testcontainers.Container;\n{mark}");
+        let found = before_a_push(&[("pom.xml", ""), (&path, &text)]);
+        assert_eq!(found.len(), usize::from(waits), "{name} {mark}");
+    }
+}
+
+#[test]
+fn the_only_tests_for_which_ci_installs_browsers_wait_but_their_linter_does_not() {
+    let scripts = package(json!({"test": "xo && ava"}));
+    let ci = workflow(&["npx playwright install", "npm test"]);
+    let files = [("package.json", &*scripts), (WORKFLOW, &ci)];
+    assert_eq!(lines(&files), ["npx --no -- xo", "npm test"]);
+    assert_eq!(before_a_push(&files), ["npm test"]);
+    let ci = workflow(&["npx playwright install", "npm test", "npx playwright test"]);
+    let files = [files[0], (WORKFLOW, &ci)];
+    assert_eq!(lines(&files), ["npm test"]);
+    assert_eq!(before_a_push(&files), [""; 0]);
+}

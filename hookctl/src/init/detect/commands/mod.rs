@@ -253,10 +253,15 @@ impl Walk<'_> {
         if step.is_any("tsc, tsgo") && !step.has("--noEmit") && step.tasks.iter().any(builds) {
             step.job = Job::Builds;
         }
-        let fixes = step.program == "ruff"
-            && step.job != Job::Formats
-            && !step.has("--no-fix --diff")
-            && self.survey.ruff_fixes(&step.dir);
+        let fixes = match step.program.as_str() {
+            _ if step.role() != Some(Role::Lint) => false,
+            "ruff" => !step.has("--no-fix --diff") && self.survey.ruff_fixes(&step.dir),
+            "rake" => {
+                let rakefile = self.survey.tree.text(&step.dir, "Rakefile");
+                rakefile.contains("--autocorrect") || rakefile.contains("--auto-correct")
+            }
+            _ => false,
+        };
         let finds_other_suite = step.finds_other_suite(&self.survey.tree);
         step.objection = (finds_other_suite.then_some(Objection::EndToEnd))
             .or(step.own_objection())
@@ -310,7 +315,10 @@ fn tool_name(written: &str) -> String {
 
 /// The tool in `coverage run -m pytest`, `go tool golangci-lint run` or `python manage.py test`.
 fn launched(outer: &Step) -> Option<Step> {
-    if !lists(LAUNCHERS, &outer.program)
+    // Only a project's scripts tell whether `yarn tsc` starts one of them or a program.
+    let is_bare_tool =
+        outer.is_any("yarn, pnpm, bun") && outer.words().filter(|it| *it != "run").count() == 1;
+    if !(lists(LAUNCHERS, &outer.program) || is_bare_tool)
         || outer.is_any("node --test")
         || (outer.program == "go" && !outer.is_any("go tool, go run"))
     {

@@ -22,6 +22,7 @@ pub enum Objection {
     Installs,
     ManyEnvironments,
     MayFail,
+    NotRun,
 }
 
 #[rustfmt::skip]
@@ -107,6 +108,7 @@ impl Objection {
             Self::Installs => "it installs packages",
             Self::ManyEnvironments => "it builds environments of its own",
             Self::MayFail => "CI lets it fail",
+            Self::NotRun => "nothing runs it, so the code may not pass it",
         }
     }
 }

@@ -57,10 +57,10 @@ pub fn alone(survey: &Survey, step: &Step) -> Option<String> {
 }
 
 fn is_needed(variable: &str) -> bool {
-    !has_word(
-        variable.split('=').next().unwrap_or_default(),
-        "color coverage path ci rustflags",
-    )
+    let name = variable.split('=').next().unwrap_or_default();
+    // Tests that run only on request are slow, or not safe on a developer's machine.
+    let adds_tests = has_word(name, "run enable") && has_word(name, "tests slow integration e2e");
+    !adds_tests && !has_word(name, "color coverage path ci rustflags")
 }
 
 fn spelled(word: &Word) -> Option<String> {

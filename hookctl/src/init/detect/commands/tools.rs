@@ -73,7 +73,7 @@ const OBJECTIONABLE: [(Objection, &str); 8] = [
     (Containers, "docker, docker-compose, podman, cross"),
     (Watches, "nodemon, watchexec, cargo watch, vitest watch, vitest dev, ptw, open, xdg-open"),
     (Rewrites, "pre-commit run, prek run, lint-staged, go generate, go mod tidy, go fix, cargo fix, controller-gen, git add, git commit, git checkout, git stash, git reset, git clean, gradle spotlessApply, mvn spotless:apply"),
-    (Installs, "npm install, npm ci, npm i, pnpm install, yarn install, bun install, pip install, pip3 install, uv pip install, go get, go install, cargo install, gem install, rustup, apt-get, brew, curl, wget, sudo"),
+    (Installs, "npm install, npm ci, npm i, pnpm install, yarn install, bun install, pip install, pip3 install, uv pip install, go get, go install, cargo install, gem install, mvn install, rustup, apt-get, brew, curl, wget, sudo"),
     (ManyEnvironments, "tox, nox, cargo hack"),
 ];
 
@@ -98,6 +98,9 @@ pub const FIXING: &str = "--fix --fix-only --fix-unsafely --unsafe-fixes --exit-
 /// With one of these, a formatter only reports.
 const REPORTING: &str =
     "--check --check-only --diff --verify-no-changes --check-formatted --dry-run --test check";
+
+/// One of these overrules a script's own flag to watch.
+const NOT_WATCHING: &str = "--no-watch --watch=false --watchAll=false";
 
 /// These formatters print their result unless they are told to write it.
 const PRINTING: &str = "prettier biome gofmt gofumpt goimports yapf autopep8";
@@ -180,6 +183,7 @@ impl Step {
     pub(super) fn own_objection(&self) -> Option<Objection> {
         let watches = self.has("--watch --watchAll --watch=true --watchAll=true --ui --looponfail")
             || (self.has("-w") && self.is_any("vitest, mocha, ava, tsc, tap"));
+        let watches = watches && !self.has(NOT_WATCHING);
         let rewrites = match self.job {
             Nothing => return None,
             Formats if lists(PRINTING, &self.program) => self.has("--write -w -i --in-place"),
@@ -265,7 +269,8 @@ impl Step {
             ),
             ("ng test", "--watch=false"),
         ];
-        let ends = self.has("run --run --ci --no-watch --watch=false --watchAll=false")
+        let ends = self.has("run --run --ci")
+            || self.has(NOT_WATCHING)
             || self.variables.iter().any(|it| it.starts_with("CI="));
         let found = flags.into_iter().find(|(tools, _)| self.is_any(tools));
         found.filter(|_| !ends).map(|(_, flag)| flag)

@@ -7,14 +7,13 @@ mod style;
 use std::collections::BTreeSet;
 
 use self::set_up::{DOTNET, Found, GOFMT, PRETTIER, RUFF_FORMAT, RUSTFMT, Tool, WHERE_RUN};
+use super::commands::purpose::has_word;
 use super::commands::{self, Job, Step};
-use super::environments::{
-    is_plug_and_play, node_runner, python_manager, ruff_settings, virtual_python,
-};
+use super::environments::{is_plug_and_play, node_runner, python_manager, virtual_python};
 use super::evidence::file_filter::UNREADABLE;
 use super::evidence::{Origin, Sighting};
 use super::packages::Language;
-use super::tree::{anywhere_in, is_within, lists, split};
+use super::tree::{anywhere_in, entries, is_within, lists, split};
 use super::{Detected, Proposal, Survey, Table};
 
 /// A folder with a file whose name holds one of these may choose a tool.
@@ -23,6 +22,10 @@ const SIGNS: &str = "package.json prettier oxfmt biome.json ruff.toml pyproject.
 
 /// The last of prettier's extensions.
 const PROSE_AND_DATA: &str = ",json,md,yml,yaml";
+
+/// The most common of the settings that only the nightly rustfmt knows.
+const UNSTABLE: &str = "unstable_features imports_granularity group_imports wrap_comments \
+    format_code_in_doc_comments overflow_delimited_expr";
 
 /// A tool, with the folders that are set up for it.
 struct Entry {
@@ -171,7 +174,6 @@ fn by_folder(
 fn command(survey: &Survey, entry: &Entry) -> (String, Option<String>) {
     let (tree, dir, run) = (&survey.tree, &entry.dir, entry.tool.run);
     let manager = python_manager(tree, dir).filter(|it| lists("poetry pipenv", it));
-    let is_nightly = |(_, step): (_, &Step)| step.words().any(|it| it.starts_with("+nightly"));
     let line = match manager {
         _ if entry.tool.extensions.starts_with("js") && is_plug_and_play(tree, dir) => {
             format!("{} {run}", node_runner(tree, dir))
@@ -185,7 +187,7 @@ fn command(survey: &Survey, entry: &Entry) -> (String, Option<String>) {
             )
         }
         // The stable rustfmt would pass over the settings that only the nightly one knows.
-        _ if entry.tool == &RUSTFMT && survey.runs(&RUSTFMT).any(is_nightly) => {
+        _ if entry.tool == &RUSTFMT && formats_with_nightly(survey) => {
             return ("rustfmt +nightly {file}".into(), None);
         }
         // These look for their settings where they start.
@@ -193,6 +195,19 @@ fn command(survey: &Survey, entry: &Entry) -> (String, Option<String>) {
         _ => return (run.to_owned(), None),
     };
     (line, (!dir.is_empty()).then(|| dir.clone()))
+}
+
+/// The project's own command decides, and else a setting that the stable rustfmt does not know.
+fn formats_with_nightly(survey: &Survey) -> bool {
+    let mut runs = survey.runs(&RUSTFMT).peekable();
+    if runs.peek().is_some() {
+        return runs.any(|(_, step)| step.words().any(|it| it.starts_with("+nightly")));
+    }
+    let mut files = survey
+        .tree
+        .first_of("", "rustfmt.toml .rustfmt.toml")
+        .into_iter();
+    files.any(|file| entries(&survey.tree.data("", file)).any(|it| lists(UNSTABLE, it.0)))
 }
 
 /// A tool's settings may be left over from before the project changed to another.
@@ -222,6 +237,11 @@ fn objection(survey: &Survey, entry: &Entry) -> Option<String> {
     if let Some(rival) = steps.clone().find(is_rival) {
         return Some(format!("the project formats with {}", rival.program));
     }
+    let tools = ".config/dotnet-tools.json dotnet-tools.json Directory.Packages.props";
+    let tools = String::from_iter(tools.split(' ').map(|it| survey.tree.text("", it)));
+    if entry.tool == &DOTNET && has_word(&tools.to_lowercase(), "csharpier resharper") {
+        return Some("the project installs another formatter".into());
+    }
     let has_style = || survey.tree.files().any(|it| it.ends_with(".editorconfig"));
     let has_ci = survey.sightings.iter().any(|it| it.origin == Origin::Ci);
     if entry.tool == &DOTNET && has_ci && !has_style() {
@@ -240,9 +260,7 @@ fn objection(survey: &Survey, entry: &Entry) -> Option<String> {
     if entry.tool == &PRETTIER && has_ci && is_only_installed {
         return Some("nothing runs it, and it has no settings".into());
     }
-    let only_lints = entry.tool == &RUFF_FORMAT
-        && ruff_settings(&survey.tree, &entry.dir)["format"].is_null()
-        && steps.any(|step| step.program == "ruff");
+    let only_lints = entry.tool == &RUFF_FORMAT && steps.any(|step| step.program == "ruff");
     only_lints.then(|| "the project runs ruff only as a linter".into())
 }
 

@@ -209,6 +209,17 @@ fn a_formatter_keeps_to_the_files_that_the_project_gives_it() {
 fn a_formatter_that_the_project_does_not_run_is_left_out() {
     let only_lints = [("ruff.toml", ""), ("Makefile", "lint:\n\truff check .")];
     assert_eq!(tools_for(&only_lints, "a.py"), "lint");
+    let has_style = [("ruff.toml", "[format]"), only_lints[1]];
+    assert_eq!(tools_for(&has_style, "a.py"), "lint");
+    for rival in [
+        (
+            ".config/dotnet-tools.json",
+            "jetbrains.resharper.globaltools",
+        ),
+        ("Directory.Packages.props", "CSharpier.MsBuild"),
+    ] {
+        assert_eq!(tools_for(&[("A.csproj", ""), rival], "A.cs"), "");
+    }
     let only_formats = [("ruff.toml", ""), ("Makefile", "format:\n\truff format")];
     assert_eq!(tools_for(&only_formats, "a.py"), "ruff");
     let changed = [
@@ -314,5 +325,25 @@ fn rustfmt_is_the_nightly_one_where_ci_formats_with_that() {
         );
         let found = Detected::with(&[("Cargo.toml", ""), (".github/workflows/ci.yml", &ci)]);
         assert_eq!(found.proposals[0].run, expected);
+    }
+}
+
+#[test]
+fn rustfmt_s_settings_choose_the_nightly_one_unless_the_project_runs_the_stable() {
+    for (settings, makefile, expected) in [
+        ("wrap_comments = true", "", "rustfmt +nightly {file}"),
+        (
+            "wrap_comments = true",
+            "fmt:\n\tcargo fmt",
+            "rustfmt {file}",
+        ),
+        ("max_width = 80", "", "rustfmt {file}"),
+    ] {
+        let files = [
+            ("Cargo.toml", ""),
+            ("rustfmt.toml", settings),
+            ("Makefile", makefile),
+        ];
+        assert_eq!(Detected::with(&files).proposals[0].run, expected);
     }
 }
