@@ -2,6 +2,7 @@
 
 use std::path::{Path, PathBuf};
 use std::process::Command;
+use std::sync::Once;
 use std::{env, fs};
 
 use e2e::{Output, Sandbox};
@@ -12,7 +13,20 @@ pub fn workspace() -> &'static Path {
 
 /// Where every test's builds go, so that each dependency is built once.
 pub fn target() -> PathBuf {
-    Path::new(env!("CARGO_TARGET_TMPDIR")).join("shipped-target")
+    static CLEANED: Once = Once::new();
+    let target = Path::new(env!("CARGO_TARGET_TMPDIR")).join("shipped-target");
+    // Cargo takes what it built from a git URL as fresh, even if it came from another commit.
+    CLEANED.call_once(|| {
+        let mut clean = Command::new(env!("CARGO"));
+        clean.args(["clean", "--workspace", "--profile", "dev"]);
+        finish(
+            clean
+                .env("CARGO_TARGET_DIR", &target)
+                .current_dir(workspace()),
+        )
+        .assert_success();
+    });
+    target
 }
 
 /// Unlike the sandbox's own commands, it reaches the registry and has no time limit.
