@@ -153,3 +153,10 @@ pub fn ruff_settings(tree: &Tree, dir: &str) -> Value {
         None => tree.data(dir, "pyproject.toml")["tool"]["ruff"].clone(),
     }
 }
+
+/// Whether git ignores the crate's `Cargo.lock`, so that `--locked` fails in a fresh checkout.
+pub fn lacks_cargo_lock(tree: &Tree, dir: &str) -> bool {
+    let is_lock = |line: &str| line.trim().trim_start_matches(['/', '*']) == "Cargo.lock";
+    upwards(dir).any(|outer| tree.text(outer, ".gitignore").lines().any(is_lock))
+        && !upwards(dir).any(|outer| tree.has(outer, "Cargo.lock"))
+}

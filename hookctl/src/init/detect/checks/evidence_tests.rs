@@ -389,3 +389,23 @@ fn a_job_that_one_member_does_by_the_way_is_still_done_for_the_workspace() {
     ];
     assert_eq!(lines(&files), ["npm run lint", "npm run typecheck"]);
 }
+
+#[test]
+fn cargo_runs_without_what_only_ci_has() {
+    let with = |command: &str, ignored: &str| {
+        let ci = workflow(&[command]);
+        lines(&[
+            ("Cargo.toml", "[package]"),
+            (".gitignore", ignored),
+            (WORKFLOW, &ci),
+        ])
+    };
+    for command in ["cargo test --locked", "cargo test --locked --release"] {
+        assert_eq!(with(command, "/target\n"), ["cargo test --locked"]);
+        assert_eq!(with(command, "/target\r\n/Cargo.lock\r\n"), ["cargo test"]);
+    }
+    assert_eq!(
+        with("cargo +${{ steps.rust.outputs.name }} clippy --tests", ""),
+        ["cargo clippy --tests", "cargo test"]
+    );
+}

@@ -7,7 +7,9 @@ use hook_shell::Word;
 use super::purpose::{Objection, has_word};
 use super::{Job, Step};
 use crate::init::detect::Survey;
-use crate::init::detect::environments::{node_runner, python_manager, uv_group, virtual_python};
+use crate::init::detect::environments::{
+    lacks_cargo_lock, node_runner, python_manager, uv_group, virtual_python,
+};
 use crate::init::detect::packages::Language;
 use crate::init::detect::tree::{lists, quoted, split};
 
@@ -26,6 +28,9 @@ const FOR_CI_WITH_VALUE: &str = "--cov-report --cov-context --cov-config --cov-f
 pub fn alone(survey: &Survey, step: &Step) -> Option<String> {
     let mut args = for_a_developer(step, &step.args);
     args.retain(|word| !step.is_fixing_flag(word.text()));
+    if step.program == "cargo" && lacks_cargo_lock(&survey.tree, &step.dir) {
+        args.retain(|word| !lists("--locked --frozen", word.text()));
+    }
     let mut words = Vec::from_iter(step.variables.iter().filter(|it| is_needed(it)).cloned());
     words.push(start(survey, step)?);
     for word in &args {

@@ -150,6 +150,8 @@ fn command(file: &str, scopes: [&Value; 3]) -> Option<Sighting> {
     let dir = dirs.iter().find_map(|it| it["working-directory"].as_str());
     let dir = follow("", &fill(dir.unwrap_or_default())).filter(|it| !it.contains('$'))?;
     let mut line = variables(&run, scopes, &fill) + &fill(&run);
+    // Where CI works out the toolchain, a developer uses the default one.
+    line = line.replace("cargo +${FROM_CI} ", "cargo ");
     let installs_nightly = |step: &Value| {
         let action = step["uses"].as_str().unwrap_or_default();
         let version = step["with"]["toolchain"].as_str().unwrap_or(action);

@@ -11,6 +11,7 @@ use self::python::python;
 use super::{Origin, Sighting};
 use crate::init::detect::Survey;
 use crate::init::detect::commands::purpose::{has_word, words};
+use crate::init::detect::environments::lacks_cargo_lock;
 use crate::init::detect::packages::{Language, Package};
 use crate::init::detect::tree::{Tree, join, split};
 
@@ -63,7 +64,8 @@ fn usual(file: &str, line: &str) -> Usual {
 
 fn rust(survey: &Survey, dir: &str) -> Vec<Usual> {
     let mut steps = survey.sightings.iter().flat_map(|it| &it.steps);
-    let is_locked = steps.any(|it| it.is_any("cargo test --locked") && it.subject() == dir);
+    let is_locked = steps.any(|it| it.is_any("cargo test --locked") && it.subject() == dir)
+        && !lacks_cargo_lock(&survey.tree, dir);
     let locked = if is_locked { " --locked" } else { "" };
     let manifest = survey.tree.data(dir, "Cargo.toml");
     let all = if manifest["workspace"].is_object() {
