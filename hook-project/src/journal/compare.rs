@@ -1,7 +1,6 @@
 //! What changed between two looks.
 
 use std::collections::{BTreeMap, BTreeSet};
-use std::path::PathBuf;
 use std::time::SystemTime;
 
 use super::Journal;
@@ -160,18 +159,9 @@ impl Comparison<'_> {
     }
 
     fn may_ignore_less(&self, differences: &[Difference]) -> bool {
-        let project = &self.journal.project;
-        let own = project
-            .repository()
-            .map(|it| it.common_dir().join("info/exclude"));
-        let persons = project.environment().home().join(".config/git/ignore");
-        let is_rewritten = |list: PathBuf| {
-            let written = list.metadata().and_then(|found| found.modified());
-            written.is_ok_and(|at| at >= self.earlier_time)
-        };
         differences.iter().any(|it| it.name.ends_with(".gitignore"))
             || (self.earlier.repositories.keys()).any(|at| !self.now.repositories.contains_key(at))
-            || own.into_iter().chain([persons]).any(is_rewritten)
+            || self.earlier.ignore_lists != self.now.ignore_lists
     }
 
     fn survey_new_repositories(&self) {

@@ -38,6 +38,9 @@ pub(super) struct Seen {
     pub(super) files: BTreeMap<String, Uncommitted>,
     /// The files that a file tool wrote, and that git turned out to ignore.
     pub(super) ignored: BTreeSet<String>,
+    /// The content ids of the ignore lists that lie outside the working files.
+    #[serde(default)]
+    pub(super) ignore_lists: Vec<String>,
 }
 
 /// Where a repository stood.
@@ -221,6 +224,7 @@ impl<'a> Scan<'a> {
             repositories: self.repositories,
             files,
             ignored,
+            ignore_lists: ignore_lists(journal),
         }
     }
 }
@@ -245,6 +249,19 @@ pub(super) fn stashes(repository: &Repository) -> Vec<String> {
     (String::from_utf8_lossy(&log).lines())
         .filter_map(|line| line.split(' ').nth(1).map(str::to_owned))
         .collect()
+}
+
+/// They are known by their content, because a file's time lags behind the system's clock.
+fn ignore_lists(journal: &Journal) -> Vec<String> {
+    let project = &journal.project;
+    let own = (project.repository()).map(|it| it.common_dir().join("info/exclude"));
+    let persons = project.environment().home().join(".config/git/ignore");
+    let id = |list| {
+        journal
+            .format()
+            .id_of(&file::read(list).unwrap_or_default())
+    };
+    own.into_iter().chain([persons]).map(id).collect()
 }
 
 fn untracked(name: String) -> Row {

@@ -182,10 +182,11 @@ fn a_file_that_git_begins_to_see_is_not_new_unless_it_was_moved_in() {
     );
     let rename = || fs::rename(session.root().join("moved.db"), session.root().join("new"));
     assert_eq!(session.run(rename), ["new Created by Agent"]);
-    assert_eq!(
-        session.run(|| session.write(".git/info/exclude", "")),
-        [""; 0]
-    );
+    let empty_with_an_old_time = || {
+        let list = fs::File::create(session.root().join(".git/info/exclude")).unwrap();
+        list.set_modified(std::time::UNIX_EPOCH).unwrap();
+    };
+    assert_eq!(session.run(empty_with_an_old_time), [""; 0]);
 }
 
 #[test]
