@@ -143,7 +143,7 @@ impl fmt::Display for Invocation {
                 Some(text)
                     if text.is_empty() || text.contains(|c| " \t\n\"'$;&|<>*?".contains(c)) =>
                 {
-                    write!(f, "{space}{operator}'{}'", text.replace('\'', r"'\''"))?;
+                    write!(f, "{space}{operator}{}", crate::quoted(text))?;
                 }
                 _ => write!(f, "{space}{operator}{word}")?,
             }

@@ -47,3 +47,12 @@ pub use word::{Origin, Word};
 pub fn analyze(line: &str, context: &Context) -> Analysis {
     walk::line(line, context)
 }
+
+/// Any text as one word of a POSIX shell, in single quotes.
+///
+/// ```
+/// assert_eq!(hook_shell::quoted("it's $5"), r"'it'\''s $5'");
+/// ```
+pub fn quoted(text: &str) -> String {
+    format!("'{}'", text.replace('\'', r"'\''"))
+}

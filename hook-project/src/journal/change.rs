@@ -209,7 +209,7 @@ fn shell_word(text: &str) -> String {
         .all(|c| c.is_alphanumeric() || "/._-,:".contains(c))
     {
         true => text.to_owned(),
-        false => format!("'{}'", text.replace('\'', r"'\''")),
+        false => hook_shell::quoted(text),
     }
 }
 

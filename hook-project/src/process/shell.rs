@@ -150,10 +150,7 @@ impl Slot {
     fn fill_script<'a>(&self, text: &'a str) -> Option<(String, &'a str)> {
         if let Some(text) = text.strip_prefix('\'') {
             let (script, after) = text.split_once('\'')?;
-            return Some((
-                format!("'{}'", self.fill_for_sh(script).replace('\'', r"'\''")),
-                after,
-            ));
+            return Some((hook_shell::quoted(&self.fill_for_sh(script)), after));
         }
         let end = text.replace(r"\\", "  ").replace(r#"\""#, "  ")[1..].find('"')? + 1;
         let script = self

@@ -34,7 +34,7 @@ impl<'a> Launch<'a> {
         let Action::Command { command, args, .. } = &handler.action else {
             return None;
         };
-        let quoted = |word: &String| format!("'{}'", word.replace('\'', r"'\''"));
+        let quoted = |word: &String| hook_shell::quoted(word);
         let Some(args) = args else {
             return Self::in_line(command, programs);
         };

@@ -108,7 +108,7 @@ impl Command {
                     .fix("Write the command, or remove the handler."),
             ];
         }
-        let quote = |word: &String| format!("'{}'", word.replace('\'', r"'\''"));
+        let quote = |word: &String| hook_shell::quoted(word);
         let line = match &self.form {
             Form::Exec(words) => words.iter().map(quote).collect::<Vec<_>>().join(" "),
             Form::Shell(line) => line.clone(),

@@ -12,6 +12,7 @@ mod tokens;
 mod variables;
 
 pub(crate) use calls::commands;
+pub(crate) use hook_shell::quoted;
 use hook_shell::{Interpreter, Invocation, Language};
 pub(crate) use tokens::{Token, expression, tokens};
 
@@ -40,8 +41,4 @@ pub(crate) fn as_shell(run: &Invocation) -> Option<String> {
         lines.push(HIDDEN.to_owned());
     }
     (!lines.is_empty()).then(|| lines.join("\n"))
-}
-
-pub(crate) fn quoted(text: &str) -> String {
-    format!("'{}'", text.replace('\'', r"'\''"))
 }

@@ -203,6 +203,6 @@ pub fn quoted(name: &str) -> String {
     if !name.is_empty() && name.chars().all(is_plain) {
         name.to_owned()
     } else {
-        format!("'{}'", name.replace('\'', r"'\''"))
+        hook_shell::quoted(name)
     }
 }
