@@ -111,16 +111,22 @@ impl Survey {
         survey
     }
 
+    fn steps(&self) -> impl Iterator<Item = &Step> + Clone {
+        self.sightings.iter().flat_map(|it| &it.steps)
+    }
+
+    fn sightings_of<'a>(&'a self, origin: &'a Origin) -> impl Iterator<Item = &'a Sighting> {
+        self.sightings.iter().filter(move |it| it.origin == *origin)
+    }
+
     /// The steps of all commands of one origin.
     fn steps_of<'a>(&'a self, origin: &'a Origin) -> impl Iterator<Item = &'a Step> {
-        let sightings = self.sightings.iter().filter(move |it| it.origin == *origin);
-        sightings.flat_map(|it| &it.steps)
+        self.sightings_of(origin).flat_map(|it| &it.steps)
     }
 
     /// The flag with which the project keeps `uv run` from changing its lock file, after a space.
     fn uv_flags(&self) -> &'static str {
-        let steps = self.sightings.iter().flat_map(|it| &it.steps);
-        let mut words = steps.flat_map(|step| {
+        let mut words = self.steps().flat_map(|step| {
             step.start
                 .iter()
                 .chain(step.args.iter().filter(|_| step.is_any("uv run")))

@@ -347,7 +347,7 @@ fn tool(survey: &Survey, sighting: &Sighting, step: &Step) -> Option<Candidate> 
 /// and JavaScript, a build that is not followed may run it.
 fn is_never_run(survey: &Survey, linter: &Step) -> bool {
     let tree = &survey.tree;
-    let mut steps = survey.sightings.iter().flat_map(|it| &it.steps);
+    let mut steps = survey.steps();
     let is_automation = |path: &&str| path.starts_with('.') && has_word(path, "yml yaml");
     let names_it = |path| tree.text("", path).contains(&linter.program);
     linter.role() == Some(Role::Lint)

@@ -21,7 +21,7 @@ pub(super) struct Helpers<'a> {
 
 impl<'a> Helpers<'a> {
     pub(super) fn of(survey: &'a Survey) -> Self {
-        let in_ci = || survey.sightings.iter().filter(|it| it.origin == Origin::Ci);
+        let in_ci = || survey.sightings_of(&Origin::Ci);
         let checks = in_ci().any(|it| it.steps.iter().any(|step| step.role().is_some()));
         let files: BTreeSet<_> = in_ci().filter(|_| checks).map(|it| &it.file).collect();
         let text = String::from_iter(files.iter().map(|file| survey.tree.text("", file) + "\n"));

@@ -69,7 +69,7 @@ fn starts_containers(tree: &Tree, step: &Step) -> bool {
 
 /// Whether a workflow installs browsers, and runs no other tests that they could be for.
 fn gets_browser(survey: &Survey, step: &Step) -> bool {
-    let in_ci = || survey.sightings.iter().filter(|it| it.origin == Origin::Ci);
+    let in_ci = || survey.sightings_of(&Origin::Ci);
     let mut installing = in_ci().filter(|it| it.line.contains("playwright install"));
     installing.any(|install| {
         let steps = in_ci().filter(|it| it.file == install.file);

@@ -116,8 +116,7 @@ impl Step {
             return false;
         }
         let manifest = tree.data(&self.dir, "package.json");
-        let is_test = |path: &&str| path.contains(".test.") || path.contains(".spec.");
-        let tests = || tree.below(&self.dir).filter(is_test);
+        let tests = || tree.below(&self.dir).filter(|it| is_node_test(it));
         ["puppeteer", "selenium-webdriver"]
             .into_iter()
             .any(|library| {
@@ -126,6 +125,10 @@ impl Step {
                     && tests().filter(uses_it).count() * 2 > tests().count()
             })
     }
+}
+
+pub fn is_node_test(path: &str) -> bool {
+    path.contains(".test.") || path.contains(".spec.")
 }
 
 pub fn is_dotnet_project(path: &str) -> bool {

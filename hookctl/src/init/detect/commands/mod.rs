@@ -274,8 +274,7 @@ impl Survey {
     /// Whether the project runs ruff's formatter, and neither runs its linter nor sets that up.
     pub(super) fn ruff_only_formats(&self, dir: &str) -> bool {
         let settings = ruff_settings(&self.tree, dir);
-        let steps = self.sightings.iter().flat_map(|it| &it.steps);
-        let mut uses = steps.filter(|it| it.program == "ruff").peekable();
+        let mut uses = self.steps().filter(|it| it.program == "ruff").peekable();
         ["lint", "select", "extend-select", "extend"]
             .iter()
             .all(|key| settings[key].is_null())

@@ -227,7 +227,7 @@ fn objection(survey: &Survey, entry: &Entry) -> Option<String> {
     let language = commands::steps(survey, entry.tool.run, "")
         .first()?
         .language;
-    let mut steps = survey.sightings.iter().flat_map(|it| &it.steps);
+    let mut steps = survey.steps();
     let is_rival = |step: &&Step| {
         step.job == Job::Formats
             && step.language == language

@@ -63,7 +63,7 @@ fn usual(file: &str, line: &str) -> Usual {
 }
 
 fn rust(survey: &Survey, dir: &str) -> Vec<Usual> {
-    let mut steps = survey.sightings.iter().flat_map(|it| &it.steps);
+    let mut steps = survey.steps();
     let is_locked = steps.any(|it| it.is_any("cargo test --locked") && it.subject() == dir)
         && !lacks_cargo_lock(&survey.tree, dir);
     let locked = if is_locked { " --locked" } else { "" };

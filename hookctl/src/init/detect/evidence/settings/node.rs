@@ -4,6 +4,7 @@ use std::collections::BTreeSet;
 
 use super::{Usual, usual};
 use crate::init::detect::Survey;
+use crate::init::detect::commands::extent::is_node_test;
 use crate::init::detect::environments::{depends_on, is_modern_yarn, node_manager, node_runner};
 use crate::init::detect::evidence::{Origin, Sighting};
 use crate::init::detect::tree::{entries, quoted};
@@ -45,11 +46,10 @@ fn in_each_member(survey: &Survey, dir: &str, script: &str) -> String {
         String::from_iter(folders.iter().map(filter))
     };
     let runner = node_runner(tree, dir);
-    let is_test = |path: &str| path.contains(".test.") || path.contains(".spec.");
     let is_linter = |path: &str| path.contains("eslint") || path.contains("oxlint");
     let is_nx_target = || match script {
         "lint" => tree.below(dir).any(is_linter),
-        "test" => tree.below(dir).any(is_test),
+        "test" => tree.below(dir).any(is_node_test),
         _ => false,
     };
     match node_manager(tree, dir) {
@@ -60,7 +60,7 @@ fn in_each_member(survey: &Survey, dir: &str, script: &str) -> String {
             )
         }
         _ if tree.has(dir, "nx.json") && is_nx_target() => {
-            let mut in_ci = survey.sightings.iter().filter(|it| it.origin == Origin::Ci);
+            let mut in_ci = survey.sightings_of(&Origin::Ci);
             let words =
                 |it: &'_ Sighting| Vec::from_iter(it.line.split([' ', '=']).map(String::from));
             let excepted = in_ci.find_map(|sighting| {
